@@ -1,5 +1,13 @@
+import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 
 export default defineConfig({
-  test: { include: ["src/**/*.test.ts", "test/**/*.test.ts"], testTimeout: 60_000, hookTimeout: 120_000 },
+  test: {
+    include: ["src/**/*.test.ts", "test/**/*.test.ts"],
+    globalSetup: "test/support/global-setup.ts",
+    // Tests spend much of their time waiting on servers, so two files share even a small machine.
+    maxWorkers: Math.min(Math.max(availableParallelism() - 1, 2), 6),
+    testTimeout: 60_000,
+    hookTimeout: 120_000,
+  },
 });

@@ -1,0 +1,145 @@
+import { randomBytes } from "node:crypto";
+import { readdir, readFile } from "node:fs/promises";
+import { join } from "node:path";
+import { parseAllDocuments } from "yaml";
+import {
+  startOperatorProcess,
+  type OperatorOptions,
+  type OperatorProcess,
+} from "../../src/sandbox/operator-process.ts";
+import { startSandbox } from "../../src/sandbox/sandbox.ts";
+import { output, run, SEALWRIGHT, sealwright, type RunOptions } from "./run.ts";
+
+export type Crds = "ours" | "upstream" | "none";
+export type Cluster = Awaited<ReturnType<typeof startCluster>>;
+
+export const parseYaml = (text: string) =>
+  parseAllDocuments(text)
+    .map((document) => document.toJS({ maxAliasCount: -1 }))
+    .filter(Boolean);
+
+async function readCrds(crds: Crds) {
+  if (crds === "none") return [];
+  if (crds === "ours") return parseYaml(await output(sealwright(["crds"])));
+  const folder = process.env.UPSTREAM_CRDS;
+  if (!folder) throw new Error("set UPSTREAM_CRDS to a folder of the replaced tools' CRDs");
+  const files = (await readdir(folder)).filter((file) => file.endsWith(".yaml"));
+  const texts = await Promise.all(files.map((file) => readFile(join(folder, file), "utf8")));
+  return texts.flatMap(parseYaml).filter((object) => object.kind === "CustomResourceDefinition");
+}
+
+/** A real control plane for one test file. `stop()` also ends the operators that were started on it. */
+export async function startCluster({ crds = "ours", vault = false }: { crds?: Crds; vault?: boolean } = {}) {
+  const sandbox = await startSandbox({ crds: await readCrds(crds), vault });
+  const { controlPlane } = sandbox;
+  const { api, kubeconfig, folder } = controlPlane;
+  const operators: OperatorProcess[] = [];
+
+  /** What the operator and service accounts asked of the API server, oldest first. */
+  async function requests() {
+    const lines = (await readFile(controlPlane.auditLog, "utf8")).split("\n").slice(0, -1);
+    return lines
+      .map((line) => JSON.parse(line))
+      .filter(({ verb, stage }) => stage === (verb === "watch" ? "ResponseStarted" : "ResponseComplete"))
+      .map(({ verb, user, objectRef, requestURI, responseStatus }) => ({
+        verb,
+        user: user.username,
+        resource: objectRef?.resource,
+        subresource: objectRef?.subresource,
+        namespace: objectRef?.namespace,
+        name: objectRef?.name,
+        uri: requestURI,
+        code: responseStatus?.code,
+      }));
+  }
+
+  return {
+    /** The administrator's `server`, `ca` (PEM) and `token`. */
+    ...api.credentials,
+    kubeconfig,
+    /** For `run` and `sealwright`: `{ env: cluster.env }`. */
+    env: { KUBECONFIG: kubeconfig, KUBECACHEDIR: join(folder, "kubectl-cache") },
+    /** Removed by `stop()`; tests may keep files in it. */
+    folder,
+    controlPlane,
+    operators,
+    vault: sandbox.vault,
+
+    request: api.request.bind(api),
+    create: api.create.bind(api),
+    apply: api.apply.bind(api),
+    get: api.get.bind(api),
+    list: api.list.bind(api),
+    patch: api.patch.bind(api),
+    delete: api.delete.bind(api),
+    installCrds: async (which: Crds) => api.installCrds(await readCrds(which)),
+
+    /** Resolves to stdout, and rejects with stderr if kubectl fails. */
+    kubectl: (args: string[], options: RunOptions = {}) =>
+      output(
+        run(
+          "kubectl",
+          [`--kubeconfig=${kubeconfig}`, `--cache-dir=${join(folder, "kubectl-cache")}`, ...args],
+          options,
+        ),
+      ),
+
+    /** Makes a fresh namespace, and resolves to its name. */
+    async namespace({
+      prefix = "test",
+      ...metadata
+    }: { prefix?: string; name?: string; labels?: Record<string, string> } = {}) {
+      const name = `${prefix}-${randomBytes(4).toString("hex")}`;
+      return (await api.create({ apiVersion: "v1", kind: "Namespace", metadata: { name, ...metadata } })).metadata.name;
+    },
+
+    /** A namespace's Events, or those about objects of one name. */
+    events: (namespace: string, name?: string) =>
+      api.list("v1/Event", namespace, name ? { fieldSelector: `involvedObject.name=${name}` } : {}),
+
+    /** The path of a kubeconfig that acts as an existing service account, under RBAC. */
+    async kubeconfigFor(namespace: string, serviceAccount: string) {
+      const path = await api.path("ServiceAccount", namespace, `${serviceAccount}/token`);
+      const { status, body } = await api.request("POST", path, { spec: {} });
+      if (status !== 201) throw new Error(`no token for ${namespace}/${serviceAccount}: ${JSON.stringify(body)}`);
+      return controlPlane.writeKubeconfig(`${namespace}.${serviceAccount}.kubeconfig`, {
+        token: body.status.token,
+        namespace,
+      });
+    },
+
+    requests,
+    /** The requests that could change something, failed ones included, in one namespace or in all. */
+    writes: async (namespace?: string) =>
+      (await requests()).filter(
+        (request) =>
+          ["create", "update", "patch", "delete", "deletecollection"].includes(request.verb) &&
+          (namespace === undefined || request.namespace === namespace),
+      ),
+
+    /** The garbage collector, for the whole cluster. It takes up to 30 s to learn of a CRD from `installCrds`. */
+    collector: {
+      hold: () => controlPlane.signal("kube-controller-manager", "SIGSTOP"),
+      release: () => controlPlane.signal("kube-controller-manager", "SIGCONT"),
+    },
+
+    /** Kills the API server, runs `whileDown`, and starts it on the same port. */
+    async restartApiServer(whileDown?: () => unknown) {
+      await controlPlane.stopApiServer();
+      await whileDown?.();
+      await controlPlane.startApiServer();
+    },
+
+    async stop() {
+      await Promise.all(operators.map((operator) => operator.stop("SIGKILL")));
+      await sandbox.stop();
+    },
+  };
+}
+
+/** Runs the built operator as a process of its own, and waits for `/readyz`. */
+export async function startOperator(cluster: Cluster, options?: OperatorOptions) {
+  const operator = await startOperatorProcess(SEALWRIGHT, cluster.controlPlane, options);
+  cluster.operators.push(operator);
+  return operator;
+}

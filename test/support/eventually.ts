@@ -1,0 +1,19 @@
+import { setTimeout as sleep } from "node:timers/promises";
+
+/**
+ * Calls `attempt` until it neither throws nor gives `false`, and resolves to what it gave. To wait for an object,
+ * assert on it inside: `undefined` counts as success. On timeout, the last failure is thrown.
+ */
+export async function eventually<T>(attempt: () => T | Promise<T>, { timeout = 30_000 } = {}): Promise<T> {
+  const deadline = Date.now() + timeout;
+  for (let pause = 20; ; pause = Math.min(pause * 1.5, 250)) {
+    try {
+      const result = await attempt();
+      if (result === false) throw new Error(`still false after ${timeout} ms: ${attempt}`);
+      return result;
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+    }
+    await sleep(pause);
+  }
+}
