@@ -1,0 +1,63 @@
+import { parseAllDocuments, type ErrorCode } from "yaml";
+import type { Source } from "./source.ts";
+import { TreeBuilder, type Node, type Span } from "./tree.ts";
+
+// The parser's own messages quote the text that it stumbled on, which may be a password.
+const CAUSES: Partial<Record<ErrorCode, string>> = {
+  BAD_DQ_ESCAPE: "a backslash inside double quotes starts an escape, and this one is not valid: use single quotes",
+  BAD_INDENT: "the indentation is wrong, or a bracket above is not closed",
+  BAD_SCALAR_START: "a value starts with a character that YAML reserves: quote it",
+  BLOCK_AS_IMPLICIT_KEY: 'the indentation is wrong, or a value holds ": " and needs quotes',
+  MISSING_CHAR: "a closing quote, a comma, a colon or a space is missing",
+  MULTILINE_IMPLICIT_KEY: 'a key has no ": " after it, or the indentation is wrong',
+  TAB_AS_INDENT: "the line is indented with a tab: use spaces",
+  TAG_RESOLVE_FAILED: "a value that starts with ! is read as a tag: quote it",
+  UNEXPECTED_TOKEN: "there is unexpected text here. If it is part of a value, quote the whole value",
+};
+
+/** The documents of a YAML stream, or of JSON values one after another. Empty documents are left out. */
+export function parseDocuments(source: Source): Node[] {
+  // Each replacement keeps the length, so offsets hold for the source. A mark in mid-file comes from `cat a b`.
+  const text = source.text.replace(/\r(?!\n)/g, "\n").replace(/^\ufeff(?=\{)/gm, " ");
+  const stray = text.search(/\0|^\ufeff/m);
+  if (stray >= 0) throw source.errorAt(stray, "files of different encodings or with byte order marks were joined here");
+
+  const builder = new TreeBuilder(source);
+  const parts = splitJson(source, text) ?? [{ start: 0, end: text.length }];
+  return parts.flatMap(({ start, end }) =>
+    parseAllDocuments(text.slice(start, end), { schema: "failsafe", prettyErrors: false, uniqueKeys: false }).flatMap(
+      ({ contents, errors: [error] }) => {
+        if (error) {
+          const offset = Math.min(start + error.pos[0], text.trimEnd().length);
+          throw source.errorAt(offset, `not valid YAML or JSON: ${CAUSES[error.code] ?? "it cannot be parsed here"}`);
+        }
+        const node = contents && builder.document(contents, start);
+        return !node || (node.kind === "scalar" && node.value === null) ? [] : [node];
+      },
+    ),
+  );
+}
+
+/** The top-level values of a text that is nothing but JSON. Anything else is left to the YAML parser. */
+function splitJson(source: Source, text: string): Span[] | undefined {
+  if (!/^\s*(\[\s*)?\{\s*"/.test(text)) return undefined;
+  const spans: Span[] = [];
+  let [depth, start, quoted] = [0, 0, false];
+  for (let at = 0; at < text.length; at++) {
+    const character = text.charAt(at);
+    if (quoted) {
+      if (character === "\\") at++;
+      else if (character === '"') quoted = false;
+      else if (character === "\n") return undefined;
+    } else if ("{[".includes(character)) {
+      if (depth++ === 0) start = at;
+    } else if (depth === 0) {
+      if (character.trim()) return undefined;
+    } else if ("}]".includes(character)) {
+      if (--depth === 0) spans.push({ start, end: at + 1 });
+    } else if ("#'".includes(character)) return undefined;
+    else quoted = character === '"';
+  }
+  if (depth === 0) return spans;
+  throw source.errorAt(text.trimEnd().length, `the JSON that starts on line ${source.lineAt(start)} is cut short`);
+}
