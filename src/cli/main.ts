@@ -1,11 +1,34 @@
 #!/usr/bin/env node
-import { Command } from "commander";
+import { basename } from "node:path";
+import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
+import { EXIT, fail } from "./terminal.ts";
 
 /** Each command is loaded only when it is named, which keeps the short ones quick to start. */
-const commands = new Map<string, () => Promise<{ command: () => Command }>>([]);
+const commands = new Map<string, () => Promise<{ command: () => Command }>>([
+  ["sandbox", () => import("./sandbox.ts")],
+]);
 
-const program = new Command("sealwright").description(manifest.description).version(manifest.version);
-const named = commands.get(process.argv[2] ?? "");
-for (const load of named ? [named] : commands.values()) program.addCommand((await load()).command());
-await program.parseAsync();
+function throwInsteadOfExiting(command: Command): void {
+  command.exitOverride().showHelpAfterError("Add --help for usage and examples.");
+  command.commands.forEach(throwInsteadOfExiting);
+}
+
+async function main(args: string[]): Promise<void> {
+  const program = new Command("sealwright").description(manifest.description).version(manifest.version);
+  const named = commands.get(args[0] ?? "");
+  for (const load of named ? [named] : commands.values()) program.addCommand((await load()).command());
+  throwInsteadOfExiting(program.enablePositionalOptions());
+  await program.parseAsync(args, { from: "user" });
+}
+
+// The reader of a pipe may leave early, as `head` does.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") fail(error);
+});
+
+const asKubeseal = basename(process.argv[1] ?? "") === "kubeseal";
+await main([...(asKubeseal ? ["seal"] : []), ...process.argv.slice(2)]).catch((error: unknown) => {
+  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+  else fail(error);
+});

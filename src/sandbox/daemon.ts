@@ -1,4 +1,5 @@
 import { spawn, type ChildProcess } from "node:child_process";
+import { appendFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 
 export interface Exit {
@@ -44,6 +45,11 @@ export class Daemon {
   /** All that it wrote to stdout and stderr. */
   get output(): string {
     return this.#output;
+  }
+
+  copyOutputTo(path: string): void {
+    for (const stream of [this.#child.stdout, this.#child.stderr])
+      stream?.on("data", (text: string) => appendFileSync(path, text));
   }
 
   /** Waits until `probe` gives true. If the process exits or takes too long, it is ended and its last lines are thrown. */

@@ -8,6 +8,8 @@ export interface OperatorOptions {
   env?: NodeJS.ProcessEnv;
   /** In place of the kubeconfig of the operator's own user. */
   kubeconfig?: string;
+  /** A file to which its output is appended as well. */
+  log?: string;
   /** False returns without waiting for `/readyz`. */
   wait?: boolean;
 }
@@ -35,7 +37,7 @@ export async function startOperatorProcess(
   const url = `http://${address}`;
   const runs: Daemon[] = [];
 
-  const launch = async ({ args = [], env, kubeconfig, wait = true }: OperatorOptions): Promise<Daemon> => {
+  const launch = async ({ args = [], env, kubeconfig, log, wait = true }: OperatorOptions): Promise<Daemon> => {
     const flags = [
       `--listen-addr=${address}`,
       `--listen-metrics-addr=${metricsAddress}`,
@@ -50,6 +52,7 @@ export async function startOperatorProcess(
       AWS_EC2_METADATA_DISABLED: "true",
       ...env,
     });
+    if (log) daemon.copyOutputTo(log);
     runs.push(daemon);
     if (wait) await daemon.ready(() => answers(`${url}/readyz`));
     return daemon;

@@ -4,7 +4,6 @@ import { mkdir, rm, writeFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { CATALOG, type Program, type Source } from "./catalog.ts";
-import { download } from "./download.ts";
 import { withLock } from "./lock.ts";
 
 export interface FindOptions {
@@ -46,6 +45,7 @@ export async function findProgram(program: Program, options: FindOptions = {}): 
           "Put it on PATH, or install micromamba so that it can come from conda-forge.",
       );
     }
+    const { download } = await import("./download.ts");
     await download(release, downloaded, progress);
     return downloaded;
   };

@@ -1,0 +1,123 @@
+import { execFile } from "node:child_process";
+import { realpathSync } from "node:fs";
+import { writeFile } from "node:fs/promises";
+import { delimiter, dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { Command } from "commander";
+import type { KubeObject } from "../kube/objects.ts";
+import { MAX_FILE_BYTES } from "../manifests/files.ts";
+import { parseManifests } from "../manifests/manifest.ts";
+import { Source } from "../manifests/source.ts";
+import { cleanEnvironment } from "../sandbox/daemon.ts";
+import { findExamples, linkPrograms, runExample, shellQuote, type Example } from "../sandbox/examples.ts";
+import { startOperatorProcess, type OperatorProcess } from "../sandbox/operator-process.ts";
+import { startSandbox, type Sandbox } from "../sandbox/sandbox.ts";
+import { count, examples, paint, print } from "./terminal.ts";
+
+interface Options {
+  once?: true;
+  examples?: string;
+}
+
+export const command = (): Command =>
+  new Command("sandbox")
+    .summary("try everything on a throwaway local cluster")
+    .description(
+      "Start etcd, an API server, the garbage collector, a Vault and the operator on loopback, run the examples, and " +
+        "stay up until Ctrl-C. Your own cluster and kubeconfig are never touched.",
+    )
+    .option("--once", "exit after the examples, with status 1 if one failed")
+    .option("--examples <folder>", "run the examples of this folder instead of the built-in ones")
+    .addHelpText("after", examples("sealwright sandbox", "sealwright sandbox --once"))
+    .action(run);
+
+async function run(options: Options): Promise<void> {
+  const script = realpathSync(process.argv[1] ?? "");
+  const all = await findExamples(options.examples ?? join(dirname(script), "..", "examples"));
+
+  print("Starting etcd, kube-apiserver, the garbage collector and Vault on loopback");
+  const sandbox = await startSandbox({ crds: await readCrds(script), vault: true });
+  let operator: OperatorProcess | undefined;
+  const stop = async (): Promise<void> => {
+    await operator?.stop("SIGKILL");
+    await sandbox.stop();
+  };
+  // Until here a signal ends this process at once, and the servers follow it.
+  const interrupted = new Promise<void>((resolve) => {
+    for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => resolve());
+  });
+
+  const serve = async (): Promise<void> => {
+    print("Starting the operator");
+    operator = await startOperatorProcess(script, sandbox.controlPlane, { log: logPath(sandbox) });
+    const variables = await variablesOf(sandbox, operator, script);
+    const failed = await runExamples(all, sandbox, variables);
+    if (failed.length > 0) {
+      print(`\nThe operator's last lines:\n${operator.logs().split("\n").slice(-20).join("\n")}`);
+      const failure = `${count(failed.length, "example")} failed: ${failed.join(", ")}`;
+      if (options.once) throw new Error(failure);
+      print(paint("red", failure));
+    } else print(paint("green", `\n${count(all.length, "example")} converged.`));
+    if (options.once) return;
+    await printNextSteps(all, sandbox, variables);
+    await operator.exited;
+    throw new Error(`the operator exited. Its last lines:\n${operator.logs().split("\n").slice(-20).join("\n")}`);
+  };
+
+  const finished = await Promise.race([serve().then(() => true), interrupted]).finally(stop);
+  // An example may still be running. It ends with this process.
+  if (!finished) process.exit(options.once ? 130 : 0);
+}
+
+const logPath = (sandbox: Sandbox): string => join(sandbox.controlPlane.folder, "operator.log");
+const binPath = (sandbox: Sandbox): string => join(sandbox.controlPlane.folder, "bin");
+
+async function readCrds(script: string): Promise<KubeObject[]> {
+  const options = { encoding: "buffer", maxBuffer: MAX_FILE_BYTES } as const;
+  const { stdout } = await promisify(execFile)(process.execPath, [script, "crds"], options);
+  return parseManifests(new Source("sealwright crds", stdout)).map(({ value }) => value as unknown as KubeObject);
+}
+
+/** What points kubectl, vault and sealwright at the sandbox. */
+async function variablesOf(
+  sandbox: Sandbox,
+  operator: OperatorProcess,
+  script: string,
+): Promise<Record<string, string>> {
+  await linkPrograms(binPath(sandbox), script);
+  return {
+    KUBECONFIG: sandbox.controlPlane.kubeconfig,
+    ...(sandbox.vault && { VAULT_ADDR: sandbox.vault.url, VAULT_TOKEN: sandbox.vault.token }),
+    // An API server will not proxy a Service to loopback.
+    SEALED_SECRETS_CONTROLLER_URL: operator.url,
+  };
+}
+
+/** Resolves to the names of those that failed. */
+async function runExamples(all: Example[], sandbox: Sandbox, variables: Record<string, string>): Promise<string[]> {
+  const inherited = cleanEnvironment(sandbox.controlPlane.folder);
+  const env = { ...inherited, ...variables, PATH: [binPath(sandbox), inherited.PATH].join(delimiter) };
+  const failed: string[] = [];
+  for (const example of all) {
+    print(paint("bold", `\n${example.name}`));
+    const show = (line: string): void => print(`  ${line.startsWith("#") ? paint("dim", line) : line}`);
+    const converged = await runExample(example, env, show);
+    print(converged ? paint("green", `✓ ${example.name}`) : paint("red", `✗ ${example.name} failed`));
+    if (!converged) failed.push(example.name);
+  }
+  return failed;
+}
+
+async function printNextSteps(all: Example[], sandbox: Sandbox, variables: Record<string, string>): Promise<void> {
+  const exports = Object.entries(variables).map(([name, value]) => `export ${name}=${shellQuote(value)}`);
+  exports.push(`export PATH=${shellQuote(binPath(sandbox))}:"$PATH"`);
+  const file = join(sandbox.controlPlane.folder, "env.sh");
+  await writeFile(file, `${exports.join("\n")}\n`, { mode: 0o600 });
+
+  print(`\nIn another terminal, run ${paint("bold", `source ${shellQuote(file)}`)}, or paste what it holds:\n`);
+  for (const line of exports) print(`  ${line}`);
+  print("\nThen try:\n");
+  for (const line of all.flatMap(({ suggestions }) => suggestions)) print(`  ${line}`);
+  print(`  tail -f ${shellQuote(logPath(sandbox))}`);
+  print("\nCtrl-C stops the sandbox and removes its data.");
+}

@@ -1,0 +1,59 @@
+import { stripVTControlCharacters } from "node:util";
+
+export const EXIT = { ok: 0, failed: 1, usage: 2 } as const;
+
+/** Flags or arguments that do not make sense together. */
+export class UsageError extends Error {}
+
+const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 };
+export type Colour = keyof typeof COLOURS;
+
+/** Colours text only when it is bound for a terminal, and NO_COLOR is not set. */
+export function paint(colour: Colour, text: string, stream: NodeJS.WriteStream = process.stdout): string {
+  const wanted = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  return wanted ? `\u001b[${COLOURS[colour]}m${text}\u001b[0m` : text;
+}
+
+/** A line of the command's result, on stdout. */
+export function print(line = ""): void {
+  process.stdout.write(`${line}\n`);
+}
+
+/** A line about the work, on stderr, so that it stays out of a pipe. */
+export function note(line: string): void {
+  process.stderr.write(`${line}\n`);
+}
+
+export function warn(message: string): void {
+  note(`${paint("yellow", "warning:", process.stderr)} ${message}`);
+}
+
+/** Reports an error, and sets the exit status. */
+export function fail(error: unknown): void {
+  note(`${paint("red", "error:", process.stderr)} ${messageOf(error)}`);
+  process.exitCode = error instanceof UsageError ? EXIT.usage : EXIT.failed;
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** Prints columns as kubectl does. */
+export function printTable(header: string[], rows: string[][]): void {
+  const width = (cell = ""): number => stripVTControlCharacters(cell).length;
+  const widths = header.map((title, column) =>
+    rows.reduce((most, row) => Math.max(most, width(row[column])), title.length),
+  );
+  for (const row of [header, ...rows]) {
+    print(
+      row
+        .map((cell, column) => cell + " ".repeat((widths[column] ?? 0) - width(cell)))
+        .join("   ")
+        .trimEnd(),
+    );
+  }
+}
+
+/** "1 file", "2 files". */
+export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
+
+/** The closing section of a command's help. */
+export const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;
