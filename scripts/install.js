@@ -14,6 +14,8 @@ const stale = Object.entries(packagesOf("package-lock.json")).some(
 );
 
 if (stale) {
-  const { status } = spawnSync("npm", ["ci", "--include=dev", "--ignore-scripts"], { cwd: root, stdio: "inherit" });
-  process.exit(status ?? 1);
+  // `npm install --global <git URL>` hands its own flags down to this script, and installs no build tools itself.
+  const args = ["ci", "--include=dev", "--ignore-scripts", "--global=false", "--location=project"];
+  const { status } = spawnSync("npm", args, { cwd: root, stdio: "inherit" });
+  if (status !== 0) process.exit(status ?? 1);
 }
