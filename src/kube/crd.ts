@@ -1,0 +1,77 @@
+import { z } from "zod";
+import { qualifiedName, type Resource } from "./objects.ts";
+
+export interface PrinterColumn {
+  name: string;
+  type: "string" | "integer" | "boolean" | "date";
+  jsonPath: string;
+  priority?: number;
+}
+
+/** A custom resource as a feature declares it. */
+export interface Definition {
+  resource: Resource;
+  /** The object without `apiVersion`, `kind` and `metadata`. Loose objects and `z.unknown()` keep unknown fields. */
+  schema: z.ZodType;
+  /** Served beside `resource.version` with the same schema, which needs no conversion. */
+  otherVersions?: readonly string[];
+  shortNames?: readonly string[];
+  categories?: readonly string[];
+  columns?: readonly PrinterColumn[];
+}
+
+/** The part of OpenAPI that CRDs use. */
+export interface Schema {
+  type?: string;
+  properties?: Record<string, Schema>;
+  additionalProperties?: Schema | boolean;
+  items?: Schema;
+  enum?: unknown[];
+  default?: unknown;
+  anyOf?: Schema[];
+  "x-kubernetes-preserve-unknown-fields"?: boolean;
+  [keyword: string]: unknown;
+}
+
+/** Reduces a JSON Schema to the structural form that the API server demands. */
+function structural(schema: Schema): Schema {
+  const { propertyNames, additionalProperties, properties, items, anyOf, oneOf, allOf, ...result } = schema;
+  for (const bound of ["minimum", "maximum"])
+    if (Math.abs(Number(result[bound])) === Number.MAX_SAFE_INTEGER) result[bound] = undefined;
+  const open = typeof additionalProperties === "object" ? additionalProperties : undefined;
+  if (items) result.items = structural(items);
+  if (properties && Object.keys(properties).length > 0)
+    result.properties = Object.fromEntries(
+      Object.entries(properties).map(([name, field]) => [name, structural(field)]),
+    );
+  if (open?.type && !properties) result.additionalProperties = structural(open);
+  else if (open ?? !result.type) result["x-kubernetes-preserve-unknown-fields"] = true;
+  return result;
+}
+
+/** The CustomResourceDefinition of a declared resource. */
+export function crdOf({ resource, schema, otherVersions = [], shortNames, categories, columns }: Definition) {
+  const body = structural(
+    z.toJSONSchema(schema, { target: "openapi-3.0", io: "input", unrepresentable: "any" }) as Schema,
+  );
+  const envelope = { apiVersion: { type: "string" }, kind: { type: "string" }, metadata: { type: "object" } };
+  const { group, kind, plural } = resource;
+  return {
+    apiVersion: "apiextensions.k8s.io/v1",
+    kind: "CustomResourceDefinition",
+    metadata: { name: qualifiedName(resource) },
+    spec: {
+      group,
+      names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), shortNames, categories },
+      scope: resource.namespaced ? "Namespaced" : "Cluster",
+      versions: [resource.version, ...otherVersions].map((name) => ({
+        name,
+        served: true,
+        storage: name === resource.version,
+        subresources: body.properties?.status ? { status: {} } : undefined,
+        additionalPrinterColumns: columns,
+        schema: { openAPIV3Schema: { ...body, properties: { ...envelope, ...body.properties } } },
+      })),
+    },
+  };
+}
