@@ -1,0 +1,27 @@
+import { backoff } from "../kube/backoff.ts";
+
+const FREE_REPAIRS = 5;
+/** Longer than the longest pause, so that a fight that goes on is never taken for a new one. */
+const FORGET_MS = 150_000;
+
+/** Slows our repairs of a target that another writer keeps undoing. */
+export class Damper {
+  readonly #fights = new Map<string, { repairs: number; last: number; notBefore: number }>();
+
+  constructor(private readonly now: () => number = Date.now) {}
+
+  /** Counts a repair and returns 0, or returns how many milliseconds the repair must still wait. */
+  admit(key: string): number {
+    const now = this.now();
+    for (const [other, { last }] of this.#fights) {
+      if (now - last < FORGET_MS) break;
+      this.#fights.delete(other);
+    }
+    const { repairs = 0, notBefore = 0 } = this.#fights.get(key) ?? {};
+    if (now < notBefore) return notBefore - now;
+    const excess = repairs + 1 - FREE_REPAIRS;
+    this.#fights.delete(key);
+    this.#fights.set(key, { repairs: repairs + 1, last: now, notBefore: excess < 0 ? 0 : now + backoff(excess + 4) });
+    return 0;
+  }
+}

@@ -1,0 +1,57 @@
+import type { ObjectMeta } from "../kube/objects.ts";
+
+/** On the operator's own Secrets. An administrator may put it on any other, to the same effect. */
+export const KEY_MATERIAL = "sealwright.dev/key-material";
+export const JOURNAL_PREFIX = "sealwright-journal-";
+export const JOURNAL_LABEL = "sealwright.dev/journal";
+export const RECORD_KEY_NAME = "sealwright-record-key";
+export const SEALING_KEY_LABEL = "sealedsecrets.bitnami.com/sealed-secrets-key";
+
+/** Recognises a Secret that holds a feature's keys, by its metadata. */
+export type KeyRule = (secret: ObjectMeta) => boolean;
+
+export interface GuardOptions {
+  /** The operator's namespace. */
+  namespace: string;
+  serviceAccount?: string | undefined;
+  /** `namespace/name`, or a name in the operator's namespace. */
+  protectedSecrets?: readonly string[];
+  allowTokenSecrets?: boolean;
+  rules?: readonly KeyRule[];
+}
+
+const TOKEN_TYPES = ["kubernetes.io/service-account-token", "bootstrap.kubernetes.io/token"];
+
+/** Knows which Secrets are off limits. It judges by metadata alone, so it also judges a Secret that is yet to be made. */
+export class Guard {
+  constructor(private readonly options: GuardOptions) {}
+
+  /** Never read through a reference, mirrored or pushed, and written only by whoever made it. */
+  isKeyMaterial(secret: ObjectMeta): boolean {
+    const { labels = {}, annotations = {} } = secret;
+    if (KEY_MATERIAL in labels || SEALING_KEY_LABEL in labels || "keyStoreCheckSum" in annotations) return true;
+    return (
+      this.isReserved(secret) || this.#isCredential(secret) || (this.options.rules ?? []).some((rule) => rule(secret))
+    );
+  }
+
+  /** The operator acts on what these hold, so no feature may ever make one. */
+  isReserved({ namespace, name, labels = {} }: ObjectMeta): boolean {
+    if (JOURNAL_LABEL in labels) return true;
+    return namespace === this.options.namespace && (name === RECORD_KEY_NAME || name.startsWith(JOURNAL_PREFIX));
+  }
+
+  /** Kubernetes turns a Secret of such a type into a working credential. */
+  forbidsType(type: string | undefined): boolean {
+    return !this.options.allowTokenSecrets && TOKEN_TYPES.includes(type ?? "");
+  }
+
+  #isCredential({ namespace = "", name, annotations = {} }: ObjectMeta): boolean {
+    const { namespace: home, serviceAccount, protectedSecrets = [] } = this.options;
+    if (protectedSecrets.includes(`${namespace}/${name}`)) return true;
+    const account = annotations["kubernetes.io/service-account.name"];
+    return (
+      namespace === home && (protectedSecrets.includes(name) || (account !== undefined && account === serviceAccount))
+    );
+  }
+}

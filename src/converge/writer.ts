@@ -1,0 +1,233 @@
+import { createHash } from "node:crypto";
+import type { Cache } from "../kube/cache.ts";
+import { FIELD_MANAGER, type Client } from "../kube/client.ts";
+import { ApiError, hasStatus } from "../kube/errors.ts";
+import type { DataObject, KubeObject } from "../kube/objects.ts";
+import type { Job } from "./controller.ts";
+import { Damper } from "./damper.ts";
+import { PAUSED, RECREATE, writerOf, type RecreatePolicy } from "./desired.ts";
+import type { Guard } from "./guard.ts";
+import type { InstallKey } from "./install-key.ts";
+import type { Journal } from "./journal.ts";
+import { lastOtherManager } from "./managed-fields.ts";
+import { planDeletion, type Plan } from "./plan.ts";
+import { Problem } from "./problem.ts";
+import { readRecord, type Entry } from "./record.ts";
+import type { Circumstances } from "./refusals.ts";
+import { decide, type Order } from "./order.ts";
+import {
+  decodeTarget,
+  describe,
+  encodeTarget,
+  resourceOf,
+  type Target,
+  type TargetKind,
+  type TargetName,
+} from "./target.ts";
+import { objectTopic, type Topics } from "./topics.ts";
+
+export interface Outcome {
+  action: Exclude<Plan["action"], "refuse">;
+  /** Whether the target exists now. */
+  exists: boolean;
+  /** The note that the target's content carries. */
+  note?: string | undefined;
+  /** The action in words, for a Verdict or an Event. Absent when nothing was done. */
+  did?: string | undefined;
+}
+
+export interface WriterOptions {
+  client: Client;
+  /** Metadata of the targets that are watched. */
+  caches: (kind: TargetKind) => Cache | undefined;
+  topics: Topics;
+  guard: Guard;
+  journal: Journal;
+  installKey: InstallKey;
+  recreate: RecreatePolicy;
+  vanishingCrd: () => string | undefined;
+  /** Told of a target that another writer keeps changing. */
+  onContest: (target: TargetName, manager: string) => void;
+}
+
+/** Whether the writer of this name, which a target's record lists, still wants that target. */
+export type Liveness = (name: string, live: Target) => boolean | Promise<boolean>;
+
+/** The last time that a target was seen to be right. While nothing in it changes, the target need not be read. */
+interface Memo {
+  writer: string;
+  fingerprint: string;
+  uid: string | undefined;
+  resourceVersion: string | undefined;
+  sole: boolean;
+  note: string | undefined;
+  signedWith: readonly string[] | undefined;
+}
+
+const CONFLICT_ATTEMPTS = 4;
+const DONE = { create: "created", update: "updated", recreate: "recreated", delete: "deleted" };
+
+/** The only code that writes a target Secret or ConfigMap. Refusals are thrown as Problems. */
+export class Writer {
+  readonly #memos = new Map<string, Memo[]>();
+  readonly #liveness = new Map<string, Liveness>();
+  readonly #damper = new Damper();
+
+  constructor(private readonly options: WriterOptions) {}
+
+  /** Without this, a writer of the kind is taken to hold its part of a target for ever. */
+  register(kind: string, liveness: Liveness): void {
+    this.#liveness.set(kind, liveness);
+  }
+
+  /** Makes a target what the order says. The job is woken whenever the target changes. */
+  async converge(job: Job, order: Order): Promise<Outcome> {
+    const { target, origin, signer } = order;
+    const topic = objectTopic(target.kind, target);
+    const writer = order.writer ?? writerOf(origin);
+    job.dependsOn(topic);
+    const recovered = await this.options.journal.settle(target);
+
+    const { uid, annotations = {} } = origin.object.metadata;
+    const facts = JSON.stringify([uid, annotations[PAUSED], annotations[RECREATE], order.inputs]);
+    const fingerprint = createHash("sha256").update(facts).digest("base64");
+    const memo = this.#memos.get(topic)?.find((candidate) => candidate.writer === writer);
+    const cache = this.options.caches(target.kind);
+    const watched = cache?.stateOf(target.namespace) === "synced" && !recovered;
+    const cached = cache?.get(target)?.metadata;
+    const untouched = memo !== undefined && watched && cached?.resourceVersion === memo.resourceVersion;
+    const signable = typeof signer !== "function" || signer(memo?.signedWith ?? []) !== undefined;
+    if (untouched && memo.fingerprint === fingerprint && signable && !order.fresh)
+      return { action: "nothing", exists: true, note: memo.note };
+
+    // A target that the cache has never seen is most likely absent, and a create that finds otherwise is harmless.
+    const presumedAbsent = watched && !cached && !order.readFirst;
+    return this.#untilNoConflict(async (attempt) => {
+      const live = presumedAbsent && attempt === 1 ? undefined : await this.#read(target);
+      const known = memo?.sole === true && memo.uid === live?.metadata.uid;
+      const now = await this.#circumstances(job, writer, live, known);
+      const { plan, claim, content } = await decide({ ...order, writer }, live, now, this.options.installKey);
+      const fieldManager = claim.fieldManager ?? FIELD_MANAGER;
+      const repairing = memo?.fingerprint === fingerprint && memo.resourceVersion !== live?.metadata.resourceVersion;
+      if (repairing && "next" in plan && attempt === 1) this.#damp(job, target, live, fieldManager);
+      const result = await this.#apply(plan, live, fieldManager);
+
+      const others = (this.#memos.get(topic) ?? []).filter((other) => other.writer !== writer);
+      if (result && content) {
+        const { uid: resultUid, resourceVersion } = result.metadata;
+        const { note, signedWith } = content;
+        others.push({
+          writer,
+          fingerprint,
+          uid: resultUid,
+          resourceVersion,
+          sole: claim.hold === "sole",
+          note,
+          signedWith,
+        });
+      }
+      if (others.length > 0) this.#memos.set(topic, others);
+      else this.#memos.delete(topic);
+      return outcomeOf(plan, target, result !== undefined, content?.note);
+    });
+  }
+
+  /**
+   * Deletes a target that its origin no longer wants. `confirm` sees the target as it is now and must vouch for it:
+   * it is deleted only in that very version. Key material, and a target that is paused or shared, are refused.
+   */
+  async remove(
+    job: Job,
+    order: Pick<Order, "target" | "origin" | "writer">,
+    confirm: (live: Target) => boolean | Promise<boolean>,
+  ): Promise<Outcome> {
+    const { target, origin, writer = writerOf(origin) } = order;
+    job.dependsOn(objectTopic(target.kind, target));
+    return this.#untilNoConflict(async () => {
+      const live = await this.#read(target);
+      if (!live || !(await confirm(live))) return { action: "nothing", exists: live !== undefined };
+      const claim = { hold: "sole", own: false, create: false, adopt: true } as const;
+      const plan = planDeletion({ writer, origin, claim }, live, await this.#circumstances(job, writer, live, false));
+      const result = await this.#apply(plan, live, FIELD_MANAGER);
+      if (!result) this.#memos.delete(objectTopic(target.kind, target));
+      return outcomeOf(plan, target, result !== undefined);
+    });
+  }
+
+  /** Drops what is remembered of targets that are gone and that nothing has put back. */
+  tidy(): void {
+    for (const topic of this.#memos.keys()) if (!this.options.topics.hasSubscribers(topic)) this.#memos.delete(topic);
+  }
+
+  async #untilNoConflict(work: (attempt: number) => Promise<Outcome>): Promise<Outcome> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await work(attempt);
+      } catch (error) {
+        if (!hasStatus(error, 409) || attempt === CONFLICT_ATTEMPTS) throw error;
+      }
+    }
+  }
+
+  async #read(target: TargetName): Promise<Target | undefined> {
+    await this.options.journal.settle(target);
+    const object = await this.options.client.get<DataObject>(resourceOf(target.kind), target);
+    return object && decodeTarget(target.kind, object);
+  }
+
+  async #circumstances(job: Job, writer: string, live: Target | undefined, known: boolean): Promise<Circumstances> {
+    const { guard, recreate, vanishingCrd } = this.options;
+    const rivals = new Map<string, Entry>();
+    for (const [other, entry] of readRecord(live?.metadata)) {
+      if (other === writer || !live) continue;
+      const [kind = "", name = ""] = other.split("/");
+      job.dependsOn(objectTopic(kind, { namespace: live.metadata.namespace, name }));
+      if ((await this.#liveness.get(kind)?.(name, live)) ?? true) rivals.set(other, entry);
+    }
+    return { guard, recreate, rivals, known, vanishingCrd: vanishingCrd() };
+  }
+
+  #damp(job: Job, target: TargetName, live: Target | undefined, ours: string): void {
+    const wait = this.#damper.admit(objectTopic(target.kind, target));
+    if (wait === 0) return;
+    job.after(wait);
+    const manager = lastOtherManager(live?.metadata, ours);
+    if (manager) this.options.onContest(target, manager);
+    const who = !live
+      ? "something keeps deleting"
+      : manager
+        ? `field manager "${manager}" keeps changing`
+        : "another writer keeps changing";
+    throw new Problem(
+      "Contested",
+      `${who} ${describe(target)}, so repairs are slowed down. Stop it, or set ${PAUSED}.`,
+    );
+  }
+
+  /** Resolves with the target as it now is. */
+  async #apply(plan: Plan, live: Target | undefined, fieldManager: string): Promise<KubeObject | undefined> {
+    const { client, journal, caches } = this.options;
+    if (plan.action === "refuse") throw plan.problem;
+    if (plan.action === "nothing") return live;
+    if (plan.action === "delete") return live && client.delete(resourceOf(live.kind), live).then(() => undefined);
+
+    const { kind, metadata } = plan.next;
+    // Without managedFields in the request, the server keeps those that it has.
+    const next = encodeTarget({ ...plan.next, metadata: { ...metadata, managedFields: undefined } });
+    const write = async (): Promise<DataObject> => {
+      if (!live) return client.create(resourceOf(kind), next, { fieldManager });
+      if (plan.action === "recreate") return journal.recreate(live, plan.next, fieldManager);
+      return client.replace(resourceOf(kind), next, { fieldManager }).catch((error: unknown) => {
+        throw hasStatus(error, 404) ? new ApiError(409, "Conflict", error.message) : error;
+      });
+    };
+    const written = await write();
+    caches(kind)?.observe(written);
+    return written;
+  }
+}
+
+function outcomeOf({ action }: Plan, target: TargetName, exists: boolean, note?: string): Outcome {
+  if (action === "nothing" || action === "refuse") return { action: "nothing", exists, note };
+  return { action, exists, note, did: `${DONE[action]} ${describe(target)}` };
+}
