@@ -1,0 +1,27 @@
+import { z } from "zod";
+import { Problem } from "../../../converge/problem.ts";
+import { awsIdentity, usesDefaultChain } from "../providers/aws/definition.ts";
+import { mapValues } from "../values/json.ts";
+import type { GeneratorDefinition } from "./generator.ts";
+
+const schema = z.object({ ...awsIdentity.shape, scope: z.string().optional().describe("Only private is supported.") });
+
+export const ecrToken: GeneratorDefinition<z.infer<typeof schema>> = {
+  kind: "ECRAuthorizationToken",
+  plural: "ecrauthorizationtokens",
+  field: "ecrAuthorizationTokenSpec",
+  schema,
+  unsupported: ({ scope }) => (scope === "public" ? `ECR scope "public"` : undefined),
+  usesOperatorIdentity: usesDefaultChain,
+  async generate(spec, connection) {
+    const { ECRClient, GetAuthorizationTokenCommand } = await import("@aws-sdk/client-ecr");
+    const account = await (await import("../providers/aws/account.ts")).openAccount(spec, connection);
+    const ask = () => account.client("ECR", ECRClient).send(new GetAuthorizationTokenCommand({}));
+    const [grant] = (await account.call("ecr:GetAuthorizationToken", ask))?.authorizationData ?? [];
+    const [, username, password] = /^(.*?):(.*)$/s.exec(Buffer.from(grant?.authorizationToken ?? "", "base64").toString()) ?? [];
+    if (!username || !password || !grant?.expiresAt) throw new Problem("InvalidReply", "ECR's answer holds no token.");
+    const expires = grant.expiresAt.getTime();
+    const fields = { username, password, proxy_endpoint: grant.proxyEndpoint ?? "", expires_at: String(Math.floor(expires / 1000)) };
+    return { values: mapValues(Object.entries(fields), (text) => Buffer.from(text)), expires };
+  },
+};

@@ -1,0 +1,21 @@
+import type { z } from "zod";
+import type { Connection } from "../providers/provider.ts";
+import type { Values } from "../values/keys.ts";
+
+export interface Generated {
+  values: Values;
+  /** When the values stop working, in epoch milliseconds. */
+  expires?: number | undefined;
+}
+
+export interface GeneratorDefinition<Spec = unknown> {
+  readonly kind: string;
+  readonly plural: string;
+  /** Its field under a ClusterGenerator's `spec.generator`. */
+  readonly field: string;
+  readonly schema: z.ZodType<Spec>;
+  /** What the spec asks for that we lack. */
+  unsupported?(spec: Spec): string | undefined;
+  usesOperatorIdentity?(spec: Spec): boolean;
+  generate(spec: Spec, connection: Connection): Promise<Generated>;
+}

@@ -1,0 +1,72 @@
+// A store whose values are in its own spec, for trying things out. What is pushed to it lasts until a restart.
+import { z } from "zod";
+import { Problem } from "../../../converge/problem.ts";
+import { afterPushes, afterRemoving, documentOf, hasProperty, verbatim } from "./documents.ts";
+import type { Mark, Provider, ProviderDefinition } from "./provider.ts";
+
+const schema = z.object({
+  data: z.array(z.object({ key: z.string(), value: z.string(), version: z.string().optional() })),
+  validationResult: z.int().optional().describe("0 is valid, 1 unknown and 2 an error."),
+});
+type Config = z.infer<typeof schema>;
+type Pushed = Map<string, { value: Buffer; mark: Mark }>;
+
+const refused = "the fake provider has nowhere to keep a created value";
+
+export const fake: ProviderDefinition<Config> = {
+  schema,
+  cannotCreate: () => refused,
+  connect(config, { access, environment }) {
+    const store = [access.owner.kind, access.trusted ? "" : access.namespace, access.owner.name].join("/");
+    const { pushed } = environment.share(["fake", store], () => ({ pushed: new Map() as Pushed, close: () => undefined }));
+    return Promise.resolve(fakeProvider(config, store, pushed));
+  },
+};
+
+function fakeProvider({ data, validationResult }: Config, store: string, pushed: Pushed): Provider {
+  const valueOf = (key: string, version = "") => {
+    const entry = data.findLast((item) => item.key === key && (item.version ?? "") === version);
+    return entry ? Buffer.from(entry.value) : version ? undefined : pushed.get(key)?.value;
+  };
+  return {
+    creation: { refused },
+    locate: (key) => key,
+    validate: () =>
+      validationResult === 2
+        ? Promise.reject(new Problem("InvalidSpec", "validationResult asks for an error."))
+        : Promise.resolve(validationResult !== 1),
+    read(key, { version }) {
+      const value = valueOf(key, version);
+      return Promise.resolve(value && documentOf(value, verbatim));
+    },
+    find({ path = "", tags }, wanted) {
+      if (tags) return Promise.reject(new Problem("Unsupported", "the fake provider has no tags. Find by name."));
+      const byVersion = data.toSorted((a, b) => (a.version ?? "").localeCompare(b.version ?? ""));
+      const all = [
+        ...Array.from(pushed, ([key, { value }]) => [key, value] as const),
+        ...byVersion.map(({ key, value }) => [key, Buffer.from(value)] as const),
+      ];
+      return Promise.resolve(new Map(all.filter(([key]) => key.startsWith(path) && wanted(key, key))));
+    },
+    open(key) {
+      const seen = pushed.get(key);
+      const current = valueOf(key);
+      const swap = (value: Buffer | undefined, mark: Mark) => {
+        if (pushed.get(key) !== seen) return Promise.resolve(false);
+        if (value) pushed.set(key, { value, mark: seen?.mark ?? mark });
+        else pushed.delete(key);
+        return Promise.resolve(true);
+      };
+      return Promise.resolve({
+        holder: seen?.mark ?? (current ? "stranger" : "nobody"),
+        has: (property) => hasProperty(current, property),
+        put(pushes, mark) {
+          const next = afterPushes(current, pushes);
+          return current?.equals(next) ? undefined : () => swap(next, mark);
+        },
+        remove: (property) => swap(afterRemoving(current, property), {}),
+        identity: () => Promise.resolve(`${store}/${key}`),
+      });
+    },
+  };
+}

@@ -1,0 +1,8 @@
+import { aws } from "./aws/definition.ts";
+import { fake } from "./fake.ts";
+import { kubernetes } from "./kubernetes/definition.ts";
+import type { ProviderDefinition } from "./provider.ts";
+import { openBao, vault } from "./vault/definition.ts";
+
+/** By their field under a store's `spec.provider`. */
+export const providers = new Map<string, ProviderDefinition>(Object.entries({ aws, fake, kubernetes, openBao, vault }));

@@ -1,0 +1,185 @@
+import { isDeepStrictEqual } from "node:util";
+import { z } from "zod";
+import { Problem } from "../../../../converge/problem.ts";
+import type { DataObject } from "../../../../kube/objects.ts";
+import { isLabelKey, isLabelValue } from "../../../../kube/selector.ts";
+import { strings } from "../../api/references.ts";
+import { canonical, jsonOf, mapValues } from "../../values/json.ts";
+import type { Values } from "../../values/keys.ts";
+import { documentOf, holderOf, objectIn, payloadOf, pushOptions, tagsFor } from "../documents.ts";
+import type { Reply } from "../http.ts";
+import type { Connection, Provider, Push, RemoteSecret, Slot } from "../provider.ts";
+import { NO_CREATION, type KubernetesConfig } from "./definition.ts";
+import { openRemote } from "./remote.ts";
+
+const optionsSchema = z.strictObject({
+  sourceMergePolicy: z.enum(["Merge", "Replace"]).optional(),
+  targetMergePolicy: z.enum(["Merge", "Replace", "Ignore"]).optional(),
+  labels: strings.optional(),
+  annotations: strings.optional(),
+  remoteNamespace: z.string().optional(),
+});
+type Options = z.infer<typeof optionsSchema>;
+
+const dataOf = (secret: DataObject | undefined): Values =>
+  mapValues(Object.entries(secret?.data ?? {}), (text) => Buffer.from(text, "base64"));
+const encoded = (data: Values) => Object.fromEntries(mapValues(data, (value) => value.toString("base64")));
+
+export async function connectSecrets(config: KubernetesConfig, connection: Connection): Promise<Provider> {
+  const { access, environment } = connection;
+  const remote = await openRemote(config, connection);
+  const home = config.remoteNamespace;
+  const locate = (key: string, namespace = home) => {
+    if (![key, namespace].every((name) => /^[a-z0-9*_][a-z0-9*.-]*$/.test(name))) {
+      throw new Problem("InvalidSpec", "the key must be a Secret's name, and remoteNamespace a namespace's.");
+    }
+    return `${namespace}/${key}`;
+  };
+  const collection = (namespace: string) => `api/v1/namespaces/${namespace}/secrets`;
+
+  function accepted(reply: Reply, verb: string, namespace: string): unknown {
+    if (reply.status < 300 && reply.body) return JSON.parse(reply.body);
+    if (reply.status === 403) {
+      throw new Problem("Denied", `permission denied (403). The identity needs "${verb}" on secrets in namespace ${namespace}.`);
+    }
+    throw new Problem("InvalidReply", `the API server answered ${reply.status} to "${verb}" in namespace ${namespace}.`);
+  }
+
+  function guarded(secret: DataObject): DataObject {
+    if (!environment.isKeyMaterial(secret)) return secret;
+    throw new Problem("KeyMaterial", "that Secret is key material, which no store hands out or changes.");
+  }
+
+  async function get(name: string, namespace = home): Promise<DataObject | undefined> {
+    locate(name, namespace);
+    const reply = await remote.send("GetSecret", "GET", `${collection(namespace)}/${name}`);
+    // A proxy's 404 is not absence.
+    if (reply.status === 404 && reply.body?.includes('"NotFound"')) return undefined;
+    return guarded(accepted(reply, "get", namespace) as DataObject);
+  }
+
+  async function open(name: string, spec: unknown): Promise<Slot> {
+    const options = pushOptions(optionsSchema, spec);
+    if (options.remoteNamespace && !access.anyPath) {
+      throw new Problem("Forbidden", "metadata.spec.remoteNamespace needs a ClusterSecretStore without allowed-paths.");
+    }
+    const namespace = options.remoteNamespace || home;
+    const live = await get(name, namespace);
+    const path = `${collection(namespace)}/${name}`;
+    const won = (reply: Reply, verb: string) => reply.status !== 409 && accepted(reply, verb, namespace) !== undefined;
+    const save = async (next: DataObject) =>
+      live
+        ? won(await remote.send("UpdateSecret", "PUT", path, { fieldManager: "sealwright" }, next), "update")
+        : won(await remote.send("CreateSecret", "POST", collection(namespace), { fieldManager: "sealwright" }, next), "create");
+    return {
+      holder: live ? holderOfSecret(live) : "nobody",
+      has: (property) => live !== undefined && (!property || dataOf(live).has(property)),
+      identity: () => Promise.resolve(live?.metadata.uid ?? path),
+      put(pushes, mark) {
+        const holder = live && holderOfSecret(live);
+        const blank = { apiVersion: "v1", kind: "Secret", metadata: { name, namespace }, type: typeFor(pushes) };
+        const next = guarded(pushes.reduce((secret, push) => pushed(secret, push, options), live ?? blank));
+        environment.checkType(next.type);
+        Object.assign((next.metadata.annotations ??= {}), tagsFor(typeof holder === "object" ? holder : mark));
+        // A Secret that External Secrets Operator pushed gains our mark only with a change that is due anyway.
+        return live && isDeepStrictEqual(contentOf(next), contentOf(live)) ? undefined : () => save(next);
+      },
+      async remove(property) {
+        if (!live) return true;
+        const data = dataOf(live);
+        if (property) data.delete(property);
+        const annotations = { ...live.metadata.annotations, ...tagsFor({}) };
+        if (property && data.size > 0) return save({ ...live, metadata: { ...live.metadata, annotations }, data: encoded(data) });
+        const { uid, resourceVersion } = live.metadata;
+        return won(await remote.send("DeleteSecret", "DELETE", path, {}, { preconditions: { uid, resourceVersion } }), "delete");
+      },
+    };
+  }
+
+  return {
+    creation: { refused: NO_CREATION },
+    locate: (key) => locate(key),
+    open,
+    async validate() {
+      const review = { spec: { namespace: home } };
+      const reply = await remote.send("Review", "POST", "apis/authorization.k8s.io/v1/selfsubjectrulesreviews", {}, review);
+      return reply.status < 300;
+    },
+    async read(key, { metadata, version }) {
+      if (version) throw new Problem("InvalidSpec", "Secrets have no versions. Remove `version`.");
+      const secret = await get(key);
+      if (!secret || !metadata) return secret && remoteSecretOf(dataOf(secret));
+      const { labels = {}, annotations = {} } = secret.metadata;
+      return remoteSecretOf(mapValues(Object.entries({ annotations, labels }), (map) => Buffer.from(canonical(jsonOf(map)))), true);
+    },
+    async find({ tags = {}, path = "" }, wanted) {
+      const pairs = Object.entries(tags);
+      if (!pairs.every(([key, value]) => isLabelKey(key) && isLabelValue(value))) {
+        throw new Problem("InvalidSpec", "find.tags must be valid labels.");
+      }
+      const query = { labelSelector: pairs.map((pair) => pair.join("=")).join(), limit: "50", continue: "" };
+      const found: Values = new Map();
+      do {
+        const reply = await remote.send("ListSecrets", "GET", collection(home), query);
+        const page = accepted(reply, "list", home) as { items?: DataObject[]; metadata?: { continue?: string } };
+        for (const secret of page.items ?? []) {
+          const { name } = secret.metadata;
+          if (!name.startsWith(path) || !wanted(name, `${home}/${name}`) || environment.isKeyMaterial(secret)) continue;
+          found.set(name, payloadOf(dataOf(secret)));
+        }
+        query.continue = page.metadata?.continue ?? "";
+      } while (query.continue);
+      return found;
+    },
+  };
+}
+
+/** @param nested whether the values are JSON objects, which the whole then holds as such. */
+function remoteSecretOf(data: Values, nested = false): RemoteSecret {
+  const property = (name: string) => {
+    const [, key = "", path] = /^([^.]+)\.(.+)$/s.exec(name) ?? [];
+    const outer = data.get(key);
+    return data.get(name) ?? (outer && path ? documentOf(outer).property(path) : undefined);
+  };
+  return {
+    whole: () => (nested ? Buffer.from(`{${Array.from(data, ([key, json]) => `"${key}":${json.toString()}`).join()}}`) : payloadOf(data)),
+    property,
+    fields(name) {
+      const value = name ? property(name) : undefined;
+      if (!value) return name ? undefined : data;
+      // Strings stay quoted here, as they do under External Secrets Operator.
+      return mapValues(objectIn(value, "so it cannot be extracted"), (field) => Buffer.from(canonical(field)));
+    },
+  };
+}
+
+/** External Secrets Operator leaves no mark on what it pushes, but the API server records it as the data's writer. */
+function holderOfSecret({ metadata }: DataObject): Exclude<Slot["holder"], "nobody"> {
+  const holder = holderOf(new Map(Object.entries(metadata.annotations ?? {})));
+  const upstream = metadata.managedFields?.some(({ manager, fieldsV1 }) => manager === "external-secrets" && fieldsV1?.["f:data"]);
+  return holder === "stranger" && upstream ? {} : holder;
+}
+
+/** A type demands certain keys, so it comes along only when the keys keep their names. */
+const typeFor = (pushes: readonly Push[]) =>
+  pushes.every(({ property, source }) => !property || source.keys.includes(property)) &&
+  (pushes.some(({ property }) => !property) || pushes.length === pushes[0]?.source.keys.length)
+    ? pushes[0]?.source.type
+    : undefined;
+
+function pushed(secret: DataObject, { value, property, source }: Push, options: Options): DataObject {
+  if (!property && Buffer.isBuffer(value)) {
+    throw new Problem("InvalidSpec", "pushing one key to a Secret needs remoteRef.property, as the key to put it under.");
+  }
+  const data = Buffer.isBuffer(value) || property ? dataOf(secret).set(property ?? "", payloadOf(value)) : value;
+  const merged = (field: "labels" | "annotations") => {
+    const offered = { ...(options.sourceMergePolicy !== "Replace" && source[field]), ...options[field] };
+    const policy = options.targetMergePolicy;
+    return { ...(policy !== "Replace" && secret.metadata[field]), ...(policy !== "Ignore" && offered) };
+  };
+  return { ...secret, metadata: { ...secret.metadata, labels: merged("labels"), annotations: merged("annotations") }, data: encoded(data) };
+}
+
+function contentOf({ metadata, data }: DataObject) {
+  return [{ ...data }, { ...metadata.labels }, { ...metadata.annotations, ...tagsFor({ namespace: "any" }) }];
+}

@@ -1,0 +1,112 @@
+import { Problem } from "../../../../converge/problem.ts";
+import { dig, elements, jsonOf, mapValues, members, objectOf, textOf, type Json } from "../../values/json.ts";
+import type { Reply } from "../http.ts";
+import type { VaultConfig } from "./definition.ts";
+import { apiPath, type KvPath } from "./paths.ts";
+import { failure, says, succeeded, wrongVersion } from "./replies.ts";
+import type { Call, Session } from "./session.ts";
+
+export interface Stored {
+  /** Absent when the secret is. */
+  data: Json | undefined;
+  /** What a write must name to succeed: 0 for a path that was never written. */
+  version: number;
+  /** KV v2's `custom_metadata`. Absent when the reply does not show it. */
+  tags: Map<string, string> | undefined;
+}
+
+export const tagsIn = (json: Json | undefined): Map<string, string> => mapValues(members(json) ?? [], textOf);
+
+/** Requests to a KV engine, for the length of one sync. */
+export class Engine {
+  readonly #accessors = new Map<string, Promise<string>>();
+
+  constructor(
+    readonly config: VaultConfig,
+    readonly session: Session,
+  ) {}
+
+  get versioned(): boolean {
+    return this.config.version === "v2";
+  }
+
+  async read(place: KvPath, version?: string): Promise<Stored> {
+    if (version && !this.versioned) throw new Problem("InvalidSpec", "KV v1 keeps no versions. Remove `version`.");
+    const query = version ? new URLSearchParams({ version }) : undefined;
+    const data = await this.#get(place, { name: "ReadSecretData", path: apiPath(this.config, place, "data"), query });
+    if (!this.versioned) return { data, version: 0, tags: undefined };
+    const metadata = members(dig(data, "metadata"));
+    if (data !== undefined && !metadata) throw wrongVersion("v1");
+    const custom = metadata?.get("custom_metadata");
+    return { data: dig(data, "data"), version: Number(metadata?.get("version") ?? 0), tags: custom && tagsIn(custom) };
+  }
+
+  metadata(place: KvPath): Promise<Json | undefined> {
+    if (!this.versioned) throw new Problem("InvalidSpec", "KV v1 keeps no metadata or tags.");
+    return this.#get(place, { name: "ReadSecretMetadata", path: apiPath(this.config, place, "metadata") });
+  }
+
+  async list(place: KvPath): Promise<string[]> {
+    const query = new URLSearchParams({ list: "true" });
+    const data = await this.#get(place, { name: "ListSecrets", path: apiPath(this.config, place, "metadata"), query });
+    return (elements(dig(data, "keys")) ?? []).map(textOf);
+  }
+
+  /** Returns a reply's `data`. A 404 passes only when the mount shows that it means absence. */
+  async #get(place: KvPath, call: Omit<Call, "method">): Promise<Json | undefined> {
+    const reply = await this.session.send({ ...call, method: "GET" });
+    const data = dig(reply.body, "data");
+    if (reply.status === 200 && data !== undefined) return data;
+    const plain = data !== undefined || elements(dig(reply.body, "errors"))?.length === 0;
+    if (reply.status !== 404 || !plain) throw failure(reply, call.query?.has("list") ? "list" : "read", call.path);
+    this.#accessors.delete(place.mount);
+    await this.accessor(place);
+    return data;
+  }
+
+  /** The mount's accessor, once it is known to be the engine that the store describes. Read anew after each 404. */
+  accessor(place: KvPath): Promise<string> {
+    const accessor = this.#accessors.get(place.mount) ?? this.#readMount(place);
+    this.#accessors.set(place.mount, accessor);
+    return accessor;
+  }
+
+  async #readMount(place: KvPath): Promise<string> {
+    const path = `sys/internal/ui/mounts/${apiPath(this.config, place, "data")}`;
+    const reply = await this.session.send({ name: "ReadMount", method: "GET", path });
+    const accessor = textOf(dig(reply.body, "data", "accessor"));
+    if (reply.status !== 200 || !accessor) throw failure(reply, "read", path);
+    const actual = textOf(dig(reply.body, "data", "options", "version")) === "2" ? "v2" : "v1";
+    if (actual !== this.config.version) throw wrongVersion(actual);
+    return accessor;
+  }
+
+  /** Resolves to false when the secret is no longer as it was `seen`. KV v1 cannot tell. */
+  async write(place: KvPath, data: Json, seen: Stored): Promise<boolean> {
+    const path = apiPath(this.config, place, "data");
+    const fields = { data, options: jsonOf({ cas: seen.version }) };
+    const body = this.versioned ? objectOf(Object.entries(fields)) : data;
+    const reply = await this.session.send({ name: "WriteSecretData", method: "POST", path, body });
+    if (succeeded(reply)) return true;
+    if (says(reply, /check-and-set/)) return false;
+    // Whoever loses a race with a create-only policy is told 403, since the write has become an update.
+    if (reply.status === 403 && (await this.read(place)).version !== seen.version) return false;
+    throw failure(reply, seen.data || seen.version ? "update" : "create", path);
+  }
+
+  async tag(place: KvPath, tags: Record<string, string>): Promise<void> {
+    const path = apiPath(this.config, place, "metadata");
+    const body = JSON.stringify({ custom_metadata: tags });
+    expect(await this.session.send({ name: "WriteSecretMetadata", method: "POST", path, body }), "create", path);
+  }
+
+  /** Removes every version. */
+  async destroy(place: KvPath): Promise<void> {
+    const path = apiPath(this.config, place, "metadata");
+    expect(await this.session.send({ name: "DeleteSecret", method: "DELETE", path }), "delete", path);
+  }
+}
+
+function expect(reply: Reply, capability: string, path: string): void {
+  if (!succeeded(reply)) throw failure(reply, capability, path);
+}

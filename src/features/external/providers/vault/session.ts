@@ -1,0 +1,179 @@
+import { dig, textOf, type Json } from "../../values/json.ts";
+import { encodePath, Server, withRetries, type Reply } from "../http.ts";
+import type { Closable, Connection } from "../provider.ts";
+import { retryPlan } from "../retry.ts";
+import type { VaultConfig } from "./definition.ts";
+import { clientPair, loginFor, type Login } from "./login.ts";
+import { failure, loginFailure, says, succeeded } from "./replies.ts";
+
+/** How long a refused login is remembered. Vault locks a user out after a few, so many objects must share each one. */
+const REFUSAL_MS = 2000;
+/** A token this young is not suspected of being revoked unless Vault says so. */
+const TRUSTED_MS = 30_000;
+const MAX_TIMER_MS = 2 ** 31 - 1;
+
+interface Token {
+  readonly value: string;
+  readonly since: number;
+  /** The lifetime that it was given at first. */
+  readonly lifetimeMs: number;
+  expires: number;
+}
+
+export interface Call {
+  /** For metrics. */
+  name: string;
+  method: "GET" | "POST" | "DELETE";
+  path: string;
+  query?: URLSearchParams | undefined;
+  body?: string | undefined;
+}
+
+/** One identity's login to one Vault. Its token is never revoked: that would end the leases of dynamic secrets. */
+export class Session implements Closable {
+  #token: Promise<Token> | undefined;
+  #timer: NodeJS.Timeout | undefined;
+  #closed = false;
+
+  constructor(
+    readonly server: Server,
+    private readonly config: VaultConfig,
+    private login: Login,
+    private readonly environment: Connection["environment"],
+    private readonly retry: { retries: number; pauseMs: number },
+  ) {}
+
+  /** Stores with one identity share a session, and the one that made it may be gone. */
+  use(login: Login): this {
+    this.login = login;
+    return this;
+  }
+
+  async send(call: Call): Promise<Reply> {
+    const held = this.#authenticate();
+    const token = await held;
+    const reply = await this.#send(call, token.value, this.config.namespace);
+    if (reply.status !== 403 || "token" in this.login || !(await this.#isRevoked(token, reply))) return reply;
+    if (this.#token === held) this.#token = undefined;
+    return this.#send(call, (await this.#authenticate()).value, this.config.namespace);
+  }
+
+  /** When the token ends unless it is renewed, and with it every lease that it made. */
+  async expires(): Promise<number> {
+    return (await this.#authenticate()).expires;
+  }
+
+  async validate(): Promise<void> {
+    const reply = await this.send(LOOKUP);
+    // A login has proved the credentials already, and its token need not have the default policy.
+    if (!succeeded(reply) && ("token" in this.login || reply.status !== 403)) throw failure(reply, "read", LOOKUP.path);
+  }
+
+  close(): void {
+    this.#closed = true;
+    clearTimeout(this.#timer);
+    this.server.close();
+  }
+
+  #send({ name, method, path, query, body }: Call, token: string, wanted: string | undefined): Promise<Reply> {
+    const namespace = path.startsWith("auth/token/") && path.endsWith("-self") ? this.#authNamespace : wanted;
+    const { headers: custom, readYourWrites, forwardInconsistent } = this.config;
+    const headers = {
+      ...custom,
+      "x-vault-request": "true",
+      ...(token && { "x-vault-token": token }),
+      ...(namespace && { "x-vault-namespace": namespace }),
+      ...((readYourWrites === true || forwardInconsistent) && { "x-vault-inconsistent": "forward-active-node" }),
+    };
+    const request = { method, path: `/v1/${encodePath(path)}${query?.size ? `?${query.toString()}` : ""}`, headers, body };
+    const send = () => this.environment.measure("vault", name, () => this.server.send(request));
+    // A write whose reply was lost may have happened, so only the caller can decide to repeat it.
+    return withRetries(send, method === "GET" ? this.retry.retries : 0, this.retry.pauseMs);
+  }
+
+  get #authNamespace(): string | undefined {
+    return this.config.auth?.namespace ?? this.config.namespace;
+  }
+
+  async #isRevoked(token: Token, denial: Reply): Promise<boolean> {
+    if (says(denial, /invalid token/) || Date.now() >= token.expires) return true;
+    if (Date.now() - token.since < TRUSTED_MS) return false;
+    return (await this.#send(LOOKUP, token.value, undefined)).status === 403;
+  }
+
+  #authenticate(): Promise<Token> {
+    if (this.#token) return this.#token;
+    clearTimeout(this.#timer);
+    this.#token = this.#logIn();
+    this.#token.catch(() => this.#later(REFUSAL_MS, () => (this.#token = undefined)));
+    return this.#token;
+  }
+
+  async #logIn(): Promise<Token> {
+    const { login } = this;
+    const since = Date.now();
+    const keep = (value: string, seconds: Json | undefined, renewable: Json | undefined) => {
+      const lifetimeMs = Number(seconds ?? 0) * 1000 || Infinity;
+      const token = { value, since, lifetimeMs, expires: since + lifetimeMs };
+      this.#schedule(token, renewable === "true");
+      return token;
+    };
+    if ("token" in login) {
+      const reply = await this.#send(LOOKUP, login.token, undefined);
+      if (reply.status >= 500) throw failure(reply, "read", LOOKUP.path);
+      return keep(login.token, dig(reply.body, "data", "ttl"), dig(reply.body, "data", "renewable"));
+    }
+    const call: Call = { name: "Login", method: "POST", path: login.path, body: JSON.stringify(await login.body()) };
+    const reply = await this.#send(call, "", this.#authNamespace);
+    const auth = dig(reply.body, "auth");
+    const value = textOf(dig(auth, "client_token"));
+    if (!succeeded(reply) || !value) throw loginFailure(reply, login.path);
+    return keep(value, dig(auth, "lease_duration"), dig(auth, "renewable"));
+  }
+
+  /** With a third of its time left, a token is renewed, or dropped so that the next request logs in. */
+  #schedule(token: Token, renewable: boolean): void {
+    if (token.expires === Infinity) return;
+    this.#later(Math.max(((token.expires - Date.now()) * 2) / 3, 100), () => {
+      if (renewable) void this.#renew(token);
+      else this.#token = undefined;
+    });
+  }
+
+  async #renew(token: Token): Promise<void> {
+    const held = this.#token;
+    const asked = Date.now();
+    const reply = await this.#send(RENEW, token.value, undefined).catch(() => undefined);
+    if (this.#token !== held) return;
+    const grantedMs = Number(dig(reply?.body, "auth", "lease_duration") ?? 0) * 1000;
+    if (grantedMs > 0) token.expires = asked + grantedMs;
+    // Much less time than at first means that the token has reached its maximum age.
+    this.#schedule(token, grantedMs > token.lifetimeMs / 2);
+  }
+
+  #later(delayMs: number, action: () => void): void {
+    clearTimeout(this.#timer);
+    if (!this.#closed) this.#timer = setTimeout(action, Math.min(delayMs, MAX_TIMER_MS)).unref();
+  }
+}
+
+const LOOKUP: Call = { name: "LookupSelf", method: "GET", path: "auth/token/lookup-self" };
+const RENEW: Call = { name: "RenewSelf", method: "POST", path: "auth/token/renew-self", body: "{}" };
+
+export async function openSession(config: VaultConfig, connection: Connection): Promise<Session> {
+  const { access, environment } = connection;
+  const login = await loginFor(config, access);
+  const { certSecretRef, keySecretRef } = config.tls ?? {};
+  const pair = "tls" in login ? login.tls : certSecretRef && (await clientPair(access, certSecretRef, keySecretRef));
+  const tls = { ca: await access.certificates(config), ...pair };
+  const retry = retryPlan(connection.retry, 0);
+  const identity = [
+    "vault",
+    [access.trusted, config.server, config.namespace, config.auth?.namespace, config.headers, retry],
+    [config.readYourWrites, config.forwardInconsistent],
+    "token" in login ? login.token : [login.path, login.identity],
+    ...[tls.ca, tls.cert, tls.key],
+  ];
+  const make = () => new Session(new Server(config.server, tls, connection), config, login, environment, retry);
+  return environment.share(identity, make).use(login);
+}

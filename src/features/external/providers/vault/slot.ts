@@ -1,0 +1,58 @@
+import { z } from "zod";
+import { canonical, dig, jsonOf, members, objectOf, type Json } from "../../values/json.ts";
+import { afterPushes, afterRemoving, hasProperty, holderOf, objectIn, pushOptions, tagsFor } from "../documents.ts";
+import type { Slot } from "../provider.ts";
+import { tagsIn, type Engine } from "./engine.ts";
+import { splitKey } from "./paths.ts";
+
+/** KV v1 has no metadata, so the mark is a field of the data. */
+const MARK_FIELD = "custom_metadata";
+
+export async function openSlot(engine: Engine, key: string, options: unknown): Promise<Slot> {
+  pushOptions(z.strictObject({}), options);
+  const { versioned } = engine;
+  const place = splitKey(engine.config, key);
+  const stored = await engine.read(place);
+  const fields = members(stored.data);
+  const embedded = versioned ? undefined : fields?.get(MARK_FIELD);
+  if (embedded) fields?.delete(MARK_FIELD);
+  const current = fields && Buffer.from(objectOf(fields));
+
+  const tagsAt = async (name: string) => tagsIn(dig(await engine.metadata({ ...place, name }), "custom_metadata"));
+  const tags = versioned ? (stored.tags ?? (await tagsAt(place.name))) : tagsIn(embedded);
+  // A deleted version can be brought back, so it still has an owner.
+  const taken = current !== undefined || stored.version > 0;
+  let holder: Slot["holder"] = taken ? holderOf(tags) : "nobody";
+  // For a key that repeats the store's path, External Secrets Operator put its mark at the unshortened name.
+  if (holder === "stranger" && versioned && engine.config.path && key !== place.name) {
+    holder = holderOf(await tagsAt(key.replace(/^\/+/, "")).catch(() => new Map<string, string>()));
+  }
+
+  const write = (data: Map<string, Json>, mark: Json | undefined) =>
+    engine.write(place, objectOf(mark && !versioned ? [...data, [MARK_FIELD, mark]] : data), stored);
+  const fieldsIn = (document: Buffer) => objectIn(document, "and Vault holds nothing else. Set remoteRef.property");
+
+  return {
+    holder,
+    has: (property) => hasProperty(current, property),
+    put(pushes, mark) {
+      const next = fieldsIn(afterPushes(current, pushes));
+      if (fields && asStored(objectOf(next)) === asStored(objectOf(fields))) return undefined;
+      return async () => {
+        // The mark goes first: data without it would look like a stranger's after a crash.
+        if (versioned && !taken) await engine.tag(place, { ...Object.fromEntries(tags), ...tagsFor(mark) });
+        return write(next, embedded ?? jsonOf(tagsFor(mark)));
+      };
+    },
+    async remove(property) {
+      const rest = afterRemoving(current, property);
+      if (rest) return write(fieldsIn(rest), embedded);
+      await engine.destroy(place);
+      return true;
+    },
+    identity: async () => `${await engine.accessor(place)}/${place.name}`,
+  };
+}
+
+/** Vault sorts names and respells numbers, so `1.50` must not look like a change from `1.5` for ever. */
+const asStored = (json: Json) => canonical(JSON.stringify(JSON.parse(json)) as Json);

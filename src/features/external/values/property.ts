@@ -1,0 +1,103 @@
+// The `property` of a remote reference: the part of GJSON's path syntax that selects values.
+import { Problem } from "../../../converge/problem.ts";
+import { arrayOf, elements, endOfString, jsonOf, members, parseJson, textOf, type Json } from "./json.ts";
+
+const MAX_LENGTH = 1024;
+
+/** A literal top-level name first, then a path. Throws for syntax that we lack, since that is not absence. */
+export function selectProperty(json: Json, property: string): Json | undefined {
+  const literal = members(json)?.get(property);
+  if (literal !== undefined) return literal;
+  if (property.length > MAX_LENGTH) throw unsupported(`more than ${MAX_LENGTH} characters`);
+  return select(json, property);
+}
+
+const unsupported = (what: string) =>
+  new Problem("Unsupported", `the property uses ${what}, which is not supported. Use a template with fromJson.`);
+
+function select(json: Json, path: string): Json | undefined {
+  return split(path, "|").reduce<Json | undefined>((at, stage) => follow(at, split(stage, ".")), json);
+}
+
+/** Splits where the separator is not escaped and not inside a query. */
+function split(path: string, separator: string): string[] {
+  const pieces: string[] = [];
+  let depth = 0;
+  let start = 0;
+  for (let at = 0; at < path.length; at++) {
+    const character = path[at];
+    if (character === "\\") at++;
+    else if (depth > 0 && character === '"') at = endOfString(path, at);
+    else if (character === "(" && (depth > 0 || path[at - 1] === "#")) depth++;
+    else if (character === ")" && depth > 0) depth--;
+    else if (character === separator && depth === 0) {
+      pieces.push(path.slice(start, at));
+      start = at + 1;
+    }
+  }
+  return [...pieces, path.slice(start)];
+}
+
+const modifiers = new Map<string, (json: Json) => Json | undefined>([
+  ["@this", (json) => json],
+  ["@keys", (json) => jsonOf([...(members(json)?.keys() ?? [])])],
+  ["@values", (json) => arrayOf(elements(json) ?? [...(members(json)?.values() ?? [json])])],
+  ["@tostr", (json) => jsonOf(json)],
+  ["@fromstr", (json) => parseJson(textOf(json))],
+]);
+
+function follow(json: Json | undefined, [step, ...rest]: string[]): Json | undefined {
+  if (json === undefined || step === undefined) return json;
+  if (/^(@(pretty|ugly|reverse|flatten|join|valid|group|dig)\b|[[{!]|#\[)/.test(step)) {
+    throw unsupported("a GJSON modifier, literal or multipath");
+  }
+  const modifier = modifiers.get(step);
+  if (modifier) return follow(modifier(json), rest);
+
+  const items = elements(json);
+  if (items) {
+    const each = (list: Json[]) => arrayOf(list.flatMap((item) => follow(item, rest) ?? []));
+    if (step === "#") return rest.length > 0 ? each(items) : jsonOf(items.length);
+    const [, query, all] = /^#\((.*)\)(#?)$/s.exec(step) ?? [];
+    if (query === undefined) return /^\d+$/.test(step) ? follow(items[Number(step)], rest) : undefined;
+    const matching = items.filter((item) => satisfies(item, query));
+    return all ? each(matching) : follow(matching[0], rest);
+  }
+  for (const [name, value] of members(json) ?? []) {
+    const found = matchesGlob(step, name) ? follow(value, rest) : undefined;
+    if (found !== undefined) return found;
+  }
+  return undefined;
+}
+
+function satisfies(item: Json, query: string): boolean {
+  const [, path = "", operator, operand = ""] = /^([^=!<>%(]*)(==?|!=|<=?|>=?|!?%)(.*)$/s.exec(query) ?? [];
+  if (operator === undefined) return select(item, query.trim()) !== undefined;
+  if (operand.trim().startsWith("~")) throw unsupported("GJSON's ~ operator");
+  const value = path.trim() ? select(item, path.trim()) : item;
+  if (value === undefined) return false;
+  const quoted = parseJson(operand);
+  const wanted = quoted === undefined ? operand.trim() : textOf(quoted);
+  if (operator.endsWith("%")) return matchesGlob(wanted, textOf(value)) === (operator === "%");
+  const [left, right] = /^[-\d]/.test(value) ? [Number(value), Number(wanted)] : [textOf(value), wanted];
+  if (operator === "!=") return left !== right;
+  return left === right ? operator.includes("=") : operator.startsWith(left < right ? "<" : ">");
+}
+
+/** `*` is any run of characters, `?` any one, and a backslash escapes. It backtracks to the last star only. */
+export function matchesGlob(glob: string, text: string): boolean {
+  const tokens = glob.match(/\\.|./gsu) ?? [];
+  const characters = Array.from(text);
+  let star: { token: number; character: number } | undefined;
+  let token = 0;
+  for (let character = 0; character < characters.length; ) {
+    const wanted = tokens[token];
+    if (wanted === "*") star = { token: ++token, character };
+    else if (wanted === "?" || wanted?.replace(/^\\(?=.)/s, "") === characters[character]) {
+      token++;
+      character++;
+    } else if (star) [token, character] = [star.token, ++star.character];
+    else return false;
+  }
+  return tokens.slice(token).every((left) => left === "*");
+}
