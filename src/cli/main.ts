@@ -6,6 +6,8 @@ import { EXIT, fail } from "./terminal.ts";
 
 /** Each command is loaded only when it is named, which keeps the short ones quick to start. */
 const commands = new Map<string, () => Promise<{ command: () => Command }>>([
+  ["run", () => import("./run.ts")],
+  ["crds", () => import("./crds.ts")],
   ["sandbox", () => import("./sandbox.ts")],
 ]);
 

@@ -63,6 +63,8 @@ export interface Runtime {
   readonly topics: Topics;
   readonly metrics: Registry;
 
+  /** Whether this replica is the one that writes. */
+  leading(): boolean;
   /** A new cache, by default of the served namespaces. If the resource's CRD is absent it waits for it. */
   watch<T extends KubeObject>(resource: Resource, options?: WatchOptions<T>): Cache<T>;
   /** The shared cache of Secrets, ConfigMaps or Namespaces: metadata only, without bulky annotations. */

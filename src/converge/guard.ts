@@ -5,6 +5,8 @@ export const KEY_MATERIAL = "sealwright.dev/key-material";
 export const JOURNAL_PREFIX = "sealwright-journal-";
 export const JOURNAL_LABEL = "sealwright.dev/journal";
 export const RECORD_KEY_NAME = "sealwright-record-key";
+/** In the operator's namespace. Whoever could write it would be sent what users seal. */
+export const CERTIFICATE_CONFIG_MAP = "sealwright-certificate";
 export const SEALING_KEY_LABEL = "sealedsecrets.bitnami.com/sealed-secrets-key";
 
 /** Recognises a Secret that holds a feature's keys, by its metadata. */
@@ -39,6 +41,10 @@ export class Guard {
   isReserved({ namespace, name, labels = {} }: ObjectMeta): boolean {
     if (JOURNAL_LABEL in labels) return true;
     return namespace === this.options.namespace && (name === RECORD_KEY_NAME || name.startsWith(JOURNAL_PREFIX));
+  }
+
+  isCertificate({ namespace, name }: ObjectMeta): boolean {
+    return namespace === this.options.namespace && name === CERTIFICATE_CONFIG_MAP;
   }
 
   /** Kubernetes turns a Secret of such a type into a working credential. */

@@ -97,7 +97,8 @@ const madeByAStranger: AccessCheck = (intent, live, now) => {
 };
 
 const makesKeyMaterial: ContentCheck = ({ origin }, next, _live, { guard }) => {
-  if (next.kind !== "Secret" || !guard.isKeyMaterial(next.metadata)) return undefined;
+  if (next.kind === "ConfigMap") return guard.isCertificate(next.metadata) ? keyMaterial(nameOf(next)) : undefined;
+  if (!guard.isKeyMaterial(next.metadata)) return undefined;
   const allowed = MAKERS_OF_KEYS.includes(origin.resource.kind) && !guard.isReserved(next.metadata);
   return allowed ? undefined : keyMaterial(nameOf(next));
 };

@@ -46,8 +46,6 @@ export interface WriterOptions {
   installKey: InstallKey;
   recreate: RecreatePolicy;
   vanishingCrd: () => string | undefined;
-  /** Told of a target that another writer keeps changing. */
-  onContest: (target: TargetName, manager: string) => void;
 }
 
 /** Whether the writer of this name, which a target's record lists, still wants that target. */
@@ -192,7 +190,6 @@ export class Writer {
     if (wait === 0) return;
     job.after(wait);
     const manager = lastOtherManager(live?.metadata, ours);
-    if (manager) this.options.onContest(target, manager);
     const who = !live
       ? "something keeps deleting"
       : manager

@@ -1,0 +1,80 @@
+import { z } from "zod";
+import type { Claim, Content, Origin } from "../../converge/desired.ts";
+import { Problem } from "../../converge/problem.ts";
+import { refersTo } from "../../converge/refusals.ts";
+import { annotateCommand, decodeTarget, type Target } from "../../converge/target.ts";
+import type { DataObject } from "../../kube/objects.ts";
+import { WHOLE_SECRET, type Spec } from "./schema.ts";
+import { ANNOTATION_PREFIX } from "./scope.ts";
+
+const MANAGED = `${ANNOTATION_PREFIX}managed`;
+const PATCH = `${ANNOTATION_PREFIX}patch`;
+const SKIP_OWNER = `${ANNOTATION_PREFIX}skip-set-owner-references`;
+
+/** Only the live Secret's annotations give leave to touch it. The template's are the SealedSecret author's own word. */
+export function claimFor(origin: Origin, spec: Spec, live: Target | undefined): Claim {
+  const { namespace = "", name } = origin.object.metadata;
+  const fromTemplate = spec.template?.metadata?.annotations ?? {};
+  const says = (annotation: string) => (live ? live.metadata.annotations : fromTemplate)?.[annotation] === "true";
+  const ownedAlready =
+    !live || (live.metadata.ownerReferences ?? []).some((owner) => owner.controller && refersTo(owner, origin));
+  const skipsOwner = fromTemplate[SKIP_OWNER] === "true";
+  return {
+    hold: says(PATCH) ? "merge" : "sole",
+    own: !skipsOwner && (!says(PATCH) || says(MANAGED) || ownedAlready),
+    create: true,
+    // A Secret that Sealed Secrets made without an owner has nothing but that annotation to show for it.
+    adopt: says(MANAGED) || says(PATCH) || (skipsOwner && says(SKIP_OWNER)),
+    optIn: `To hand it over: ${annotateCommand({ kind: "Secret", namespace, name }, `${MANAGED}=true`)}`,
+    ...(says(MANAGED) && { resetMetadataExcept: [MANAGED] }),
+  };
+}
+
+/** The Secret that decrypted values and a template make, and the keys that templates read but did not find. */
+export async function contentFor(
+  spec: Spec,
+  values: ReadonlyMap<string, Buffer>,
+): Promise<{ content: Content; missingKeys: string[] }> {
+  const whole = spec.data ? values.get(WHOLE_SECRET) : undefined;
+  if (whole) return { content: readWholeSecret(whole), missingKeys: [] };
+
+  const { metadata, type, immutable, data: templates } = spec.template ?? {};
+  const entries = Object.entries(templates ?? {});
+  const sources = entries.flatMap(([key, source]) => (source === null ? [] : [[key, Buffer.from(source)] as const]));
+  const visible = new Map([...sources, ...values]);
+  const data = new Map(values);
+  const missing = new Set<string>();
+  for (const [key, source] of entries) {
+    if (source === null) data.delete(key);
+    if (source === null || values.has(key)) continue;
+    const { render } = await import("../../template/render.ts");
+    const { output, missingKeys } = await render(source, visible, { name: key, dialect: "sealed" });
+    data.set(key, output);
+    for (const absent of missingKeys) missing.add(absent);
+  }
+  const { labels, annotations, finalizers } = metadata ?? {};
+  const shell = { labels: labels ?? {}, annotations: annotations ?? {}, finalizers: finalizers ?? [] };
+  return { content: { data, type: type === "" ? undefined : type, immutable, ...shell }, missingKeys: [...missing] };
+}
+
+const strings = z.record(z.string(), z.string()).nullish();
+
+const wholeSecret = z.object({
+  metadata: z.object({ labels: strings, annotations: strings }).nullish(),
+  type: z.string().min(1).optional(),
+  immutable: z.boolean().optional(),
+  data: z.record(z.string(), z.base64()).nullish(),
+  stringData: strings,
+});
+
+function readWholeSecret(json: Buffer): Content {
+  try {
+    const secret = JSON.parse(json.toString()) as DataObject & { stringData?: Record<string, string> };
+    const { metadata, type, immutable } = wholeSecret.parse(secret);
+    const texts = Object.entries(secret.stringData ?? {}).map(([key, text]) => [key, Buffer.from(text)] as const);
+    const data = new Map([...decodeTarget("Secret", secret).data, ...texts]);
+    return { data, type, immutable, labels: metadata?.labels ?? {}, annotations: metadata?.annotations ?? {} };
+  } catch {
+    throw new Problem("InvalidSpec", "spec.data decrypts, but not to a Secret in JSON. Seal the Secret again.");
+  }
+}

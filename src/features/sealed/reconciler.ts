@@ -1,0 +1,144 @@
+import type { Job, Verdict } from "../../converge/controller.ts";
+import type { Content } from "../../converge/desired.ts";
+import type { Runtime } from "../../converge/feature.ts";
+import type { Situation } from "../../converge/order.ts";
+import { Problem, problemOf } from "../../converge/problem.ts";
+import { withTimes } from "../../converge/status.ts";
+import type { Outcome } from "../../converge/writer.ts";
+import type { Cache } from "../../kube/cache.ts";
+import { claimFor, contentFor } from "./content.ts";
+import type { Options } from "./flags.ts";
+import { KEYS_TOPIC, type KeyKeeper } from "./key-keeper.ts";
+import { shortName } from "./keyring.ts";
+import type { SealedMetrics } from "./metrics.ts";
+import { readSpec, SEALED_SECRETS, type SealedSecret, type Spec } from "./schema.ts";
+import { labelOf, unseal } from "./unseal.ts";
+
+const UNSEAL_REASONS = ["DecryptionFailed", "TemplateError", "InvalidSpec", "NoKeys"];
+
+const syncedOf = ({ metadata, status }: SealedSecret) =>
+  status?.observedGeneration === metadata.generation
+    ? status?.conditions?.find(({ type }) => type === "Synced")
+    : undefined;
+
+export const isPending = (object: SealedSecret): boolean => syncedOf(object) === undefined;
+
+/** Turns each SealedSecret into an order for the Writer, and the outcome into its status. */
+export class SealedReconciler {
+  /** A retry with the same object and keys would fail the same way, at the price of the same decryptions. */
+  readonly #unopened = new Map<string, { attempt: string; problem: Problem }>();
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly cache: Cache<SealedSecret>,
+    private readonly keeper: KeyKeeper,
+    private readonly options: Options,
+    private readonly metrics: SealedMetrics,
+  ) {}
+
+  async reconcile(job: Job): Promise<Verdict> {
+    const object = this.cache.get(job);
+    if (!object) {
+      this.#unopened.delete(job.key);
+      return { state: "gone" };
+    }
+    if (object.metadata.deletionTimestamp) return { state: "skipped", why: "it is being deleted" };
+    job.dependsOn(KEYS_TOPIC);
+    this.metrics.unsealRequests.inc();
+
+    const outcome = await this.#converge(job, object).catch((error: unknown) => ({ error }));
+    const problem = "error" in outcome ? problemOf(outcome.error) : undefined;
+    if (problem) this.#warn(object, problem);
+    else if ("did" in outcome && outcome.did)
+      this.runtime.events.normal(SEALED_SECRETS, object, "Unsealed", `SealedSecret unsealed: ${outcome.did}`);
+    if (this.options.updateStatus) await this.#writeStatus(object, problem);
+    if ("error" in outcome) throw outcome.error;
+    return { state: "ready", did: outcome.did };
+  }
+
+  async #converge(job: Job, object: SealedSecret): Promise<Outcome> {
+    const spec = readSpec(object.spec);
+    if (spec.data && !this.options.acceptDeprecatedV1Data)
+      throw new Problem(
+        "InvalidSpec",
+        "spec.data is deprecated, and --accept-deprecated-v1-data is off. Seal the Secret again.",
+      );
+    const origin = { resource: SEALED_SECRETS, object };
+    const synced = syncedOf(object);
+    const create = !(this.options.skipRecreate && (synced?.status === "True" || synced?.reason === "NotRecreated"));
+    const inputs = JSON.stringify([labelOf(object.metadata), spec]);
+    const outcome = await this.runtime.writer.converge(job, {
+      target: { kind: "Secret", namespace: job.namespace, name: job.name },
+      origin,
+      inputs,
+      signer: this.keeper.keyring.signer,
+      claim: (live) => ({ ...claimFor(origin, spec, live), create }),
+      resolve: (situation) => this.#resolveUnlessHopeless(job.key, object, spec, situation),
+    });
+    if (outcome.exists) return outcome;
+    throw new Problem(
+      "NotRecreated",
+      "the Secret was deleted, and --skip-recreate leaves it so. Change the SealedSecret to bring it back.",
+    );
+  }
+
+  async #resolveUnlessHopeless(key: string, object: SealedSecret, spec: Spec, situation: Situation): Promise<Content> {
+    const { keyring, obstacle } = this.keeper;
+    if (keyring.keys.length === 0 && obstacle)
+      throw new Problem("NoKeys", `no key could decrypt secret: ${obstacle.message}`);
+    const { uid, generation, annotations } = object.metadata;
+    const attempt = JSON.stringify([uid, generation, annotations, keyring.version]);
+    const earlier = this.#unopened.get(key);
+    if (earlier?.attempt === attempt) throw earlier.problem;
+    this.#unopened.delete(key);
+    return this.#resolve(object, spec, situation).catch((error: unknown) => {
+      if (error instanceof Problem) this.#unopened.set(key, { attempt, problem: error });
+      throw error;
+    });
+  }
+
+  async #resolve(object: SealedSecret, spec: Spec, { previous }: Situation): Promise<Content> {
+    const { keyring } = this.keeper;
+    const before = previous?.content;
+    const likely = before?.signedWith?.flatMap((name) => keyring.byShortName(name)?.fingerprint ?? []);
+    const { values, usedKeys } = await unseal(object.metadata, spec, keyring.privateKeys, { likely });
+    const { content, missingKeys } = await contentFor(spec, values);
+    if (missingKeys.length > 0) {
+      const names = missingKeys.map((name) => `"${name}"`).join(", ");
+      this.runtime.events.warning(
+        SEALED_SECRETS,
+        object,
+        "TemplateKeyMissing",
+        `a template reads ${names}, which it was not given, and prints "<no value>"`,
+      );
+    }
+    return {
+      ...content,
+      // What the template once set and now leaves out goes back to Kubernetes' default.
+      type: content.type ?? (before?.type === undefined ? undefined : "Opaque"),
+      immutable: content.immutable ?? (before?.immutable === undefined ? undefined : false),
+      signedWith: usedKeys.map(shortName),
+    };
+  }
+
+  #warn(object: SealedSecret, { reason, message }: Problem): void {
+    if (reason === "Paused") return;
+    const unsealing = UNSEAL_REASONS.includes(reason);
+    const label = unsealing ? "unseal" : reason === "NotManaged" ? "unmanaged" : "update";
+    this.metrics.unsealErrors.inc({ reason: label, namespace: object.metadata.namespace ?? "" });
+    this.runtime.events.warning(SEALED_SECRETS, object, unsealing ? "ErrUnsealFailed" : "ErrUpdateFailed", message);
+  }
+
+  async #writeStatus(object: SealedSecret, problem: Problem | undefined): Promise<void> {
+    const state = problem
+      ? ({ status: "False", reason: problem.reason, message: problem.message } as const)
+      : ({ status: "True" } as const);
+    // kubectl's STATUS and SYNCED columns read conditions[0], so Synced must stay first.
+    const wanted = [
+      { type: "Synced", ...state },
+      { type: "Ready", reason: "Unsealed", ...state },
+    ];
+    const conditions = withTimes(wanted, object.status?.conditions);
+    await this.runtime.status.write(this.cache, object, { observedGeneration: object.metadata.generation, conditions });
+  }
+}

@@ -1,0 +1,34 @@
+import type { Runtime } from "../../converge/feature.ts";
+import { publishCertificate } from "./certificate.ts";
+import type { Options } from "./flags.ts";
+import { KeyKeeper } from "./key-keeper.ts";
+import { createMetrics, exportConditions, exportKeys } from "./metrics.ts";
+import { isPending, SealedReconciler } from "./reconciler.ts";
+import { serveRoutes } from "./routes.ts";
+import { SEALED_SECRETS, type SealedSecret } from "./schema.ts";
+
+/** A standby cannot learn why the leader makes no key, so it stops waiting for one. */
+const STANDBY_WAIT_SECONDS = 30;
+
+export function setUp(runtime: Runtime, options: Options): void {
+  const metrics = createMetrics(runtime.metrics);
+  const keeper = new KeyKeeper(runtime, options, () => metrics.decryptions.inc());
+  const cache = runtime.watch<SealedSecret>(SEALED_SECRETS, { sharded: true });
+  const reconciler = new SealedReconciler(runtime, cache, keeper, options, metrics);
+  runtime.control({ kind: SEALED_SECRETS.kind, cache, isPending, reconcile: (job) => reconciler.reconcile(job) });
+  runtime.writer.register(SEALED_SECRETS.kind, async (name, { metadata }) => {
+    const place = { namespace: metadata.namespace, name };
+    return (
+      name === metadata.name && (cache.get(place) ?? (await runtime.client.get(SEALED_SECRETS, place))) !== undefined
+    );
+  });
+
+  publishCertificate(runtime, keeper.keyring);
+  serveRoutes(runtime, keeper, options, metrics);
+  exportKeys(runtime.metrics, keeper.keyring);
+  if (!options.metricsOmitSecretLabels) exportConditions(runtime.metrics, cache);
+  runtime.requireForReadiness(() => {
+    const gaveUp = keeper.obstacle !== undefined || (!runtime.leading() && process.uptime() > STANDBY_WAIT_SECONDS);
+    return keeper.keyring.sealingKey() || gaveUp ? undefined : "there is no sealing key yet";
+  });
+}

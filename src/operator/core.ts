@@ -1,0 +1,93 @@
+import { Controller } from "../converge/controller.ts";
+import type { Runtime } from "../converge/feature.ts";
+import type { Guard } from "../converge/guard.ts";
+import { InstallKey } from "../converge/install-key.ts";
+import { Journal } from "../converge/journal.ts";
+import { References } from "../converge/references.ts";
+import { StatusWriter } from "../converge/status.ts";
+import { resourceOf } from "../converge/target.ts";
+import { Topics } from "../converge/topics.ts";
+import { Writer } from "../converge/writer.ts";
+import type { Client } from "../kube/client.ts";
+import { Events } from "../kube/events.ts";
+import type { Log } from "../kube/log.ts";
+import { SECRETS } from "../kube/objects.ts";
+import { servedNamespaces, type Options } from "./flags.ts";
+import type { Routes } from "./http.ts";
+import { createMetrics } from "./metrics.ts";
+import { Watches } from "./watches.ts";
+
+export interface Setting {
+  client: Client;
+  log: Log;
+  guard: Guard;
+  options: Options;
+  namespace: string;
+  /** Tells this install from others that share the cluster. */
+  install: string;
+  leading: () => boolean;
+}
+
+export type Core = ReturnType<typeof assembleCore>;
+
+/** Above this many waiting objects, Normal Events wait too. */
+const BUSY_DEPTH = 8;
+
+/** Puts together the Runtime that features see, and keeps hold of what they declare through it. */
+export function assembleCore({ client, log, guard, options, namespace, install, leading }: Setting) {
+  const controllers: Controller[] = [];
+  const routes: Routes = new Map();
+  const readiness: (() => string | undefined)[] = [];
+  const cleanUps: (() => void | Promise<void>)[] = [];
+
+  const scope = { namespaces: servedNamespaces(options, namespace), labelSelector: options.labelSelector };
+  const topics = new Topics();
+  const watches = new Watches(client, log, topics, scope);
+  const { registry, onTurn } = createMetrics({
+    controllers,
+    leading,
+    crdsBeingDeleted: () => watches.crdsBeingDeleted(),
+  });
+  const journal = new Journal(client, log, { namespace, install });
+  const installKey = new InstallKey(client, namespace);
+  watches.metadata(SECRETS);
+
+  const runtime: Runtime = {
+    client,
+    log,
+    namespace,
+    ...scope,
+    guard,
+    installKey,
+    topics,
+    leading,
+    metrics: registry,
+    references: new References(client, guard),
+    status: new StatusWriter(client, (resource) => watches.crd(resource)),
+    events: new Events(client, log, () => leading() && controllers.some(({ queue }) => queue.depth > BUSY_DEPTH)),
+    writer: new Writer({
+      client,
+      topics,
+      guard,
+      journal,
+      installKey,
+      recreate: options.recreate,
+      caches: (kind) => watches.sharedIfAny(resourceOf(kind)),
+      vanishingCrd: () => watches.crdsBeingDeleted()[0],
+    }),
+    watch: (resource, watchOptions) => watches.watch(resource, watchOptions),
+    metadata: (resource) => watches.metadata(resource),
+    control({ cache, isPending, ...rest }) {
+      const controller = new Controller(rest, { log, topics, onTurn });
+      if (cache) controller.follow(cache, isPending);
+      // Another CRD may keep more of a status, or less.
+      if (cache?.resource.group) watches.crd(cache.resource).cache.onChange(() => controller.sweep());
+      controllers.push(controller);
+      return controller;
+    },
+    route: (method, path, handler) => void routes.set(`${method} ${path}`, handler),
+    requireForReadiness: (check) => void readiness.push(check),
+    onStop: (cleanUp) => void cleanUps.push(cleanUp),
+  };
+  return { runtime, controllers, routes, readiness, cleanUps, watches, journal };
+}

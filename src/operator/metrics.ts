@@ -1,0 +1,67 @@
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
+import manifest from "../../package.json" with { type: "json" };
+import type { Controller, Surroundings } from "../converge/controller.ts";
+
+const SECONDS = [0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 120];
+
+interface Sources {
+  controllers: readonly Controller[];
+  leading: () => boolean;
+  crdsBeingDeleted: () => string[];
+}
+
+/** The metrics that all features share. */
+export function createMetrics({ controllers, leading, crdsBeingDeleted }: Sources) {
+  const registry = new Registry();
+  const registers = [registry];
+  const gauge = (name: string, help: string, labelNames: string[], fill: (metric: Gauge) => void) =>
+    new Gauge({
+      name: `sealwright_${name}`,
+      help,
+      labelNames,
+      registers,
+      collect() {
+        this.reset();
+        fill(this);
+      },
+    });
+  const seconds = (name: string, help: string) =>
+    new Histogram({ name: `sealwright_${name}_seconds`, help, labelNames: ["kind"], buckets: SECONDS, registers });
+
+  collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 100 });
+  gauge("build_info", "The running version.", ["version"], (metric) => metric.set({ version: manifest.version }, 1));
+  gauge("leader", "1 on the replica that writes.", [], (metric) => metric.set(Number(leading())));
+  gauge("crds_being_deleted", "Our CRDs that are being deleted.", [], (metric) =>
+    metric.set(crdsBeingDeleted().length),
+  );
+  gauge("queue_depth", "Objects that are waiting for a turn. Only the leader reports it.", ["kind"], (metric) => {
+    for (const { kind, queue } of leading() ? controllers : []) metric.inc({ kind }, queue.depth);
+  });
+  gauge(
+    "objects",
+    "Objects by the outcome of their last turn. Only the leader reports it.",
+    ["kind", "state"],
+    (metric) => {
+      for (const controller of leading() ? controllers : []) {
+        const counts = new Map(["ready", "failed", "skipped"].map((state) => [state, 0]));
+        for (const [, state] of controller.states()) counts.set(state, (counts.get(state) ?? 0) + 1);
+        for (const [state, count] of counts) metric.inc({ kind: controller.kind, state }, count);
+      }
+    },
+  );
+  const turns = new Counter({
+    name: "sealwright_reconciles_total",
+    help: "Turns of work, by outcome.",
+    labelNames: ["kind", "state"],
+    registers,
+  });
+  const took = seconds("reconcile_duration", "How long a turn took.");
+  const waited = seconds("queue_wait", "How long an object waited for its turn.");
+
+  const onTurn: Surroundings["onTurn"] = (kind, state, waitedMs, tookMs) => {
+    turns.inc({ kind, state });
+    took.observe({ kind }, tookMs / 1000);
+    waited.observe({ kind }, waitedMs / 1000);
+  };
+  return { registry, onTurn };
+}

@@ -1,0 +1,130 @@
+import { createHash, randomBytes } from "node:crypto";
+import { hostname } from "node:os";
+import manifest from "../../package.json" with { type: "json" };
+import type { HttpReply } from "../converge/feature.ts";
+import { Guard } from "../converge/guard.ts";
+import { pause } from "../kube/backoff.ts";
+import { Client } from "../kube/client.ts";
+import { loadCredentials } from "../kube/credentials.ts";
+import { Election } from "../kube/lease.ts";
+import type { Log } from "../kube/log.ts";
+import { Transport } from "../kube/transport.ts";
+import { assembleCore, type Core } from "./core.ts";
+import { features } from "./features.ts";
+import { servedNamespaces, type Options } from "./flags.ts";
+import { listen } from "./http.ts";
+import { serveTerm } from "./term.ts";
+
+/** Every request and template has a time limit, so no honest turn comes near this. */
+const STUCK_TURN_MS = 15 * 60_000;
+/** Within Kubernetes' default grace period of 30 s. */
+const DRAIN_MS = 20_000;
+const EVENTS_DRAIN_MS = 500;
+
+/** Runs the operator until the signal, and then shuts it down in order. */
+export async function runOperator(
+  options: Options & Record<string, unknown>,
+  log: Log,
+  signal: AbortSignal,
+): Promise<void> {
+  const credentials = await loadCredentials({
+    kubeconfig: options.kubeconfig || undefined,
+    context: options.context || undefined,
+  });
+  const transport = new Transport(credentials);
+  const namespace = [process.env.POD_NAMESPACE, credentials.namespace].find(Boolean) ?? "default";
+  const install = installName(options, namespace);
+  const guard = new Guard({
+    ...options,
+    namespace,
+    serviceAccount: serviceAccountOf((await transport.identity()).token),
+    rules: features.flatMap((feature) => feature.protects?.(options, namespace) ?? []),
+  });
+
+  let term: AbortController | undefined;
+  const onChange = (isLeader: boolean) => {
+    if (options.leaderElect) log.info({ lease: install }, isLeader ? "now the leader" : "no longer the leader");
+    term?.abort();
+    term = new AbortController();
+    if (isLeader && !signal.aborted) void serveTerm(core, term.signal);
+  };
+  const durationMs = options.leaderElectLeaseDuration;
+  const identity = `${hostname()}_${randomBytes(4).toString("hex")}`;
+  const electionOptions = { lease: { namespace, name: install }, identity, durationMs, onChange };
+  const election = options.leaderElect
+    ? new Election(new Client(transport, { timeoutMs: durationMs / 4 }), log, electionOptions)
+    : undefined;
+  const leading = () => election?.leading ?? true;
+  const core = assembleCore({
+    client: new Client(transport, { mayWrite: leading }),
+    log,
+    guard,
+    options,
+    namespace,
+    install,
+    leading,
+  });
+
+  const chosen = features.filter(({ name }) => options.features.length === 0 || options.features.includes(name));
+  for (const feature of chosen) await feature.setUp(core.runtime, options);
+  let filled = false;
+  core.readiness.unshift(() => (signal.aborted ? "shutting down" : filled ? undefined : "the caches are being filled"));
+  const servers = await serve(core, options, log);
+  log.info({ version: manifest.version, namespace, features: chosen.map(({ name }) => name).join() }, "starting");
+
+  const stopped = new Promise<void>((resolve) =>
+    signal.aborted ? resolve() : signal.addEventListener("abort", () => resolve()),
+  );
+  await Promise.race([core.watches.start(), stopped]);
+  filled = true;
+  if (!election) onChange(true);
+  else if (!signal.aborted) election.start();
+  await stopped;
+
+  log.info({}, "shutting down");
+  term?.abort();
+  await within(DRAIN_MS, Promise.all(core.controllers.map(({ queue }) => queue.pause())));
+  await within(EVENTS_DRAIN_MS, core.runtime.events.flush());
+  await election?.resign();
+  await within(EVENTS_DRAIN_MS * 4, Promise.allSettled(core.cleanUps.map(async (cleanUp) => cleanUp())));
+  core.watches.stop();
+  for (const server of servers) server.close().closeAllConnections();
+  transport.close();
+}
+
+async function within(ms: number, work: Promise<unknown>): Promise<void> {
+  const done = new AbortController();
+  await Promise.race([work, pause(ms, done.signal)]);
+  done.abort();
+}
+
+async function serve({ routes, readiness, watches, controllers, runtime }: Core, options: Options, log: Log) {
+  const probe = (fault: string | undefined): HttpReply => ({ status: fault ? 503 : 200, body: `${fault ?? "ok"}\n` });
+  routes.set("GET /readyz", () => probe(readiness.map((check) => check()).find(Boolean)));
+  routes.set("GET /healthz", () => {
+    const stuck = controllers.find(({ queue }) => queue.longestRunMs > STUCK_TURN_MS);
+    return probe(watches.stalled ? "a watch has stalled" : stuck && `the ${stuck.kind} queue has stalled`);
+  });
+  const { metrics } = runtime;
+  const scrape = async () => ({ status: 200, contentType: metrics.contentType, body: await metrics.metrics() });
+  return [
+    await listen(options.listenAddr, routes, options, log),
+    await listen(options.listenMetricsAddr, new Map([["GET /metrics", scrape]]), options, log),
+  ];
+}
+
+/** Installs that serve different parts of a cluster must not share a Lease. */
+function installName(options: Options, home: string): string {
+  const namespaces = servedNamespaces(options, home);
+  if (options.leaderElectLease) return options.leaderElectLease;
+  if (!namespaces && !options.labelSelector) return "sealwright";
+  return `sealwright-${createHash("sha256")
+    .update(JSON.stringify([namespaces, options.labelSelector]))
+    .digest("hex")
+    .slice(0, 8)}`;
+}
+
+function serviceAccountOf(token = ""): string | undefined {
+  const claims = Buffer.from(token.split(".")[1] ?? "", "base64url").toString();
+  return /"sub":"system:serviceaccount:[^:"]+:([^"]+)"/.exec(claims)?.[1];
+}

@@ -1,0 +1,32 @@
+import { problemOf } from "../converge/problem.ts";
+import { backoff, pause } from "../kube/backoff.ts";
+import { hasStatus } from "../kube/errors.ts";
+import type { Core } from "./core.ts";
+
+const CHORES_MS = 3000;
+
+/** One term as leader: finishes what the last leader left half done, then lets the controllers run until the signal. */
+export async function serveTerm({ runtime, journal, controllers }: Core, signal: AbortSignal): Promise<void> {
+  const over = () => signal.aborted;
+  for (let failures = 1; !over(); failures++) {
+    try {
+      await journal.discover();
+      break;
+    } catch (error) {
+      runtime.log.warn({}, `looking for unfinished recreations: ${problemOf(error).message}`);
+      // Without that right no journal was ever written, and the other work need not wait for it.
+      if (hasStatus(error, 403)) break;
+      await pause(backoff(failures, CHORES_MS), signal);
+    }
+  }
+  if (over()) return;
+  for (const { queue } of controllers) queue.resume();
+  signal.addEventListener("abort", () => {
+    for (const { queue } of controllers) void queue.pause();
+  });
+  while (!over()) {
+    await journal.replayAll();
+    await pause(CHORES_MS, signal);
+    runtime.writer.tidy();
+  }
+}

@@ -1,0 +1,115 @@
+import type { WatchOptions } from "../converge/feature.ts";
+import { RECORD } from "../converge/record.ts";
+import { kindTopic, objectTopic, type Topics } from "../converge/topics.ts";
+import { Cache } from "../kube/cache.ts";
+import type { Client } from "../kube/client.ts";
+import { InstalledCrd } from "../kube/installed.ts";
+import type { Log } from "../kube/log.ts";
+import { parseKey, qualifiedName, SECRETS, type KubeObject, type Resource } from "../kube/objects.ts";
+
+const SMALL_ANNOTATION = 128;
+const OUR_ANNOTATIONS = /^(reflector\.v1\.k8s\.emberstack\.com|sealwright\.dev)\//;
+
+/** What is kept of every Secret in the cluster. An annotation such as last-applied is as large as the Secret. */
+function slimMetadata({ metadata }: KubeObject): KubeObject {
+  const { name, namespace, uid, resourceVersion, deletionTimestamp, labels, annotations } = metadata;
+  const isWorthKeeping = ([key, value]: [string, string]) =>
+    key !== RECORD && (value.length <= SMALL_ANNOTATION || OUR_ANNOTATIONS.test(key));
+  const kept = Object.entries(annotations ?? {}).filter(isWorthKeeping);
+  return {
+    metadata: {
+      name,
+      namespace,
+      uid,
+      resourceVersion,
+      deletionTimestamp,
+      labels,
+      annotations: kept.length > 0 ? Object.fromEntries(kept) : undefined,
+    },
+  };
+}
+
+const isCustom = ({ group }: Resource): boolean => group.includes(".") && !group.endsWith(".k8s.io");
+
+/** All the caches of one operator. */
+export class Watches {
+  readonly #caches: Pick<Cache, "start" | "stop" | "stalled">[] = [];
+  readonly #shared = new Map<string, Cache>();
+  readonly #crds = new Map<string, InstalledCrd>();
+
+  constructor(
+    private readonly client: Client,
+    private readonly log: Log,
+    private readonly topics: Topics,
+    private readonly scope: { namespaces: readonly string[] | undefined; labelSelector: string },
+  ) {}
+
+  watch<T extends KubeObject>(resource: Resource, { sharded, ...options }: WatchOptions<T> = {}): Cache<T> {
+    const labelSelector = [options.labelSelector, sharded && this.scope.labelSelector].filter(Boolean).join();
+    const cache = new Cache(this.client, resource, this.log, {
+      namespaces: this.scope.namespaces,
+      ...options,
+      labelSelector,
+    });
+    cache.onChange(({ key, initial }) => {
+      if (initial) return;
+      const place = parseKey(key);
+      for (const topic of [
+        objectTopic(resource.kind, place),
+        kindTopic(resource.kind),
+        kindTopic(resource.kind, place.namespace),
+      ])
+        this.topics.publish(topic);
+    });
+    if (isCustom(resource)) this.crd(resource).cache.onChange(() => cache.retryNow());
+    this.#caches.push(cache);
+    return cache;
+  }
+
+  metadata(resource: Resource): Cache {
+    const fieldSelector = resource === SECRETS ? "type!=helm.sh/release.v1" : undefined;
+    const optional = !resource.namespaced && this.scope.namespaces !== undefined;
+    const cache =
+      this.sharedIfAny(resource) ??
+      this.watch(resource, { metadataOnly: true, slim: slimMetadata, fieldSelector, optional });
+    this.#shared.set(qualifiedName(resource), cache);
+    return cache;
+  }
+
+  sharedIfAny(resource: Resource): Cache | undefined {
+    return this.#shared.get(qualifiedName(resource));
+  }
+
+  crd(resource: Resource): InstalledCrd {
+    const name = qualifiedName(resource);
+    const known = this.#crds.get(name);
+    if (known) return known;
+    const crd = new InstalledCrd(this.client, resource, this.log);
+    crd.cache.onChange(() => {
+      if (crd.beingDeleted)
+        this.log.error(
+          { crd: name },
+          "A CRD IS BEING DELETED. Kubernetes will delete its objects, and then every Secret that they own. Sealwright deletes nothing meanwhile.",
+        );
+    });
+    this.#crds.set(name, crd);
+    this.#caches.push(crd.cache);
+    return crd;
+  }
+
+  crdsBeingDeleted(): string[] {
+    return [...this.#crds].filter(([, crd]) => crd.beingDeleted).map(([name]) => name);
+  }
+
+  get stalled(): boolean {
+    return this.#caches.some((cache) => cache.stalled);
+  }
+
+  async start(): Promise<void> {
+    await Promise.all(this.#caches.map((cache) => cache.start()));
+  }
+
+  stop(): void {
+    for (const cache of this.#caches) cache.stop();
+  }
+}

@@ -1,0 +1,62 @@
+import { X509Certificate } from "node:crypto";
+import { expect } from "vitest";
+import { sealValue } from "../../src/features/sealed/cipher.ts";
+import { eventually } from "../support/index.ts";
+
+export const PREFIX = "sealedsecrets.bitnami.com/";
+export const KEY_LABEL = `${PREFIX}sealed-secrets-key`;
+
+export const certificateOf = async (operator) => (await fetch(`${operator.url}/v1/cert.pem`)).text();
+
+/** A SealedSecret of these values, sealed in this process: quicker than kubeseal, which has tests of its own. */
+export function sealedSecret(
+  certificate,
+  namespace,
+  name,
+  values,
+  { label = `${namespace}/${name}`, annotations, template } = {},
+) {
+  const { publicKey } = new X509Certificate(certificate);
+  const sealed = Object.entries(values).map(([key, value]) => [key, sealValue(publicKey, label, Buffer.from(value))]);
+  return {
+    apiVersion: "bitnami.com/v1alpha1",
+    kind: "SealedSecret",
+    metadata: { namespace, name, annotations },
+    spec: { encryptedData: Object.fromEntries(sealed), template },
+  };
+}
+
+export const textOf = (secret) =>
+  secret &&
+  Object.fromEntries(
+    Object.entries(secret.data ?? {}).map(([key, value]) => [key, Buffer.from(value, "base64").toString()]),
+  );
+
+export const base64Of = (values) =>
+  Object.fromEntries(Object.entries(values).map(([key, value]) => [key, Buffer.from(value).toString("base64")]));
+
+/** Waits until a Secret holds exactly these values, and resolves to it. */
+export const secretWith = (cluster, namespace, name, values) =>
+  eventually(async () => {
+    const secret = await cluster.get("Secret", namespace, name);
+    expect(textOf(secret)).toEqual(values);
+    return secret;
+  });
+
+/** Waits for the Synced condition of the current generation to have this status, and resolves to it. */
+export const synced = (cluster, namespace, name, status, message = /(?:)/) =>
+  eventually(async () => {
+    const object = await cluster.get("SealedSecret", namespace, name);
+    expect(object.status?.observedGeneration).toBe(object.metadata.generation);
+    const [condition] = object.status.conditions;
+    expect(condition).toMatchObject({ type: "Synced", status });
+    expect(condition.message ?? "").toMatch(message);
+    return condition;
+  });
+
+export async function metric(operator, name) {
+  const lines = (await (await fetch(operator.metricsUrl)).text()).split("\n");
+  return lines
+    .filter((line) => line.startsWith(`${name} `) || line.startsWith(`${name}{`))
+    .reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
+}

@@ -1,0 +1,263 @@
+import { writeFile } from "node:fs/promises";
+import { join } from "node:path";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { sealValue } from "../../src/features/sealed/cipher.ts";
+import { hintFor, writeHints } from "../../src/features/sealed/hints.ts";
+import { readKeySecret } from "../../src/features/sealed/key-secret.ts";
+import { newKeySecret } from "../../src/features/sealed/new-key.ts";
+import { eventually, output, pathWith, run, startCluster, startOperator } from "../support/index.ts";
+import { base64Of, certificateOf, KEY_LABEL, PREFIX, sealedSecret, secretWith, synced } from "./sealing.ts";
+
+describe.each(["ours", ...(process.env.UPSTREAM_CRDS ? ["upstream"] : [])])("on %s CRDs", (crds) => {
+  let cluster, operator, certificate;
+  beforeAll(async () => {
+    cluster = await startCluster({ crds });
+    operator = await startOperator(cluster, { args: ["--features=sealed"] });
+    certificate = await certificateOf(operator);
+  });
+  afterAll(() => cluster?.stop());
+
+  const apply = (...args) => cluster.apply(sealedSecret(certificate, ...args));
+  const secret = (namespace, values, metadata = {}) =>
+    cluster.create({
+      apiVersion: "v1",
+      kind: "Secret",
+      metadata: { namespace, name: "db", ...metadata },
+      data: base64Of(values),
+    });
+
+  test.concurrent(
+    "kubectl | kubeseal | kubectl gives a Secret, and a status that kubectl and Flux can read",
+    async () => {
+      const namespace = await cluster.namespace();
+      const script = `set -eo pipefail
+      kubectl create secret generic db -n ${namespace} --from-literal=password=hunter2 --dry-run=client -o yaml |
+        kubeseal --cert ${operator.url}/v1/cert.pem --scope strict --format yaml | kubectl apply -f -
+      kubectl wait -n ${namespace} --for=condition=Ready sealedsecret/db --timeout=30s`;
+      await output(
+        run("bash", ["-c", script], { env: { ...cluster.env, PATH: await pathWith("kubectl", "kubeseal") } }),
+      );
+
+      await secretWith(cluster, namespace, "db", { password: "hunter2" });
+      const time = expect.stringMatching(/^2\d{3}-.*Z$/);
+      expect((await cluster.get("SealedSecret", namespace, "db")).status).toEqual({
+        observedGeneration: 1,
+        conditions: [
+          { type: "Synced", status: "True", lastTransitionTime: time, lastUpdateTime: time },
+          { type: "Ready", status: "True", reason: "Unsealed", lastTransitionTime: time, lastUpdateTime: time },
+        ],
+      });
+      expect(await cluster.kubectl(["get", "sealedsecrets", "-n", namespace])).toMatch(
+        /^NAME +STATUS +SYNCED +AGE\ndb +True +\d+s\n$/,
+      );
+      await eventually(async () =>
+        expect(await cluster.events(namespace, "db")).toMatchObject([{ type: "Normal", reason: "Unsealed" }]),
+      );
+    },
+  );
+
+  test.concurrent.each(["namespace-wide", "cluster-wide"])(
+    "what kubeseal seals %s opens under another name",
+    async (scope) => {
+      const namespace = await cluster.namespace();
+      const file = join(cluster.folder, `${scope}.pem`);
+      await writeFile(file, certificate);
+      const metadata = { name: "first", namespace: scope === "cluster-wide" ? "elsewhere" : namespace };
+      const input = JSON.stringify({ apiVersion: "v1", kind: "Secret", metadata, stringData: { a: "1" } });
+      const sealed = JSON.parse(await output(run("kubeseal", ["--cert", file, "--scope", scope], { input })));
+      await cluster.create({ ...sealed, metadata: { ...sealed.metadata, namespace, name: "second" } });
+      await secretWith(cluster, namespace, "second", { a: "1" });
+    },
+  );
+
+  test.concurrent("binary values, empty values and keys named like JavaScript's own arrive whole", async () => {
+    const namespace = await cluster.namespace();
+    const values = Object.fromEntries([
+      ["bytes", Buffer.from([0, 255, 254, 10, 128])],
+      ["empty", ""],
+      ["__proto__", "p"],
+      ["constructor", "c"],
+    ]);
+    await apply(namespace, "db", values);
+    await synced(cluster, namespace, "db", "True");
+    const { data } = await cluster.get("Secret", namespace, "db");
+    expect(Object.entries(data).sort()).toEqual(Object.entries(base64Of(values)).sort());
+  });
+
+  test.concurrent("the template gives metadata and type, and takes them away again", async () => {
+    const namespace = await cluster.namespace();
+    const metadata = { name: "ignored", namespace: "default", labels: { app: "db" }, annotations: { note: "x" } };
+    await apply(namespace, "db", { username: "u" }, { template: { metadata, type: "kubernetes.io/basic-auth" } });
+    expect(await secretWith(cluster, namespace, "db", { username: "u" })).toMatchObject({
+      type: "kubernetes.io/basic-auth",
+      metadata: {
+        labels: { app: "db" },
+        annotations: { note: "x" },
+        ownerReferences: [{ kind: "SealedSecret", name: "db", controller: true }],
+      },
+    });
+    await apply(namespace, "db", { other: "o" });
+    const after = await secretWith(cluster, namespace, "db", { other: "o" });
+    expect([after.type, after.metadata.labels, after.metadata.annotations.note]).toEqual([
+      "Opaque",
+      undefined,
+      undefined,
+    ]);
+  });
+
+  test.concurrent("managed hands a Secret over, and counts only on the live Secret", async () => {
+    const namespace = await cluster.namespace();
+    const { metadata } = await secret(namespace, { old: "x" }, { labels: { stale: "1" } });
+    await apply(
+      namespace,
+      "db",
+      { a: "1" },
+      { template: { metadata: { annotations: { [`${PREFIX}managed`]: "true" } } } },
+    );
+    const { message } = await synced(
+      cluster,
+      namespace,
+      "db",
+      "False",
+      /already exists and is not managed by SealedSecret/,
+    );
+    await cluster.kubectl(message.split("kubectl ")[1].split(" "));
+    const adopted = await secretWith(cluster, namespace, "db", { a: "1" });
+    expect(adopted.metadata).toMatchObject({ uid: metadata.uid, ownerReferences: [{ kind: "SealedSecret" }] });
+    expect(adopted.metadata.labels).toBeUndefined();
+  });
+
+  test.concurrent.each([false, true])(
+    "patch merges, removes only its own keys, and owns only if managed (%s)",
+    async (managed) => {
+      const namespace = await cluster.namespace();
+      const annotations = { [`${PREFIX}patch`]: "true", [`${PREFIX}managed`]: String(managed) };
+      await secret(namespace, { theirs: "t" }, { annotations, labels: { kept: "1" } });
+      await apply(namespace, "db", { a: "1" });
+      await secretWith(cluster, namespace, "db", { theirs: "t", a: "1" });
+      await apply(namespace, "db", { b: "2" });
+      const { metadata } = await secretWith(cluster, namespace, "db", { theirs: "t", b: "2" });
+      expect([metadata.labels, metadata.ownerReferences?.length ?? 0]).toEqual([{ kept: "1" }, managed ? 1 : 0]);
+    },
+  );
+
+  test.concurrent("skip-set-owner-references works alone, through later changes", async () => {
+    const namespace = await cluster.namespace();
+    const template = { metadata: { annotations: { [`${PREFIX}skip-set-owner-references`]: "true" } } };
+    for (const a of ["1", "2"]) {
+      await apply(namespace, "db", { a }, { template });
+      expect((await secretWith(cluster, namespace, "db", { a })).metadata.ownerReferences).toBeUndefined();
+    }
+  });
+
+  test.concurrent("a Secret that Sealed Secrets made is taken over with its UID and labels", async () => {
+    const namespace = await cluster.namespace();
+    const paused = { annotations: { "sealwright.dev/paused": "true" } };
+    const { apiVersion, kind, metadata } = await apply(namespace, "db", { a: "1" }, paused);
+    const ownerReferences = [{ apiVersion, kind, name: "db", uid: metadata.uid, controller: true }];
+    const before = await secret(namespace, { a: "1" }, { ownerReferences, labels: { argo: "x" } });
+    await cluster.patch(kind, namespace, "db", { metadata: { annotations: null } });
+    await synced(cluster, namespace, "db", "True");
+    expect(await cluster.get("Secret", namespace, "db")).toMatchObject({
+      data: before.data,
+      metadata: { uid: before.metadata.uid, labels: { argo: "x" } },
+    });
+  });
+
+  test.concurrent("the deprecated spec.data holds a whole Secret, and is an error beside encryptedData", async () => {
+    const namespace = await cluster.namespace();
+    const whole = JSON.stringify({
+      kind: "Secret",
+      metadata: { name: "other", labels: { a: "b" } },
+      data: base64Of({ a: "1" }),
+      type: "example/type",
+    });
+    const object = sealedSecret(certificate, namespace, "db", { whole });
+    await cluster.apply({ ...object, spec: { data: object.spec.encryptedData.whole, encryptedData: {} } });
+    expect(await secretWith(cluster, namespace, "db", { a: "1" })).toMatchObject({
+      type: "example/type",
+      metadata: { labels: { a: "b" } },
+    });
+    await cluster.apply({ ...object, spec: { ...object.spec, data: object.spec.encryptedData.whole } });
+    await synced(cluster, namespace, "db", "False", /spec.data cannot be used beside spec.encryptedData/);
+  });
+
+  const cut = (text) => Buffer.from(text, "base64").subarray(0, -1).toString("base64");
+  test.concurrent.each([
+    [
+      "another namespace",
+      { label: "staging/db", template: { metadata: { namespace: "staging" } } },
+      /for namespace "staging", not "test-\w+"\. Seal it again with -n test-/,
+    ],
+    [
+      "another name",
+      { label: "NS/old", template: { metadata: { name: "old" } } },
+      /for name "old", not "db"\. Seal it again with --name db/,
+    ],
+    ["another scope", { label: "" }, /with scope cluster-wide, not strict/],
+    [
+      "a scope that only the template claims",
+      { label: "", template: { metadata: { annotations: { [`${PREFIX}cluster-wide`]: "true" } } } },
+      /scope cluster-wide/,
+    ],
+    ["a lost last byte", { spoil: cut }, /damaged or cut short/],
+    ["a lost half", { spoil: (text) => text.slice(0, 101) }, /damaged or cut short/],
+    ["a stray character", { spoil: (text) => `!${text}` }, /not valid base64/],
+  ])("a value with %s is named, with the cause", async (_what, { label, template, spoil = (text) => text }, cause) => {
+    const namespace = await cluster.namespace();
+    const object = sealedSecret(certificate, namespace, "db", { good: "1" }, { template });
+    const bad = sealedSecret(
+      certificate,
+      namespace,
+      "db",
+      { password: "2" },
+      { label: label?.replace("NS", namespace) },
+    );
+    object.spec.encryptedData.password = spoil(bad.spec.encryptedData.password);
+    await cluster.apply(object);
+    const { message } = await synced(cluster, namespace, "db", "False", /^no key could decrypt secret \(password\): /);
+    expect(message).toMatch(cause);
+    expect(await cluster.get("Secret", namespace, "db")).toBeUndefined();
+    await eventually(async () =>
+      expect(await cluster.events(namespace, "db")).toMatchObject([
+        { type: "Warning", reason: "ErrUnsealFailed", message },
+      ]),
+    );
+  });
+
+  test.concurrent("a hint explains a missing key, and a false one does no harm", async () => {
+    const namespace = await cluster.namespace();
+    const stranger = readKeySecret(await newKeySecret({ bits: 2048, validForMs: 1000 }, "k", {}));
+    const object = sealedSecret(certificate, namespace, "db", { a: "1" });
+    const applyHinted = () => {
+      const hints = new Map([
+        ["a", hintFor(stranger.privateKey.fingerprint, "wrong/label", object.spec.encryptedData.a)],
+      ]);
+      return cluster.apply({
+        ...object,
+        metadata: { ...object.metadata, annotations: { "sealwright.dev/sealed-with": writeHints(hints) } },
+      });
+    };
+    await applyHinted();
+    await secretWith(cluster, namespace, "db", { a: "1" });
+    object.spec.encryptedData.a = sealValue(stranger.publicKey, `${namespace}/db`, Buffer.from("2"));
+    await applyHinted();
+    const { message } = await synced(cluster, namespace, "db", "False", /a key that this cluster lacks/);
+    expect(message).toContain(stranger.privateKey.fingerprint);
+  });
+
+  test.concurrent(
+    "a SealedSecret cannot take a sealing key, even one marked as managed, nor forge a journal",
+    async () => {
+      const [{ metadata }] = await cluster.list("Secret", "kube-system", { labelSelector: KEY_LABEL });
+      const before = await cluster.patch("Secret", "kube-system", metadata.name, {
+        metadata: { annotations: { [`${PREFIX}managed`]: "true" } },
+      });
+      for (const name of [metadata.name, "sealwright-journal-0"]) {
+        await apply("kube-system", name, { a: "1" });
+        await synced(cluster, "kube-system", name, "False", /key material/);
+      }
+      expect(await cluster.get("Secret", "kube-system", metadata.name)).toEqual(before);
+    },
+  );
+});
