@@ -9,7 +9,7 @@ const root = fileURLToPath(new URL("..", import.meta.url));
 await rm(new URL("../dist", import.meta.url), { recursive: true, force: true });
 const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: { sealwright: "src/cli/main.ts" },
+  entryPoints: { sealwright: "src/cli/main.ts", "template-worker": "src/template/template-worker.js" },
   outdir: "dist",
   bundle: true,
   splitting: true,

@@ -1,4 +1,11 @@
-import { TemplateError } from "./error.ts";
+import { Fault, TemplateError } from "./error.ts";
+import { Evaluation } from "./evaluate.ts";
+import { dialects, whyUnknown } from "./functions/dialects.ts";
+import { encode, fromBuffer, runeCount, toBuffer } from "./go/runes.ts";
+import { limits } from "./limits.ts";
+import { parse } from "./syntax/parser.ts";
+import type { Templates } from "./syntax/tree.ts";
+import { Dict } from "./values.ts";
 
 export { TemplateError };
 
@@ -20,15 +27,51 @@ export interface Rendered {
 }
 
 /** Renders a Go template over a flat map of byte strings. Rejects with a TemplateError. */
-export function render(
-  _source: string | Uint8Array,
-  _data: ReadonlyMap<string, Uint8Array>,
+export async function render(
+  source: string | Uint8Array,
+  data: ReadonlyMap<string, Uint8Array>,
   options: TemplateOptions,
 ): Promise<Rendered> {
-  return Promise.reject(new TemplateError(`template ${options.name}: templates are not available in this build`));
+  const text = bytesOf(source);
+  try {
+    const entries = new Map([...data].map(([key, value]) => [encode(key), fromBuffer(value)]));
+    const evaluation = new Evaluation(
+      parseSource(text, options),
+      dialects[options.dialect],
+      new Dict(entries, "map[string]string"),
+      options.strict ?? options.dialect === "external",
+    );
+    const output = toBuffer(await evaluation.run(encode(options.name)));
+    return { output, missingKeys: [...evaluation.missingKeys] };
+  } catch (error) {
+    throw located(error, text, options);
+  }
 }
 
 /** Parses a template without running it. Throws a TemplateError for bad syntax or an unknown function. */
-export function checkTemplate(_source: string | Uint8Array, options: TemplateOptions): void {
-  throw new TemplateError(`template ${options.name}: templates are not available in this build`);
+export function checkTemplate(source: string | Uint8Array, options: TemplateOptions): void {
+  const text = bytesOf(source);
+  try {
+    parseSource(text, options);
+  } catch (error) {
+    throw located(error, text, options);
+  }
+}
+
+const bytesOf = (source: string | Uint8Array) => (typeof source === "string" ? encode(source) : fromBuffer(source));
+
+function parseSource(text: string, { name, dialect, delimiters }: TemplateOptions): Templates {
+  if (text.length > limits.sourceBytes)
+    throw new Fault(`went over the limit of ${limits.sourceBytes >> 20} MiB of source`);
+  return parse(encode(name), text, {
+    delimiters: { left: encode(delimiters?.left || "{{"), right: encode(delimiters?.right || "}}") },
+    whyUnknown: (func) => whyUnknown(func, dialect),
+  });
+}
+
+function located(error: unknown, text: string, { name }: TemplateOptions): TemplateError {
+  if (!(error instanceof Fault)) return new TemplateError(`template ${name}: it could not be rendered`);
+  const lines = text.slice(0, error.at ?? 0).split("\n");
+  const column = runeCount(lines.at(-1) ?? "") + 1;
+  return new TemplateError(`template ${name}, line ${lines.length}, column ${column}: ${error.message}`);
 }

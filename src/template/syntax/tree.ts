@@ -1,0 +1,46 @@
+import type { Value } from "../values.ts";
+
+/** A constant takes the type that a function asks for, so `1e3` serves as an int and `2` as a float. */
+export interface Constant {
+  kind: "constant";
+  /** Its value where any type will do; nothing for an integer that is too large for an int. */
+  value: Value;
+  asInt?: bigint;
+  asFloat?: number;
+}
+
+/** `at` is a byte offset in the source. `fields` are the `.names` that follow. */
+export type Operand = { at: number; fields: string[] } & (
+  | Constant
+  | { kind: "nil" | "dot" }
+  | { kind: "variable" | "function"; name: string }
+  | { kind: "pipeline"; pipeline: Pipeline }
+);
+
+export type Command = [Operand, ...Operand[]];
+
+export interface Pipeline {
+  at: number;
+  variables: string[];
+  /** `=` rather than `:=`. */
+  assigns: boolean;
+  commands: Command[];
+}
+
+export interface Branch {
+  kind: "if" | "with" | "range";
+  pipeline: Pipeline;
+  body: Node[];
+  otherwise: Node[];
+}
+
+export type Node = { at: number } & (
+  | { kind: "text"; text: string }
+  | { kind: "action"; pipeline: Pipeline }
+  | Branch
+  | { kind: "break" | "continue" }
+  | { kind: "template"; name: string; pipeline?: Pipeline }
+);
+
+/** The main template and those that it defines, by name. */
+export type Templates = ReadonlyMap<string, Node[]>;
