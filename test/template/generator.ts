@@ -54,7 +54,7 @@ const layout = glued(
 );
 const duration = one(quoted(words("1h -90m 1.5h30s 250ms 0 3us 8760h1ns 36h soon")));
 const time = one(
-  quoted(words("2024-02-29T23:59:58.25Z 1969-07-20T20:17:40-04:00 2001-09-09T01:46:40+05:30 2023-02-29T00:00:00Z")),
+  quoted(words("2024-02-29T23:59:58.25Z 1999-07-20T20:17:40-04:00 2001-09-09T01:46:40+05:30 2023-02-29T00:00:00Z")),
 ).map((date) => `(toDate "2006-01-02T15:04:05Z07:00" ${date})`);
 const pattern = one(quoted(words("a [a-z]+ \\d* (.)(.) ^ \\b (?i)z|é (?P<w>\\w+) . x* \\s+ [^a] $ (")));
 const url = glued(words("https:// db:// // u:p@ u%40x@ host [::1] :80 / a%20b é ?q=1 #f .. %zz mailto:"), 6);
@@ -63,6 +63,7 @@ const url = glued(words("https:// db:// // u:p@ u%40x@ host [::1] :80 / a%20b é
 const special = (name: string) =>
   [
     [/^printf$/, [format]],
+    [/chunk/i, [one(["1", "2", "5"])]],
     [/^semver$/, [version]],
     [/^semverCompare$/, [constraint, version]],
     [

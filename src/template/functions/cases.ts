@@ -1,4 +1,16 @@
-import { decode, encode, isAscii, isSpace, isUpper, mapRunes, toLower, toTitle, toUpper } from "../go/runes.ts";
+import {
+  decode,
+  encode,
+  isAscii,
+  isSpace,
+  isUpper,
+  mapRunes,
+  replacement,
+  splitRunes,
+  toLower,
+  toTitle,
+  toUpper,
+} from "../go/runes.ts";
 import { fn, string, type Functions } from "./signature.ts";
 
 const startsWord = (previous: string) => (isAscii(previous) ? /\W/.test(previous) : isSpace(previous));
@@ -47,14 +59,26 @@ interface Word {
   text: string;
 }
 
+/** A byte that is not UTF-8 belongs to the word of the next character, or at the end to the last word. */
+function splitWords(bytes: string): Word[] {
+  const runes = splitRunes(bytes);
+  const text = decode(bytes);
+  let next = Array.from(text).findLast((rune) => rune !== replacement) ?? replacement;
+  const standIns = Array.from(text)
+    .reverse()
+    .map((rune) => (next = rune === replacement ? next : rune));
+  let end = 0;
+  return Array.from(standIns.reverse().join("").matchAll(wordPattern), (match) => {
+    const [kind = ""] = Object.entries<string | undefined>(match.groups ?? {}).find(([, part]) => part) ?? [];
+    return { kind, text: runes.slice(end, (end += Array.from(match[0]).length)).join("") };
+  });
+}
+
 const separates = (word?: Word) => word === undefined || word.kind === "connector" || word.kind === "punctuation";
 
 /** A number joins the word before it ("http2_x") unless small letters follow it ("http_2xx"), which it then keeps. */
 function lowerCase(bytes: string, connector: string): string {
-  const words = Array.from(decode(bytes).matchAll(wordPattern), (match): Word => {
-    const [kind = ""] = Object.entries<string | undefined>(match.groups ?? {}).find(([, text]) => text) ?? [];
-    return { kind, text: match[0] };
-  });
+  const words = splitWords(bytes);
   let inNumber = false;
   const parts = words.map((word, index) => {
     const before = words[index - 1];
@@ -64,13 +88,11 @@ function lowerCase(bytes: string, connector: string): string {
       inNumber = word.kind === "number";
       if (inNumber && words[index + 1]?.kind !== "small") joined = true;
     }
-    const runes = Array.from(word.text, (rune) => {
-      if (word.kind === "connector") return connector;
-      return word.kind === "capital" && isUpper(rune) ? toLower(rune) : rune;
-    });
-    return (joined ? "" : connector) + runes.join("");
+    const changes = word.kind === "capital" || word.kind === "connector";
+    const change = (rune: string) => (isUpper(rune) ? toLower(rune) : rune.replace(/[-_\p{White_Space}]/u, connector));
+    return (joined ? "" : connector) + (changes ? mapRunes(word.text, change) : word.text);
   });
-  return encode(parts.join(""));
+  return parts.join("");
 }
 
 export const caseFunctions: Functions = {

@@ -148,7 +148,7 @@ function satisfies(constraint: string, text: string): boolean {
   return alternatives.some((terms) => {
     // A pre-release counts only where the constraint names one.
     const considered = !version.prerelease || terms.some(({ bound }) => bound.prerelease);
-    return terms.every((term) => (considered || (term.operator === "!=" && term.given === 3)) && holds(term, version));
+    return considered && terms.every((term) => holds(term, version));
   });
 }
 

@@ -80,6 +80,8 @@ export function zoneAt(location: string, nanos: bigint): Zone {
   }
   const [hours = 0, minutes = 0, seconds = 0] = digits.slice(1).split(":").map(Number);
   const offset = (hours * 3600 + minutes * 60 + seconds) * (digits.startsWith("+") ? 1 : -1);
+  // Before standard time, a place kept its local mean time.
+  if (seconds !== 0 && nanos < 0n) return { name: "LMT", offset };
   const locale = locales.find((candidate) => /^[A-Z]+$/.test(label(candidate, "short")));
   return { name: locale ? label(locale, "short") : digits.replace(/:00$/, "").replaceAll(":", ""), offset };
 }

@@ -52,7 +52,7 @@ export class Pattern {
       }
       from = end > start ? end : end + ((text.codePointAt(end) ?? 0) > 0xffff ? 2 : 1);
       // Each search is linear, but one search for each match need not be.
-      if (matches.length > 64 && performance.now() > deadline) throw outOfTime();
+      if (matches.length > 2 && performance.now() > deadline) throw outOfTime();
     }
     return matches;
   }
