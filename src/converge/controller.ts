@@ -64,7 +64,7 @@ export class Controller {
     private readonly options: Omit<ControllerOptions, "cache" | "isPending">,
     private readonly surroundings: Surroundings,
   ) {
-    const { kind, concurrency = CONCURRENCY, lane = (key) => parseKey(key).namespace, laneLimit } = options;
+    const { kind, concurrency = CONCURRENCY, lane = (key: string) => parseKey(key).namespace, laneLimit } = options;
     this.kind = kind;
     this.queue = new Queue({ concurrency, lane, laneLimit, work: (key, waitedMs) => this.#turn(key, waitedMs) });
   }

@@ -152,6 +152,11 @@ export class Writer {
     });
   }
 
+  /** Resolves once no recreation of this target is under way. In the middle of one, it only seems to be gone. */
+  async settle(target: TargetName): Promise<void> {
+    await this.options.journal.settle(target);
+  }
+
   /** Drops what is remembered of targets that are gone and that nothing has put back. */
   tidy(): void {
     for (const topic of this.#memos.keys()) if (!this.options.topics.hasSubscribers(topic)) this.#memos.delete(topic);

@@ -119,7 +119,10 @@ export class Transport {
         incoming.on("data", onData && status === 200 ? onData : (chunk: Buffer) => chunks.push(chunk));
         incoming.on("end", () => {
           // A stream also ends when its connection is torn down, with the body cut short.
-          if (connection?.session.destroyed) return fail(new Error("closed"));
+          if (connection?.session.destroyed) {
+            fail(new Error("closed"));
+            return;
+          }
           clearTimeout(deadline);
           resolve({ status, headers: replyHeaders, body: Buffer.concat(chunks) });
         });

@@ -26,23 +26,6 @@ export function sealedSecret(
   };
 }
 
-export const textOf = (secret) =>
-  secret &&
-  Object.fromEntries(
-    Object.entries(secret.data ?? {}).map(([key, value]) => [key, Buffer.from(value, "base64").toString()]),
-  );
-
-export const base64Of = (values) =>
-  Object.fromEntries(Object.entries(values).map(([key, value]) => [key, Buffer.from(value).toString("base64")]));
-
-/** Waits until a Secret holds exactly these values, and resolves to it. */
-export const secretWith = (cluster, namespace, name, values) =>
-  eventually(async () => {
-    const secret = await cluster.get("Secret", namespace, name);
-    expect(textOf(secret)).toEqual(values);
-    return secret;
-  });
-
 /** Waits for the Synced condition of the current generation to have this status, and resolves to it. */
 export const synced = (cluster, namespace, name, status, message = /(?:)/) =>
   eventually(async () => {
@@ -53,10 +36,3 @@ export const synced = (cluster, namespace, name, status, message = /(?:)/) =>
     expect(condition.message ?? "").toMatch(message);
     return condition;
   });
-
-export async function metric(operator, name) {
-  const lines = (await (await fetch(operator.metricsUrl)).text()).split("\n");
-  return lines
-    .filter((line) => line.startsWith(`${name} `) || line.startsWith(`${name}{`))
-    .reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
-}

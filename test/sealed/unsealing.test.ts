@@ -5,8 +5,17 @@ import { sealValue } from "../../src/features/sealed/cipher.ts";
 import { hintFor, writeHints } from "../../src/features/sealed/hints.ts";
 import { readKeySecret } from "../../src/features/sealed/key-secret.ts";
 import { newKeySecret } from "../../src/features/sealed/new-key.ts";
-import { eventually, output, pathWith, run, startCluster, startOperator } from "../support/index.ts";
-import { base64Of, certificateOf, KEY_LABEL, PREFIX, sealedSecret, secretWith, synced } from "./sealing.ts";
+import {
+  base64Of,
+  secretWith,
+  eventually,
+  output,
+  pathWith,
+  run,
+  startCluster,
+  startOperator,
+} from "../support/index.ts";
+import { certificateOf, KEY_LABEL, PREFIX, sealedSecret, synced } from "./sealing.ts";
 
 describe.each(["ours", ...(process.env.UPSTREAM_CRDS ? ["upstream"] : [])])("on %s CRDs", (crds) => {
   let cluster, operator, certificate;

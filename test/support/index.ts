@@ -3,3 +3,5 @@ export { parseYaml, startCluster, startOperator, type Cluster } from "./cluster.
 export { eventually } from "./eventually.ts";
 export { startMoto } from "./moto.ts";
 export { output, pathWith, ROOT, run, SEALWRIGHT, sealwright } from "./run.ts";
+export { idle, metric } from "./observe.ts";
+export { base64Of, gone, secretWith, textOf } from "./secrets.ts";

@@ -38,7 +38,10 @@ export class KeyKeeper {
     const controller = runtime.control({ kind: "SealingKey", reconcile: (job) => this.#reconcile(job) });
     controller.enqueue(this.namespace);
     const renew = () => {
-      if (!runtime.leading()) return runtime.log.warn({}, "SIGUSR1 ignored: only the leader makes keys");
+      if (!runtime.leading()) {
+        runtime.log.warn({}, "SIGUSR1 ignored: only the leader makes keys");
+        return;
+      }
       this.#requested = { unlessNewerThan: this.keyring.sealingKey()?.secret.name };
       controller.enqueue(this.namespace);
     };

@@ -1,8 +1,9 @@
-import "reflect-metadata";
 import { KeyObject, randomBytes, webcrypto } from "node:crypto";
-import { BasicConstraintsExtension, KeyUsageFlags, KeyUsagesExtension, X509CertificateGenerator } from "@peculiar/x509";
+import { x509 } from "../../template/pki/x509.ts";
 import { SEALING_KEY_LABEL } from "../../converge/guard.ts";
 import type { DataObject, ObjectMeta } from "../../kube/objects.ts";
+
+const { BasicConstraintsExtension, KeyUsageFlags, KeyUsagesExtension, X509CertificateGenerator } = x509;
 
 export interface KeyRequest {
   bits: number;

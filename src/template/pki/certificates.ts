@@ -1,12 +1,13 @@
-import "reflect-metadata";
-import {
+import { x509 } from "./x509.ts";
+import { Fault } from "../error.ts";
+import { LimitFault } from "../limits.ts";
+
+const {
   AuthorityKeyIdentifierExtension,
   SubjectAlternativeNameExtension,
   SubjectKeyIdentifierExtension,
   X509Certificate,
-} from "@peculiar/x509";
-import { Fault } from "../error.ts";
-import { LimitFault } from "../limits.ts";
+} = x509;
 
 const mostCertificates = 500;
 

@@ -1,0 +1,70 @@
+import type { Job, Verdict } from "../../converge/controller.ts";
+import type { Runtime } from "../../converge/feature.ts";
+import { resourceOf, type TargetKind } from "../../converge/target.ts";
+import { keyOf, parseKey, type KubeObject } from "../../kube/objects.ts";
+import type { Priority } from "../../kube/queue.ts";
+import { ALLOWED, isTrue, linkOf, REFLECTED_VERSION, REFLECTS, valueOf } from "./annotations.ts";
+import type { Options } from "./flags.ts";
+import { MIRROR_WRITER } from "./order.ts";
+import { MirrorReconciler } from "./reconciler.ts";
+import { rulesOf, wants, type Place } from "./rules.ts";
+import { Sources } from "./sources.ts";
+import { Territory } from "./territory.ts";
+
+const isMirror = (object: KubeObject | undefined): boolean => valueOf(object?.metadata, REFLECTS) !== "";
+const isSource = (object: KubeObject | undefined): boolean => isTrue(object?.metadata, ALLOWED);
+
+export function setUp(runtime: Runtime, options: Options): void {
+  const territory = new Territory(runtime, options);
+  runtime.writer.register(MIRROR_WRITER, (_name, live) => linkOf(live.metadata) !== undefined);
+  for (const kind of ["Secret", "ConfigMap"] as const) mirrorKind(runtime, kind, territory, options);
+}
+
+/** Sources and places each have a controller. This decides which of them a change concerns. */
+function mirrorKind(runtime: Runtime, kind: TargetKind, territory: Territory, options: Options): void {
+  const cache = runtime.metadata(resourceOf(kind));
+  const sources = new Sources(runtime, kind, cache, territory, options);
+  const reconciler = new MirrorReconciler(runtime, sources, territory, options);
+  // One lane for each name, so that a source with a thousand mirrors does not hold up another.
+  const mirrors = runtime.control({
+    kind: `${kind}Mirror`,
+    lane: (key) => parseKey(key).name,
+    reconcile: (job) => reconciler.reconcile(job),
+  });
+
+  /** A mirror that has had a turn is woken by its source and its namespace. This finds those that have had none. */
+  const offer = (name: string, places: Place[], priority: Priority) => {
+    const named = sources.automaticNamed(name);
+    for (const place of places) {
+      const mirror = { namespace: place.name, name };
+      if (!isMirror(cache.get(mirror)) && named.some((source) => wants(rulesOf(source), place).is === "yes"))
+        mirrors.enqueue(keyOf(mirror), priority);
+    }
+  };
+
+  const review = (job: Job): Verdict => {
+    const source = cache.get(job);
+    if (!source || !isSource(source) || !territory.place(job.namespace) || !territory.isOurs(source.metadata))
+      return { state: "gone" };
+    offer(job.name, territory.places(), "pending");
+    return sources.review(source);
+  };
+  const reviews = runtime.control({
+    kind: `${kind}MirrorSource`,
+    reconcile: (job) => Promise.resolve(job).then(review),
+  });
+
+  cache.onChange((change) => {
+    const { key, next, previous, initial } = change;
+    sources.track(change);
+    if (isSource(next) || isSource(previous)) reviews.enqueue(key, initial ? "routine" : "urgent");
+    const unfilled = valueOf(next?.metadata, REFLECTED_VERSION) === "";
+    const vacated = !next && sources.automaticNamed(parseKey(key).name).length > 0;
+    if (isMirror(next) || isMirror(previous) || vacated)
+      mirrors.enqueue(key, !initial ? "urgent" : unfilled ? "pending" : "routine");
+  });
+  territory.namespaces.onChange(({ key, next, initial }) => {
+    const place = next && !initial && territory.place(key);
+    if (place) for (const name of sources.automaticNames()) offer(name, [place], "urgent");
+  });
+}

@@ -1,0 +1,63 @@
+import { expect } from "vitest";
+import { eventually, type Cluster } from "../support/index.ts";
+
+/** What a user asks for, in terms that every feature has. */
+export interface Wish {
+  values: Record<string, string>;
+  type?: string;
+  /** For the object that the Secret comes from. */
+  annotations?: Record<string, string>;
+}
+
+/** Works one feature as a user would. The Secret is always `name` in `namespace`, which exists already. */
+export interface Driver {
+  /** Makes or changes whatever gives this Secret. The operator must come to know of a change without a timer. */
+  declare(namespace: string, name: string, wish: Wish): Promise<unknown>;
+  /** Changes what was declared so that it fails. The failing input should be as close to `marker` as it can be. */
+  spoil(namespace: string, name: string, marker: string): Promise<unknown>;
+}
+
+/** A feature, as the promise and fault suites see it. Each file in subjects/ exports one as `subject`. */
+export interface Subject {
+  name: string;
+  /** The kind of the object, named like the Secret, that owns it and has the status. Absent if there is none. */
+  kind?: string;
+  /** The annotation by which a stranger's Secret is handed over. `always` if the replaced tool needs none. */
+  optIn?: Record<string, string> | "always";
+  /** Keys that others add to the Secret are removed. */
+  removesForeignKeys?: boolean;
+  /** When a type change is refused, the data is still written. */
+  copiesDataDespiteType?: boolean;
+  /** The operator runs all features in kube-system. `vaultUrl` is the address by which it should reach Vault. */
+  prepare(cluster: Cluster, operator: { url: string }, vaultUrl: string): Promise<Driver>;
+}
+
+export const subjects: Subject[] = Object.values(
+  import.meta.glob("./subjects/*.ts", { eager: true, import: "subject" }),
+);
+
+const readyOf = (object) => object?.status?.conditions?.find(({ type }) => type === "Ready");
+
+/** Waits until the feature reports a failure: in Ready if its object has that condition, and else in a Warning. */
+export const reportsFailure = (cluster, subject: Subject, namespace, name, message = /./) =>
+  eventually(async () => {
+    const ready = subject.kind && readyOf(await cluster.get(subject.kind, namespace, name));
+    if (ready) {
+      expect(ready).toMatchObject({ status: "False", message: expect.stringMatching(message) });
+      return;
+    }
+    const warnings = await cluster.list("v1/Event", "", { fieldSelector: `type=Warning,involvedObject.name=${name}` });
+    const ours = warnings.filter(({ metadata }) => metadata.namespace.startsWith(namespace));
+    expect(ours.map((event) => event.message).join("\n")).toMatch(message);
+  });
+
+/** Waits until the object's status, as far as its CRD keeps one, says that this generation has succeeded. */
+export const reportsSuccess = (cluster, subject: Subject, namespace, name) =>
+  eventually(async () => {
+    if (!subject.kind) return undefined;
+    const object = await cluster.get(subject.kind, namespace, name);
+    expect(object.status).toBeDefined();
+    expect(object.status.observedGeneration ?? object.metadata.generation).toBe(object.metadata.generation);
+    expect(readyOf(object)?.status ?? "True").toBe("True");
+    return object;
+  });
