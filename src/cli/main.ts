@@ -2,13 +2,20 @@
 import { basename } from "node:path";
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { EXIT, fail } from "./terminal.ts";
+import { EXIT, fail, print } from "./terminal.ts";
 
 /** Each command is loaded only when it is named, which keeps the short ones quick to start. */
 const commands = new Map<string, () => Promise<{ command: () => Command }>>([
+  ["seal", () => import("./seal.ts")],
+  ["set", () => import("./set.ts")],
+  ["unset", () => import("./unset.ts")],
+  ["reseal", () => import("./reseal.ts")],
+  ["unseal", () => import("./unseal.ts")],
+  ["keys", () => import("./keys.ts")],
   ["run", () => import("./run.ts")],
   ["crds", () => import("./crds.ts")],
   ["sandbox", () => import("./sandbox.ts")],
+  ["completion", () => import("./completion.ts")],
 ]);
 
 function throwInsteadOfExiting(command: Command): void {
@@ -21,7 +28,9 @@ async function main(args: string[]): Promise<void> {
   const named = commands.get(args[0] ?? "");
   for (const load of named ? [named] : commands.values()) program.addCommand((await load()).command());
   throwInsteadOfExiting(program.enablePositionalOptions());
-  await program.parseAsync(args, { from: "user" });
+  if (args[0] === "__complete")
+    (await import("./completion.ts")).complete(program, args.slice(2)).forEach((word) => print(word));
+  else await program.parseAsync(args, { from: "user" });
 }
 
 // The reader of a pipe may leave early, as `head` does.
@@ -33,4 +42,6 @@ const asKubeseal = basename(process.argv[1] ?? "") === "kubeseal";
 await main([...(asKubeseal ? ["seal"] : []), ...process.argv.slice(2)]).catch((error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
   else fail(error);
+  // A connection that is still being tried must not keep a failed command alive.
+  process.stdout.write("", () => process.stderr.write("", () => process.exit()));
 });

@@ -52,6 +52,20 @@ export function printTable(header: string[], rows: string[][]): void {
   }
 }
 
+export const printJson = (value: unknown): void => print(JSON.stringify(value, undefined, 2));
+
+/** How long ago, in the largest unit that says enough. */
+export function age(time: number, now = Date.now()): string {
+  const seconds = Math.max(0, (now - time) / 1000);
+  const units = [
+    ["d", 86_400],
+    ["h", 3600],
+    ["m", 60],
+  ] as const;
+  const [unit, size] = units.find(([, length]) => seconds >= 2 * length) ?? ["s", 1];
+  return `${Math.floor(seconds / size)}${unit}`;
+}
+
 /** "1 file", "2 files". */
 export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 

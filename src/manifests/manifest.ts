@@ -28,6 +28,11 @@ export class Manifest {
     return valueOf(this.root) as Record<string, Value>;
   }
 
+  /** As `value`, with the kind and version that a typed List leaves out of its items. */
+  get object(): Record<string, Value> {
+    return { apiVersion: this.apiVersion, kind: this.kind, ...this.value };
+  }
+
   /** Undefined when the field is absent. */
   node(path: Path): Node | undefined {
     const { node, depth } = this.#descend(path);

@@ -7,7 +7,7 @@ import { Source } from "./source.ts";
 
 const HEAD = "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n";
 const parse = (content) => parseManifests(new Source("f.yaml", Buffer.from(content)));
-const read = (content) => parse(content).map(readSecret);
+const read = (content) => parse(content).map((manifest) => readSecret(manifest));
 const valueOf = (yaml) => read(`${HEAD}stringData:\n  k: ${yaml}`)[0].data.get("k").toString();
 
 test.each(["012345", "1.10", "yes", "12e3", "0x1F", "1_000", "2024-01-02", "12:30", "9007199254740993", ".inf"])(

@@ -16,8 +16,8 @@ export const MAX_SECRET_BYTES = 2 ** 20;
 
 const FIELDS = ["apiVersion", "kind", "metadata", "type", "immutable", "data", "stringData"];
 
-/** Annotations in which deploy tools keep a copy or a plain digest of the whole object, values included. */
-const COPIES = [
+/** Annotations in which deploy tools keep a copy or a digest of the whole object, values included. */
+export const COPIES = [
   "kubectl.kubernetes.io/last-applied-configuration",
   "kubecfg.ksonnet.io/last-applied-configuration",
   "kapp.k14s.io/original",
@@ -27,6 +27,7 @@ const COPIES = [
   "banzaicloud.com/last-applied",
   "objectset.rio.cattle.io/applied",
   "reconcile.external-secrets.io/data-hash",
+  "sealwright.dev/record",
 ];
 
 /** Shorter values turn up in ordinary text by chance. */
@@ -46,9 +47,19 @@ export function decodeBase64(text: string): Buffer | undefined {
     : undefined;
 }
 
-/** Reads a Secret that is about to be encrypted. Whatever would be lost, changed or left readable is an InputError. */
-export function readSecret(manifest: Manifest): PlainSecret {
-  if (manifest.kind !== "Secret") throw manifest.error(["kind"], `this is a ${manifest.kind}, not a Secret`);
+/** Other API groups have kinds named Secret too. */
+export const isSecret = ({ kind, apiVersion }: Manifest): boolean => kind === "Secret" && !apiVersion.includes("/");
+
+/**
+ * Reads a Secret that is about to be encrypted. Whatever would be lost, changed or left readable is an InputError.
+ *
+ * @param options `publicAnnotations` may repeat a value.
+ */
+export function readSecret(
+  manifest: Manifest,
+  options: { publicAnnotations?: string[] | undefined } = {},
+): PlainSecret {
+  if (!isSecret(manifest)) throw manifest.error(["kind"], `this is a ${manifest.kind}, not a Secret of version v1`);
   const unknown = manifest.keys([]).find((field) => !FIELDS.includes(field));
   if (unknown !== undefined) {
     const meant = FIELDS.find((field) => field.toLowerCase() === unknown.toLowerCase());
@@ -65,7 +76,7 @@ export function readSecret(manifest: Manifest): PlainSecret {
   for (const name of COPIES) annotations.delete(name);
   for (const [name, text] of annotations) {
     const key = leakedKey(text, data);
-    if (key === undefined) continue;
+    if (key === undefined || options.publicAnnotations?.includes(name)) continue;
     const reason = `the annotation ${name} holds the value of ${key}, and annotations are not encrypted. Remove it`;
     throw manifest.error(["metadata", "annotations", name], reason);
   }

@@ -20,6 +20,8 @@ export interface UnsealOptions {
   likely?: readonly string[] | undefined;
   /** Stops at the first failure and does not look for its cause, for callers who may not learn it. */
   terse?: boolean;
+  /** Whose keys these are, for the message. By default the cluster's. */
+  keysFrom?: "backup";
 }
 
 /** Each failure costs a decryption for every key and every label that is tried. */
@@ -56,7 +58,7 @@ export async function unseal(
     const why =
       "damage" in envelope || found
         ? `${"damage" in envelope ? envelope.damage : "it is damaged or cut short"}. Seal it again.`
-        : await diagnose(ordered, envelope, label, otherLabels(metadata, spec, hint), hint);
+        : await diagnose(ordered, envelope, label, otherLabels(metadata, spec, hint), hint, options);
     failures.push(`no key could decrypt secret (${name.slice(0, 253)}): ${why}`);
     if (failures.length === FAILURES_EXPLAINED) break;
   }
@@ -96,14 +98,20 @@ async function diagnose(
   label: string,
   guesses: string[],
   hint: Hint | undefined,
+  { keysFrom }: UnsealOptions,
 ): Promise<string> {
   for (const guess of guesses.filter((other) => other !== label))
     for (const key of keys) {
       // Only the session key is recovered, and it is dropped: the value is never decrypted under a label not its own.
       if (await key.unwrap(block, guess)) return explainMismatch(guess, label);
     }
-  const restore = "Restore that key, or seal the value again with this cluster's certificate.";
+  const [lacks, restore] = keysFrom
+    ? ["the backup lacks", "Use a backup that has that key."]
+    : [
+        "this cluster lacks or has retired",
+        "Restore that key, or seal the value again with this cluster's certificate.",
+      ];
   if (hint && !keys.some((key) => key.fingerprint === hint.key))
-    return `it was sealed for a key that this cluster lacks or has retired (${hint.key}, by its hint). ${restore}`;
-  return `it was sealed for a key that this cluster lacks or has retired, or for a name or namespace of which the object has no trace. ${restore}`;
+    return `it was sealed for a key that ${lacks} (${hint.key}, by its hint). ${restore}`;
+  return `it was sealed for a key that ${lacks}, or for a name or namespace of which the object has no trace. ${restore}`;
 }

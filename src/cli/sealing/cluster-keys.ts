@@ -1,0 +1,66 @@
+import { SEALING_KEY_LABEL } from "../../converge/guard.ts";
+import { HINTS, readHints } from "../../features/sealed/hints.ts";
+import { isActive, isMirror, readKeySecret } from "../../features/sealed/key-secret.ts";
+import { ciphertextsOf, readSpec, SEALED_SECRETS, type SealedSecret } from "../../features/sealed/schema.ts";
+import { unseal, type Key } from "../../features/sealed/unseal.ts";
+import type { Client } from "../../kube/client.ts";
+import { SECRETS, type DataObject } from "../../kube/objects.ts";
+import type { OperatorFlags } from "./flags.ts";
+
+export interface KeyFlags extends OperatorFlags {
+  keyNamespace?: string | undefined;
+  keyPrefix: string;
+}
+
+export const keyNamespaceOf = (flags: KeyFlags): string => flags.keyNamespace || flags.controllerNamespace;
+
+/** The key Secrets, retired and unreadable ones included, oldest first. */
+export async function listKeys(client: Client, flags: KeyFlags) {
+  const namespace = keyNamespaceOf(flags);
+  const [labelled, legacy] = await Promise.all([
+    client.list<DataObject>(SECRETS, { namespace, labelSelector: SEALING_KEY_LABEL }),
+    client.get<DataObject>(SECRETS, { namespace, name: flags.keyPrefix }),
+  ]);
+  const secrets = new Map([...labelled, ...(legacy ? [legacy] : [])].map((secret) => [secret.metadata.name, secret]));
+  return [...secrets.values()]
+    .filter(({ metadata }) => !isMirror(metadata))
+    .map((secret) => {
+      const read = readKeySecret(secret);
+      const [key, fault] = typeof read === "string" ? [undefined, read] : [read, undefined];
+      const created = key?.notBefore ?? Date.parse(secret.metadata.creationTimestamp ?? "");
+      return { secret, key, fault, created, active: isActive(secret.metadata, flags.keyPrefix) };
+    })
+    .sort(
+      (a, b) =>
+        a.created - b.created || Number(a.secret.metadata.resourceVersion) - Number(b.secret.metadata.resourceVersion),
+    );
+}
+
+/** As `listKeys`, where finding none means that the user is looking in the wrong place. */
+export async function requireKeys(client: Client, flags: KeyFlags): ReturnType<typeof listKeys> {
+  const keys = await listKeys(client, flags);
+  if (keys.length > 0) return keys;
+  throw new Error(`namespace "${keyNamespaceOf(flags)}" has no sealing keys. Say where they are with --key-namespace`);
+}
+
+/** How many of the cluster's values each key opens, by fingerprint; under undefined, those that none opens. */
+export async function countUses(client: Client, keys: Key[]): Promise<Map<string | undefined, number>> {
+  const uses = new Map<string | undefined, number>();
+  const countObject = async ({ metadata, spec }: SealedSecret): Promise<void> => {
+    const ciphertexts = ciphertextsOf(readSpec(spec));
+    const hints = readHints(metadata.annotations?.[HINTS], ciphertexts);
+    let last: string | undefined;
+    for (const [name, ciphertext] of ciphertexts) {
+      const likely = [hints.get(name)?.key ?? [], last ?? []].flat();
+      const opened = await unseal(metadata, { encryptedData: { ciphertext } }, keys, { terse: true, likely }).catch(
+        () => undefined,
+      );
+      last = opened?.usedKeys[0];
+      uses.set(last, (uses.get(last) ?? 0) + 1);
+    }
+  };
+  // An object with an invalid spec has no values to count.
+  for await (const { items } of client.pages<SealedSecret>(SEALED_SECRETS))
+    await Promise.allSettled(items.map(countObject));
+  return uses;
+}

@@ -1,0 +1,38 @@
+import { Option, type Command } from "commander";
+import { addConnectionFlags, type ConnectionFlags } from "../connection.ts";
+import { EnvOption, repeated } from "../flags.ts";
+
+export interface OperatorFlags extends ConnectionFlags {
+  controllerNamespace: string;
+  controllerName?: string | undefined;
+  controllerUrl?: string | undefined;
+}
+
+export interface CertificateFlags extends OperatorFlags {
+  cert?: string | undefined;
+  fingerprint?: string | undefined;
+}
+
+export const controllerNamespaceOption = (): EnvOption =>
+  new EnvOption("--controller-namespace <name>", "the operator's namespace")
+    .default("kube-system")
+    .argParser((value: string, earlier: string) => value || earlier);
+
+export const identityOption = (): EnvOption =>
+  new EnvOption("--identity <file>", "the age identity that opens an encrypted backup");
+
+export const backupOption = (): Option =>
+  new Option("--backup <file>", "private keys: a key backup, or PEM; may be repeated").argParser(repeated);
+
+/** The flags that say which key to seal with, and how to reach the operator. */
+export function addCertificateFlags(command: Command): Command {
+  const options = [
+    new EnvOption("--cert <file|url>", "the certificate to seal with; by default the cluster's"),
+    new EnvOption("--fingerprint <SHA256:…>", "refuse any key but this one"),
+    controllerNamespaceOption(),
+    new EnvOption("--controller-name <name>", "the operator's Service, if it has neither usual name"),
+    new EnvOption("--controller-url <url>", "reach the operator here, not through the API server"),
+  ];
+  for (const option of options) command.addOption(option.helpGroup("Certificate:"));
+  return addConnectionFlags(command);
+}

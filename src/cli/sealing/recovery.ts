@@ -1,0 +1,46 @@
+import { Problem, problemOf } from "../../converge/problem.ts";
+import { contentFor } from "../../features/sealed/content.ts";
+import { unseal, type Key } from "../../features/sealed/unseal.ts";
+import { readPrivateKeys } from "./backup.ts";
+import type { SealedFile, SealedManifest } from "./sealed-file.ts";
+
+/** Decrypts a SealedSecret's values with keys from a backup. A failure points at the first value that did not open. */
+export async function openValues(object: SealedManifest, keys: Key[], namespace: string | undefined, only?: string[]) {
+  const spec = { ...object.spec, ...(only && object.specOf(only)) };
+  try {
+    return await unseal(object.metadata(namespace), spec, keys, { keysFrom: "backup" });
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    const key = [...object.ciphertexts.keys()].find((name) => error.message.includes(`(${name}):`));
+    throw object.manifest.error(key === undefined ? [] : object.pathOf(key), error.message);
+  }
+}
+
+export interface RecoveryFlags {
+  backup: string[];
+  identity?: string | undefined;
+  namespace?: string | undefined;
+}
+
+/** The Secrets that the operator would make of a file, without their owners. */
+export async function recoverSecrets(file: SealedFile, { backup, identity, namespace }: RecoveryFlags) {
+  const keys = await readPrivateKeys(backup, identity);
+  return Promise.all(file.objects.map((object) => recoverSecret(object, keys, namespace)));
+}
+
+async function recoverSecret(object: SealedManifest, keys: Key[], namespace: string | undefined) {
+  const { values } = await openValues(object, keys, namespace);
+  const { content } = await contentFor(object.spec, values).catch((error: unknown) => {
+    throw object.manifest.error(["spec", "template", "data"], problemOf(error).message);
+  });
+  const { labels, annotations, type, immutable } = content;
+  const present = Object.entries({ labels, annotations }).filter(([, fields]) => Object.keys(fields ?? {}).length > 0);
+  return {
+    apiVersion: "v1",
+    kind: "Secret",
+    metadata: { name: object.name, namespace: object.namespace ?? namespace, ...Object.fromEntries(present) },
+    type,
+    immutable,
+    data: Object.fromEntries([...content.data].map(([key, value]) => [key, value.toString("base64")])),
+  };
+}

@@ -1,0 +1,76 @@
+import type { Command } from "commander";
+import { HINTS } from "../features/sealed/hints.ts";
+import { readBytes, replaceFile } from "../manifests/files.ts";
+import { keyFault } from "../manifests/secret.ts";
+import { namespaceOption } from "./connection.ts";
+import { GoStyleCommand } from "./flags.ts";
+import { askHidden } from "./prompt.ts";
+import { loadSealingCertificate } from "./sealing/certificate.ts";
+import { addCertificateFlags, type CertificateFlags } from "./sealing/flags.ts";
+import { SealedFile } from "./sealing/sealed-file.ts";
+import { sealNewValues } from "./sealing/sealer.ts";
+import { withinLimit } from "./sealing/values.ts";
+import { examples, note, UsageError, warn } from "./terminal.ts";
+
+interface Options extends CertificateFlags {
+  name?: string;
+  fromFile?: string;
+  allowEmpty?: true;
+}
+
+export function command(): Command {
+  const set = new GoStyleCommand("set")
+    .summary("add or change one value in a SealedSecret's file")
+    .description(
+      "Add or change one value in a SealedSecret's file. The value is asked for without being shown, or read from a " +
+        `pipe or a file. Nothing else in the file changes but the value's entry in ${HINTS}, if that is there.`,
+    )
+    .argument("<file>", "the file that holds the SealedSecret")
+    .argument("<key>", "the key to set")
+    .option("--from-file <file>", "take the value from this file")
+    .option("--allow-empty", "accept an empty value")
+    .option("--name <name>", "which SealedSecret, if the file holds several")
+    .addOption(namespaceOption("the namespace, if the file does not show it"));
+  return addCertificateFlags(set)
+    .addHelpText(
+      "after",
+      examples(
+        "sealwright set db.yaml password",
+        'printf %s "$TOKEN" | sealwright set api.yaml token',
+        "sealwright set tls.yaml tls.key --from-file key.pem",
+      ),
+    )
+    .action(run);
+}
+
+async function run(path: string, key: string, options: Options): Promise<void> {
+  const fault = keyFault(key);
+  if (fault)
+    throw new UsageError(key.includes("=") ? "give only the key. The value is asked for, or read from a pipe" : fault);
+  const find = async () => {
+    const file = await SealedFile.read(path);
+    return { file, object: file.choose(options.name, options.namespace) };
+  };
+  // All that can fail does so before the user is asked for a value.
+  const before = (await find()).object;
+  const label = await before.labelForNewValues(options);
+  const certificate = await loadSealingCertificate(options);
+
+  const typed = !options.fromFile && process.stdin.isTTY;
+  const value = typed ? Buffer.from(await askHidden(`Value of ${key}: `)) : await readBytes(options.fromFile ?? "-");
+  if (value.length === 0 && !options.allowEmpty)
+    throw new Error("the value is empty. If that is meant, pass --allow-empty");
+  const sealed = sealNewValues(withinLimit(new Map([[key, value]])), label, certificate);
+
+  // The file may have been saved again while we waited for the value.
+  const { file, object } = await find();
+  if (object.label !== before.label)
+    throw object.refuse("its name, namespace or scope has just changed. Run this again");
+  await replaceFile(path, file.edited(new Map([[object, object.patch(sealed, { addHints: false })]])));
+  note(`${object.ciphertexts.has(key) ? "Changed" : "Added"} ${key} in ${path}`);
+
+  const strays = [...object.hints]
+    .filter(([other, hint]) => other !== key && hint.label !== label)
+    .map(([other]) => other);
+  if (strays.length > 0) warn(`sealed for another name, namespace or scope, and still to be set: ${strays.join(", ")}`);
+}

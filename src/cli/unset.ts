@@ -1,0 +1,31 @@
+import { Command } from "commander";
+import { replaceFile } from "../manifests/files.ts";
+import { SealedFile } from "./sealing/sealed-file.ts";
+import { examples, note } from "./terminal.ts";
+
+export const command = (): Command =>
+  new Command("unset")
+    .summary("remove one value from a SealedSecret's file")
+    .description("Remove one value, and its hint, from a SealedSecret's file. It needs no cluster and no key.")
+    .argument("<file>", "the file that holds the SealedSecret")
+    .argument("<key>", "the key to remove")
+    .option("--name <name>", "which SealedSecret, if the file holds several")
+    .option("-n, --namespace <name>", "which one, if several have that name")
+    .addHelpText("after", examples("sealwright unset db.yaml old-password"))
+    .action(run);
+
+async function run(
+  path: string,
+  key: string,
+  { name, namespace }: { name?: string; namespace?: string },
+): Promise<void> {
+  const file = await SealedFile.read(path);
+  const object = file.choose(name, namespace);
+  if (!object.ciphertexts.has(key)) {
+    const keys = [...object.ciphertexts.keys()].join(", ") || "none";
+    throw object.manifest.error(["spec", "encryptedData"], `${object.name} has no key ${key}. It has: ${keys}`);
+  }
+  const patch = object.patch({ ciphertexts: new Map(), hints: new Map() }, { remove: [key], addHints: false });
+  await replaceFile(path, file.edited(new Map([[object, patch]])));
+  note(`Removed ${key} from ${path}`);
+}
