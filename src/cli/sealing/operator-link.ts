@@ -74,7 +74,8 @@ export class OperatorLink {
     const { controllerNamespace: namespace, controllerUrl } = this.flags;
     if (controllerUrl) return new Error(`the operator at --controller-url answered ${status}`);
     if (status === 403) return new Error(`you lack the right to use services/proxy in namespace "${namespace}"`);
-    if (status < 500) return new Error(`the operator in namespace "${namespace}" answered ${status}`);
+    // A Service with no endpoints at all gives 404.
+    if (status < 500 && status !== 404) return new Error(`the operator in namespace "${namespace}" answered ${status}`);
     return new Error(
       `the API server got no good answer from the operator in namespace "${namespace}" (${status}). Check that its ` +
         "Pods are ready; if a firewall is in the way, use kubectl port-forward and --controller-url",
