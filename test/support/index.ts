@@ -5,3 +5,4 @@ export { startMoto } from "./moto.ts";
 export { output, pathWith, ROOT, run, SEALWRIGHT, sealwright } from "./run.ts";
 export { idle, metric } from "./observe.ts";
 export { base64Of, gone, secretWith, textOf } from "./secrets.ts";
+export { startApiProxy, startProxy } from "./proxy.ts";
