@@ -1,7 +1,17 @@
-import { mkdir, writeFile } from "node:fs/promises";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { base64Of, eventually, idle, output, run, secretWith, startCluster, startOperator } from "../support/index.ts";
+import {
+  base64Of,
+  eventually,
+  idle,
+  output,
+  ROOT,
+  run,
+  secretWith,
+  startCluster,
+  startOperator,
+} from "../support/index.ts";
 import { placeholder, reflector, REFLECTOR, source, warning } from "./mirroring.ts";
 
 const TLS = "kubernetes.io/tls";
@@ -141,7 +151,29 @@ test.concurrent("a placeholder that Helm manages client-side keeps its type, wit
   await warning(cluster, it.namespace, "copy", /Helm manages it client-side/);
   await it.helm("2", "--server-side=false");
   await it.becomes("Opaque");
+  await it.helm("3", "--server-side=true");
+  await it.becomes(TLS);
+  await it.helm("4", "--server-side=true");
 });
+
+test.concurrent.each(modes)(
+  "the documented kustomize patch gives a placeholder that can be applied %s",
+  async (mode) => {
+    const { namespace, becomes } = await stage();
+    const page = await readFile(join(ROOT, "docs/mirrors.md"), "utf8");
+    const kustomization = /^secretGenerator:[^`]*/m
+      .exec(page)[0]
+      .replace("platform/wildcard-tls", `${namespace}/source`);
+    const folder = join(cluster.folder, namespace);
+    await mkdir(folder);
+    await writeFile(join(folder, "kustomization.yaml"), kustomization.replaceAll("name: tls", "name: copy"));
+    const input = await output(run("kustomize", ["build", folder]));
+    for (let round = 0; round < 2; round++) {
+      await cluster.kubectl(["apply", ...MODES[mode], "-n", namespace, "-f", "-"], { input });
+      await becomes(TLS);
+    }
+  },
+);
 
 test("what Reflector left is taken over without a write, and a placeholder that it filled keeps its type", async () => {
   await operator.stop();

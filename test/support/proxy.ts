@@ -11,6 +11,7 @@ import { buffer } from "node:stream/consumers";
 export interface Passing {
   method: string;
   url: string;
+  accept: string | undefined;
   body: Buffer;
   isWrite: boolean;
   isWatch: boolean;
@@ -40,8 +41,8 @@ const refusal = (code, body = "") => ({
   message: `injected: ${body}`,
 });
 
-/** A loopback proxy that can be told to misbehave. With `tls` it speaks HTTP/2 and HTTP/1.1, else plain HTTP/1.1. */
-export async function startProxy(upstream: string, tls?: { cert: string; key: string }) {
+/** A loopback proxy that can be told to misbehave. With a TLS key it speaks HTTP/2 as well, else plain HTTP/1.1. */
+export async function startProxy(upstream: string, tls?: { cert: string; key?: string }) {
   const agents = {
     "https:": new https.Agent({ keepAlive: true, ca: tls?.cert }),
     "http:": new http.Agent({ keepAlive: true }),
@@ -56,7 +57,14 @@ export async function startProxy(upstream: string, tls?: { cert: string; key: st
     const body = await buffer(request);
     const isWatch = /[?&]watch=/.test(url);
     const fault: Interference =
-      (await proxy.interfere?.({ method, url, body, isWatch, isWrite: !["GET", "LIST"].includes(method) })) ?? {};
+      (await proxy.interfere?.({
+        method,
+        url,
+        accept: request.headers.accept,
+        body,
+        isWatch,
+        isWrite: !["GET", "LIST"].includes(method),
+      })) ?? {};
     if (fault.status) {
       response.writeHead(fault.status, { "content-type": "application/json", ...fault.headers });
       return response.end(JSON.stringify(refusal(fault.status, body.toString())));
@@ -95,7 +103,7 @@ export async function startProxy(upstream: string, tls?: { cert: string; key: st
     response.on("error", () => undefined);
     relay(request, response).catch(() => response.destroy(new Error("relay failed")));
   };
-  const inner = tls ? http2.createSecureServer({ ...tls, allowHTTP1: true }, handle) : http.createServer(handle);
+  const inner = tls?.key ? http2.createSecureServer({ ...tls, allowHTTP1: true }, handle) : http.createServer(handle);
   await once(inner.listen(0, "127.0.0.1"), "listening");
   // A plain TCP hop in front, so that a connection can go silent without being closed.
   const outer = net.createServer({ noDelay: true }, (near) => {
@@ -109,7 +117,7 @@ export async function startProxy(upstream: string, tls?: { cert: string; key: st
   await once(outer.listen(0, "127.0.0.1"), "listening");
 
   const proxy = {
-    url: `${tls ? "https" : "http"}://127.0.0.1:${outer.address().port}`,
+    url: `${tls?.key ? "https" : "http"}://127.0.0.1:${outer.address().port}`,
     interfere: undefined as
       ((request: Passing) => Interference | undefined | Promise<Interference | undefined>) | undefined,
     openWatches: () => watches.size,

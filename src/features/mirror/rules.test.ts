@@ -1,0 +1,70 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { REFLECTOR } from "./annotations.ts";
+import { globs } from "./flags.ts";
+import { compilePattern } from "./patterns.ts";
+import { allows, rulesOf } from "./rules.ts";
+
+function answer(list, selector, name, labels) {
+  const allowed = `${REFLECTOR}reflection-allowed`;
+  const annotations = {
+    [allowed]: "true",
+    [`${allowed}-namespaces`]: list,
+    [`${allowed}-namespaces-selector`]: selector,
+  };
+  return allows(rulesOf({ namespace: "home", name: "db", annotations }), { name, metadata: labels && { name, labels } })
+    .is;
+}
+
+test.each([
+  ["", " ", "any", {}, "yes"],
+  [",", "", "any", {}, "no"],
+  ["app|app-dev", "", "app-dev", {}, "yes"],
+  ["app", "", "app-dev", {}, "no"],
+  ["APP", "", "app", {}, "no"],
+  [" a , ^b-[0-9]+$ ,", "", "b-12", {}, "yes"],
+  ["a", "team=x", "b", { team: "x" }, "yes"],
+  ["", "team!=x,env notin (a,b)", "b", {}, "yes"],
+  ["", "env in (a,b),team=x,team==y", "b", { team: "y", env: "a" }, "yes"],
+  ["", "team=x,team=y", "b", { team: "x" }, "no"],
+  ["a", "team in", "a", {}, "yes"],
+  ["a", "team in", "b", {}, "unknown"],
+  ["*,a", "", "a", {}, "yes"],
+  ["*,a", "", "b", {}, "unknown"],
+  ["a{1,3}", "", "aa", {}, "unknown"],
+  ["[a-z-[b]]", "", "a", {}, "unknown"],
+  ["", "!legacy", "unreadable", undefined, "unknown"],
+])("list %j and selector %j on %s %j: %s", (list, selector, name, labels, expected) => {
+  expect(answer(list, selector, name, labels)).toBe(expected);
+});
+
+test("a pattern is refused with a reason, or agrees with JavaScript on the whole name", () => {
+  const pattern = fc.string({
+    unit: fc.constantFrom("a", "b", "-", ".", "*", "+", "|", "(", ")", "[ab]"),
+    minLength: 1,
+    maxLength: 8,
+  });
+  fc.assert(
+    fc.property(pattern, fc.string({ unit: fc.constantFrom(..."ab-"), maxLength: 5 }), (text, name) => {
+      const compiled = compilePattern(text);
+      if (typeof compiled === "string") expect(compiled).toContain(text);
+      else expect(compiled(name)).toBe(new RegExp(`^(?:${text})$`).test(name));
+    }),
+    { seed: 5, numRuns: 1000 },
+  );
+});
+
+test("a pattern that would backtrack for ever is answered, and a huge one is refused", () => {
+  expect(compilePattern("(a+)+b")("a".repeat(63))).toBe(false);
+  expect(compilePattern("[ab]{1000}[bc]{1000}[cd]{1000}")).toMatch(/too complex/);
+});
+
+test("a glob matches whole names, in any case", () => {
+  expect(["kube-system", "a-kube-x", "ab", "abc", "axb"].map(globs(["KUBE-*", "a?", "a.b"]))).toEqual([
+    true,
+    false,
+    true,
+    false,
+    false,
+  ]);
+});

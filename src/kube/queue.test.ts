@@ -1,0 +1,63 @@
+import { expect, test, vi } from "vitest";
+import { backoff } from "./backoff.ts";
+import { Queue } from "./queue.ts";
+
+/** A queue whose work ends only when the test says so. */
+function rig(options) {
+  const started = [];
+  const finishers = new Map();
+  const work = (key) => new Promise<void>((resolve) => (started.push(key), finishers.set(key, resolve)));
+  const queue = new Queue({ work, ...options });
+  const finish = async (key) => (await vi.waitUntil(() => finishers.get(key), { interval: 1 }))(finishers.delete(key));
+  return { queue, started, finish };
+}
+
+test("a key stands once, and urgent work goes ahead of a sweep", async () => {
+  const { queue, started, finish } = rig({ concurrency: 1 });
+  for (const key of ["a", "b", "a", "c"]) queue.add(key, "routine");
+  queue.add("unfinished", "pending");
+  queue.add("c", "urgent");
+  queue.add("c", "routine");
+  queue.resume();
+  for (const key of ["c", "unfinished", "a", "b"]) await finish(key);
+  expect([started, queue.depth]).toEqual([["c", "unfinished", "a", "b"], 0]);
+});
+
+test("a key that is added during its turn gets one more, afterwards", async () => {
+  const { queue, started, finish } = rig({ concurrency: 4 });
+  queue.resume();
+  queue.add("a");
+  await vi.waitUntil(() => queue.isWorkingOn("a"));
+  for (const key of ["a", "a", "b"]) queue.add(key);
+  await finish("b");
+  expect(started).toEqual(["a", "b"]);
+  await finish("a");
+  await finish("a");
+  await queue.pause();
+  expect([started, queue.depth]).toEqual([["a", "b", "a"], 0]);
+});
+
+test("a lane that is stuck takes only its share of the workers", async () => {
+  const { queue, started, finish } = rig({ concurrency: 3, laneLimit: 2, lane: (key) => key[0] });
+  for (const key of ["s1", "s2", "s3", "s4", "f1", "f2"]) queue.add(key);
+  queue.resume();
+  await finish("f1");
+  await finish("f2");
+  expect(started).toEqual(["s1", "f1", "s2", "f2"]);
+});
+
+test("a delay too long for a timer does not fire at once", async () => {
+  const { queue, started, finish } = rig({ concurrency: 1 });
+  queue.resume();
+  queue.addAfter("year", 365 * 86_400_000, "urgent");
+  queue.addAfter("soon", 20, "routine");
+  await finish("soon");
+  expect(started).toEqual(["soon"]);
+});
+
+test("backoff doubles, is jittered, and stays within a minute for ever", () => {
+  expect([1, 2, 3, 10, 5000].map((failures) => backoff(failures, undefined, () => 0))).toEqual([
+    200, 400, 800, 60_000, 60_000,
+  ]);
+  expect(backoff(20, undefined, () => 1)).toBe(45_000);
+});
