@@ -47,6 +47,11 @@ export class Guard {
     return namespace === this.options.namespace && name === CERTIFICATE_CONFIG_MAP;
   }
 
+  /** A token for this ServiceAccount would be the operator's own identity. */
+  isOperatorAccount({ namespace, name }: ObjectMeta): boolean {
+    return namespace === this.options.namespace && name === this.options.serviceAccount;
+  }
+
   /** Kubernetes turns a Secret of such a type into a working credential. */
   forbidsType(type: string | undefined): boolean {
     return !this.options.allowTokenSecrets && TOKEN_TYPES.includes(type ?? "");

@@ -157,6 +157,11 @@ export class Writer {
     await this.options.journal.settle(target);
   }
 
+  /** The name of a CRD of ours that is being deleted. While there is one, features delete nothing either. */
+  vanishingCrd(): string | undefined {
+    return this.options.vanishingCrd();
+  }
+
   /** Drops what is remembered of targets that are gone and that nothing has put back. */
   tidy(): void {
     for (const topic of this.#memos.keys()) if (!this.options.topics.hasSubscribers(topic)) this.#memos.delete(topic);

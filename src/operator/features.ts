@@ -1,5 +1,6 @@
 import type { Feature } from "../converge/feature.ts";
+import { external } from "../features/external/index.ts";
 import { mirror } from "../features/mirror/index.ts";
 import { sealed } from "../features/sealed/index.ts";
 
-export const features: readonly Feature[] = [sealed, mirror];
+export const features: readonly Feature[] = [sealed, mirror, external];

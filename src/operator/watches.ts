@@ -12,7 +12,7 @@ const OUR_ANNOTATIONS = /^(reflector\.v1\.k8s\.emberstack\.com|sealwright\.dev)\
 
 /** What is kept of every Secret in the cluster. An annotation such as last-applied is as large as the Secret. */
 function slimMetadata({ metadata }: KubeObject): KubeObject {
-  const { name, namespace, uid, resourceVersion, deletionTimestamp, labels, annotations } = metadata;
+  const { name, namespace, uid, resourceVersion, deletionTimestamp, finalizers, labels, annotations } = metadata;
   const isWorthKeeping = ([key, value]: [string, string]) =>
     key !== RECORD && (value.length <= SMALL_ANNOTATION || OUR_ANNOTATIONS.test(key));
   const kept = Object.entries(annotations ?? {}).filter(isWorthKeeping);
@@ -23,6 +23,7 @@ function slimMetadata({ metadata }: KubeObject): KubeObject {
       uid,
       resourceVersion,
       deletionTimestamp,
+      ...(finalizers && { finalizers }),
       labels,
       annotations: kept.length > 0 ? Object.fromEntries(kept) : undefined,
     },

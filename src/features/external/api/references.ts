@@ -25,7 +25,13 @@ export type Trust = z.infer<z.ZodObject<typeof trustFields>>;
 export const labelSelector = z.object({
   matchLabels: strings.optional(),
   matchExpressions: z
-    .array(z.object({ key: z.string(), operator: z.enum(["In", "NotIn", "Exists", "DoesNotExist"]), values: z.array(z.string()).optional() }))
+    .array(
+      z.object({
+        key: z.string(),
+        operator: z.enum(["In", "NotIn", "Exists", "DoesNotExist"]),
+        values: z.array(z.string()).optional(),
+      }),
+    )
     .optional(),
 });
 

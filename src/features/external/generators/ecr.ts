@@ -18,10 +18,16 @@ export const ecrToken: GeneratorDefinition<z.infer<typeof schema>> = {
     const account = await (await import("../providers/aws/account.ts")).openAccount(spec, connection);
     const ask = () => account.client("ECR", ECRClient).send(new GetAuthorizationTokenCommand({}));
     const [grant] = (await account.call("ecr:GetAuthorizationToken", ask))?.authorizationData ?? [];
-    const [, username, password] = /^(.*?):(.*)$/s.exec(Buffer.from(grant?.authorizationToken ?? "", "base64").toString()) ?? [];
+    const [, username, password] =
+      /^(.*?):(.*)$/s.exec(Buffer.from(grant?.authorizationToken ?? "", "base64").toString()) ?? [];
     if (!username || !password || !grant?.expiresAt) throw new Problem("InvalidReply", "ECR's answer holds no token.");
     const expires = grant.expiresAt.getTime();
-    const fields = { username, password, proxy_endpoint: grant.proxyEndpoint ?? "", expires_at: String(Math.floor(expires / 1000)) };
+    const fields = {
+      username,
+      password,
+      proxy_endpoint: grant.proxyEndpoint ?? "",
+      expires_at: String(Math.floor(expires / 1000)),
+    };
     return { values: mapValues(Object.entries(fields), (text) => Buffer.from(text)), expires };
   },
 };

@@ -14,6 +14,8 @@ export interface GeneratorDefinition<Spec = unknown> {
   /** Its field under a ClusterGenerator's `spec.generator`. */
   readonly field: string;
   readonly schema: z.ZodType<Spec>;
+  /** Whether each key stands alone, so that a new one can be made beside those that are kept. */
+  readonly independentKeys?: boolean;
   /** What the spec asks for that we lack. */
   unsupported?(spec: Spec): string | undefined;
   usesOperatorIdentity?(spec: Spec): boolean;

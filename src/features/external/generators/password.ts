@@ -42,7 +42,11 @@ function makePassword(spec: Spec): string {
     }
     for (let drawn = 0; drawn < count; drawn++) {
       const at = randomInt(pool.length);
-      chosen.splice(randomInt(chosen.length + 1), 0, ...(spec.allowRepeat ? pool.slice(at, at + 1) : pool.splice(at, 1)));
+      chosen.splice(
+        randomInt(chosen.length + 1),
+        0,
+        ...(spec.allowRepeat ? pool.slice(at, at + 1) : pool.splice(at, 1)),
+      );
     }
   }
   return chosen.join("");
@@ -50,7 +54,9 @@ function makePassword(spec: Spec): string {
 
 function base32(bytes: Buffer): string {
   const bits = Array.from(bytes, (byte) => byte.toString(2).padStart(8, "0")).join("");
-  const text = bits.replace(/.{1,5}/g, (group) => `${LOWER.toUpperCase()}234567`.charAt(parseInt(group.padEnd(5, "0"), 2)));
+  const text = bits.replace(/.{1,5}/g, (group) =>
+    `${LOWER.toUpperCase()}234567`.charAt(parseInt(group.padEnd(5, "0"), 2)),
+  );
   return text.padEnd(Math.ceil(text.length / 8) * 8, "=");
 }
 
@@ -66,6 +72,7 @@ export const password: GeneratorDefinition<Spec> = {
   kind: "Password",
   plural: "passwords",
   field: "passwordSpec",
+  independentKeys: true,
   schema,
   generate(spec) {
     const keys = spec.secretKeys?.length ? spec.secretKeys : ["password"];

@@ -34,7 +34,10 @@ function partsOf({ privateKey }: { privateKey: KeyObject }): (name: string) => B
   return (name) => Buffer.from(String(jwk[name]), "base64url");
 }
 
-async function makeKey({ keyType, keySize }: Spec): Promise<{ type: string; open: (Buffer | string)[]; secret: (Buffer | string)[] }> {
+async function makeKey({
+  keyType,
+  keySize,
+}: Spec): Promise<{ type: string; open: (Buffer | string)[]; secret: (Buffer | string)[] }> {
   if (keyType === "ed25519") {
     const part = partsOf(await generate("ed25519"));
     return { type: "ssh-ed25519", open: [part("x")], secret: [part("x"), Buffer.concat([part("d"), part("x")])] };
@@ -46,7 +49,8 @@ async function makeKey({ keyType, keySize }: Spec): Promise<{ type: string; open
     return { type: `ecdsa-sha2-nistp${bits}`, open, secret: [...open, mpint(part("d"))] };
   }
   const modulusLength = keySize ?? 2048;
-  if (modulusLength < 1024 || modulusLength > 8192) throw new Problem("InvalidSpec", "an rsa keySize must be 1024 to 8192.");
+  if (modulusLength < 1024 || modulusLength > 8192)
+    throw new Problem("InvalidSpec", "an rsa keySize must be 1024 to 8192.");
   const part = partsOf(await generate("rsa", { modulusLength }));
   const numbers = (...names: string[]) => names.map((name) => mpint(part(name)));
   return { type: "ssh-rsa", open: numbers("e", "n"), secret: numbers("n", "e", "d", "qi", "p", "q") };

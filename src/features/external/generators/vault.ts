@@ -38,19 +38,25 @@ export const vaultDynamicSecret: GeneratorDefinition<z.infer<typeof schema>> = {
     const session = await openSession(spec.provider, { ...connection, retry: spec.retrySettings });
     const word = spec.method?.toUpperCase() || "GET";
     const method = word === "GET" || word === "LIST" ? "GET" : word === "DELETE" ? word : "POST";
-    const pairs = Object.entries(spec.getParameters ?? {}).flatMap(([name, all]) => all.map((one): [string, string] => [name, one]));
+    const pairs = Object.entries(spec.getParameters ?? {}).flatMap(([name, all]) =>
+      all.map((one): [string, string] => [name, one]),
+    );
     const query = new URLSearchParams(word === "LIST" ? [["list", "true"]] : word === "GET" ? pairs : []);
     const body = method === "POST" ? JSON.stringify(spec.parameters ?? {}) : undefined;
     const path = spec.path.replace(/^\/+|\/$/g, "");
     const asked = Date.now();
     const reply = await session.send({ name: "DynamicSecret", method, path, query, body });
     const empty = reply.status === 404 && dig(reply.body, "errors") === "[]";
-    if (!succeeded(reply) && !empty) throw failure(reply, { GET: "read", POST: "update", DELETE: "delete" }[method], path);
+    if (!succeeded(reply) && !empty)
+      throw failure(reply, { GET: "read", POST: "update", DELETE: "delete" }[method], path);
 
     const result = spec.resultType === "Raw" ? reply.body : dig(reply.body, spec.resultType.toLowerCase());
     const fields = empty ? undefined : members(result);
     if (!fields && !spec.allowEmptyResponse) {
-      throw new Problem("Missing", `Vault's answer for ${path} has no ${spec.resultType}. Check path, method and resultType.`);
+      throw new Problem(
+        "Missing",
+        `Vault's answer for ${path} has no ${spec.resultType}. Check path, method and resultType.`,
+      );
     }
     return { values: mapValues(fields ?? [], bytesOf), expires: endOf(reply.body, asked, await session.expires()) };
   },

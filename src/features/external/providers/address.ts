@@ -21,12 +21,18 @@ export function isForbiddenAddress(address: string): boolean {
 }
 
 const linkLocal = (host: string) =>
-  new Problem("ForbiddenServer", `${host} is a link-local or metadata address, which only a ClusterSecretStore may use.`);
+  new Problem(
+    "ForbiddenServer",
+    `${host} is a link-local or metadata address, which only a ClusterSecretStore may use.`,
+  );
 
 export function parseServer(server: string): URL {
   const url = URL.canParse(server) ? new URL(server) : undefined;
   if (url && /^https?:$/.test(url.protocol) && !url.username && !url.password) return url;
-  throw new Problem("InvalidSpec", "the server must be an http:// or https:// URL with no user name or password in it.");
+  throw new Problem(
+    "InvalidSpec",
+    "the server must be an http:// or https:// URL with no user name or password in it.",
+  );
 }
 
 /** An entry is `[scheme://]host[:port]`, and `*` in the host is any run of characters. */

@@ -27,7 +27,8 @@ export function documentOf(value: Buffer, spread: (field: Json) => Buffer = byte
 }
 
 /** Unquotes a string, and keeps anything else as it was written. */
-export const verbatim = (field: Json): Buffer => (field[0] === '"' || field === "null" ? bytesOf(field) : Buffer.from(field));
+export const verbatim = (field: Json): Buffer =>
+  field[0] === '"' || field === "null" ? bytesOf(field) : Buffer.from(field);
 
 export function objectIn(value: Buffer, consequence: string): Map<string, Json> {
   const fields = members(parseJson(value));
@@ -38,7 +39,10 @@ export function objectIn(value: Buffer, consequence: string): Map<string, Json> 
 /** Refuses bytes that a trip through a string would corrupt. */
 export function asText(value: Buffer, what = "the value"): string {
   if (isUtf8(value)) return value.toString();
-  throw new Problem("InvalidValue", `${what} is not UTF-8, and would be stored as text. Encode it with b64enc in a template.`);
+  throw new Problem(
+    "InvalidValue",
+    `${what} is not UTF-8, and would be stored as text. Encode it with b64enc in a template.`,
+  );
 }
 
 /** One key's value as it is, or a whole Secret as a JSON object of strings. */

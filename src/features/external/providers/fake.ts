@@ -18,7 +18,10 @@ export const fake: ProviderDefinition<Config> = {
   cannotCreate: () => refused,
   connect(config, { access, environment }) {
     const store = [access.owner.kind, access.trusted ? "" : access.namespace, access.owner.name].join("/");
-    const { pushed } = environment.share(["fake", store], () => ({ pushed: new Map() as Pushed, close: () => undefined }));
+    const { pushed } = environment.share(["fake", store], () => ({
+      pushed: new Map() as Pushed,
+      close: () => undefined,
+    }));
     return Promise.resolve(fakeProvider(config, store, pushed));
   },
 };
@@ -30,6 +33,7 @@ function fakeProvider({ data, validationResult }: Config, store: string, pushed:
   };
   return {
     creation: { refused },
+    propertiesGoMissing: true,
     locate: (key) => key,
     validate: () =>
       validationResult === 2

@@ -22,4 +22,3 @@ export function networkProblem(server: string, error: unknown): Problem {
   const [, reason, cause] = causes.find(([pattern]) => pattern.test(code)) ?? [];
   return new Problem(reason ?? "Unreachable", `${server} ${cause ?? "could not be reached, or broke the connection"}.`);
 }
-

@@ -13,10 +13,12 @@ export interface Provider {
   validate(): Promise<boolean>;
   /** Returns nothing only when the store says that there is no such secret. */
   read(key: string, options: ReadOptions): Promise<RemoteSecret | undefined>;
-  /** The whole value of each secret under `path`, with `tags`, that `wanted` accepts; by name. */
-  find(query: Find, wanted: (name: string, path: string) => boolean): Promise<Values>;
+  /** The whole value of each secret under `path`, with `tags`, that `wanted` accepts; by name. Nothing when the path itself is absent. */
+  find(query: Find, wanted: (name: string, path: string) => boolean): Promise<Values | undefined>;
   /** Reads a secret in order to push to it. `options` is the `spec` of the entry's PushSecretMetadata. */
   open(key: string, options: unknown): Promise<Slot>;
+  /** Whether an absent property counts as a missing entry for `deletionPolicy`. Elsewhere it is an error. */
+  readonly propertiesGoMissing?: boolean;
   /** How to create missing values without a race, or why this store cannot. */
   readonly creation: Creation | { refused: string };
 }
@@ -43,7 +45,12 @@ export interface Push {
   /** One key's value, or all the keys of a Secret. */
   value: Buffer | Values;
   property: string | undefined;
-  source: { type?: string | undefined; keys: string[]; labels: Record<string, string>; annotations: Record<string, string> };
+  source: {
+    type?: string | undefined;
+    keys: string[];
+    labels: Record<string, string>;
+    annotations: Record<string, string>;
+  };
 }
 
 /** A write that was prepared from a secret's state. It resolves to false when that state has changed since. */

@@ -16,7 +16,10 @@ export class SharedObjects implements Closable {
       digest.update(`${bytes.length}:`).update(bytes);
     }
     const key = digest.digest("base64");
-    const entry = this.#entries.get(key) ?? { shared: make(), idle: setTimeout(() => this.#drop(key), IDLE_MS).unref() };
+    const entry = this.#entries.get(key) ?? {
+      shared: make(),
+      idle: setTimeout(() => this.#drop(key), IDLE_MS).unref(),
+    };
     entry.idle.refresh();
     this.#entries.set(key, entry);
     // An identity starts with the name of what it makes, so equal identities mean equal types.

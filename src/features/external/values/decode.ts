@@ -10,8 +10,12 @@ function fromBase64(value: Buffer, alphabet: RegExp): Buffer | undefined {
 
 export function decode(value: Buffer, strategy: Decoding = "None"): Buffer {
   if (strategy === "None") return value;
-  if (strategy === "Auto") return fromBase64(value, alphabets.Base64) ?? fromBase64(value, alphabets.Base64URL) ?? value;
+  if (strategy === "Auto")
+    return fromBase64(value, alphabets.Base64) ?? fromBase64(value, alphabets.Base64URL) ?? value;
   const decoded = fromBase64(value, alphabets[strategy]);
   if (decoded) return decoded;
-  throw new Problem("InvalidValue", `the value is not padded ${strategy}. Correct it, or change the decoding strategy.`);
+  throw new Problem(
+    "InvalidValue",
+    `the value is not padded ${strategy}. Correct it, or change the decoding strategy.`,
+  );
 }

@@ -9,7 +9,8 @@ export type Values = Map<string, Buffer>;
 
 const invalid = (message: string) => new Problem("InvalidKey", message);
 
-export const isSecretKey = (key: string): boolean => /^[-.\w]{1,253}$/.test(key) && key !== "." && !key.startsWith("..");
+export const isSecretKey = (key: string): boolean =>
+  /^[-.\w]{1,253}$/.test(key) && key !== "." && !key.startsWith("..");
 
 /** Two names that become one are refused: whichever won, a value would be lost without a word. */
 async function rename(values: Values, change: (key: string) => string | Promise<string>): Promise<Values> {
@@ -74,7 +75,9 @@ function mergeObjects(values: Values, merge: NonNullable<Rewrite["merge"]>): Val
     if (!fields) throw invalid(`"${key}" cannot be merged: it is not a JSON object.`);
     for (const [name, field] of fields) {
       if (merged.has(name) && merge.conflictPolicy === "Error") {
-        throw invalid(`"${name}" is in more than one of the merged values. Set conflictPolicy: Ignore, and a priority.`);
+        throw invalid(
+          `"${name}" is in more than one of the merged values. Set conflictPolicy: Ignore, and a priority.`,
+        );
       }
       merged.set(name, field);
     }

@@ -90,7 +90,7 @@ export function matchesGlob(glob: string, text: string): boolean {
   const characters = Array.from(text);
   let star: { token: number; character: number } | undefined;
   let token = 0;
-  for (let character = 0; character < characters.length; ) {
+  for (let character = 0; character < characters.length;) {
     const wanted = tokens[token];
     if (wanted === "*") star = { token: ++token, character };
     else if (wanted === "?" || wanted?.replace(/^\\(?=.)/s, "") === characters[character]) {

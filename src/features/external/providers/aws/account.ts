@@ -1,4 +1,11 @@
-import { AssumeRoleCommand, AssumeRoleWithWebIdentityCommand, GetCallerIdentityCommand, STSClient, type Credentials, type Tag } from "@aws-sdk/client-sts";
+import {
+  AssumeRoleCommand,
+  AssumeRoleWithWebIdentityCommand,
+  GetCallerIdentityCommand,
+  STSClient,
+  type Credentials,
+  type Tag,
+} from "@aws-sdk/client-sts";
 import { Problem } from "../../../../converge/problem.ts";
 import type { SecretKeyRef } from "../../api/references.ts";
 import type { Access, Closable, Connection, Environment } from "../provider.ts";
@@ -60,7 +67,11 @@ export class Account implements Closable {
    * Makes one request. Resolves to nothing for the errors named in `expected`.
    * @param action as an IAM policy names it.
    */
-  async call<Result>(action: string, request: () => Promise<Result>, ...expected: string[]): Promise<Result | undefined> {
+  async call<Result>(
+    action: string,
+    request: () => Promise<Result>,
+    ...expected: string[]
+  ): Promise<Result | undefined> {
     return this.environment.measure("aws", action, () =>
       request().catch((error: unknown) => {
         if (error instanceof Error && expected.includes(error.name)) return undefined;
@@ -111,7 +122,12 @@ async function exchange(
   const keys = (await account.call(action, () => request(sts)).finally(() => sts.destroy()))?.Credentials;
   if (!keys?.AccessKeyId || !keys.SecretAccessKey) throw new Problem("InvalidReply", `${action} gave no credentials.`);
   const { AccessKeyId, SecretAccessKey, SessionToken, Expiration } = keys;
-  return { accessKeyId: AccessKeyId, secretAccessKey: SecretAccessKey, sessionToken: SessionToken, expiration: Expiration };
+  return {
+    accessKeyId: AccessKeyId,
+    secretAccessKey: SecretAccessKey,
+    sessionToken: SessionToken,
+    expiration: Expiration,
+  };
 }
 
 /** The credentials that come before any role, and what tells them from others. */
@@ -119,7 +135,10 @@ async function baseOf(config: AwsIdentity, access: Access): Promise<[unknown, (a
   if (usesDefaultChain(config)) {
     access.operatorIdentity();
     const { defaultProvider } = await import("@aws-sdk/credential-provider-node");
-    return ["operator", () => defaultProvider({ clientConfig: { region: config.region, endpoint: process.env.AWS_STS_ENDPOINT } })];
+    return [
+      "operator",
+      () => defaultProvider({ clientConfig: { region: config.region, endpoint: process.env.AWS_STS_ENDPOINT } }),
+    ];
   }
   const ref = config.auth?.jwt?.serviceAccountRef;
   if (ref) {
@@ -127,16 +146,24 @@ async function baseOf(config: AwsIdentity, access: Access): Promise<[unknown, (a
     const annotations = await serviceAccount.annotations();
     const RoleArn = annotations["eks.amazonaws.com/role-arn"];
     if (!RoleArn) {
-      throw new Problem("InvalidSpec", `ServiceAccount ${serviceAccount.id} needs the annotation eks.amazonaws.com/role-arn.`);
+      throw new Problem(
+        "InvalidSpec",
+        `ServiceAccount ${serviceAccount.id} needs the annotation eks.amazonaws.com/role-arn.`,
+      );
     }
     const audiences = [annotations["eks.amazonaws.com/audience"] ?? "sts.amazonaws.com", ...(ref.audiences ?? [])];
     // The request is not signed. Empty keys keep the SDK from looking for the operator's.
     const unsigned = () => Promise.resolve({ accessKeyId: "", secretAccessKey: "" });
     const assume = async (sts: STSClient) => {
       const WebIdentityToken = await serviceAccount.token(audiences, 600);
-      return sts.send(new AssumeRoleWithWebIdentityCommand({ RoleArn, RoleSessionName: SESSION_NAME, WebIdentityToken }));
+      return sts.send(
+        new AssumeRoleWithWebIdentityCommand({ RoleArn, RoleSessionName: SESSION_NAME, WebIdentityToken }),
+      );
     };
-    return [[serviceAccount.id, RoleArn, audiences], (account) => () => exchange(account, "sts:AssumeRoleWithWebIdentity", unsigned, assume)];
+    return [
+      [serviceAccount.id, RoleArn, audiences],
+      (account) => () => exchange(account, "sts:AssumeRoleWithWebIdentity", unsigned, assume),
+    ];
   }
   const refs = config.auth?.secretRef ?? {};
   const text = async (key: SecretKeyRef = {}) => (await access.secret(key)).toString().trim();
@@ -160,7 +187,11 @@ export async function openAccount(config: AwsIdentity, { access, environment, re
   // The region becomes part of a host name.
   if (!/^[a-z0-9-]{1,40}$/.test(config.region)) throw new Problem("InvalidSpec", "region must be such as eu-west-1.");
   const [identity, base] = await baseOf(config, access);
-  const last = { ExternalId: config.externalID, Tags: sessionTags(config, access), TransitiveTagKeys: config.transitiveTagKeys };
+  const last = {
+    ExternalId: config.externalID,
+    Tags: sessionTags(config, access),
+    TransitiveTagKeys: config.transitiveTagKeys,
+  };
   const roles = [
     ...(config.additionalRoles ?? []).map((RoleArn) => ({ RoleArn })),
     ...(config.role ? [{ RoleArn: config.role, ...last }] : []),

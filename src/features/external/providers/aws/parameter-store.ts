@@ -13,7 +13,21 @@ import { Problem } from "../../../../converge/problem.ts";
 import type { Find } from "../../api/external-secret.ts";
 import { mapValues, stringsOf } from "../../values/json.ts";
 import type { Values } from "../../values/keys.ts";
-import { afterAdding, afterPushes, afterRemoving, asText, documentOf, hasProperty, hasTags, holderOf, payloadOf, pushOptions, tagsFor, userTags, verbatim } from "../documents.ts";
+import {
+  afterAdding,
+  afterPushes,
+  afterRemoving,
+  asText,
+  documentOf,
+  hasProperty,
+  hasTags,
+  holderOf,
+  payloadOf,
+  pushOptions,
+  tagsFor,
+  userTags,
+  verbatim,
+} from "../documents.ts";
 import type { Connection, Creation, Provider, ReadOptions, Slot } from "../provider.ts";
 import { openAccount, type Account } from "./account.ts";
 import type { AwsConfig } from "./definition.ts";
@@ -22,7 +36,12 @@ import { fromTagList, tagDocument, toTagList } from "./tags.ts";
 const optionsSchema = z.strictObject({
   secretType: z.enum(["String", "StringList", "SecureString"]).optional(),
   kmsKeyID: z.string().optional(),
-  tier: z.object({ type: z.enum(["Standard", "Advanced", "Intelligent-Tiering"]).optional(), policies: z.unknown().optional() }).optional(),
+  tier: z
+    .object({
+      type: z.enum(["Standard", "Advanced", "Intelligent-Tiering"]).optional(),
+      policies: z.unknown().optional(),
+    })
+    .optional(),
   encodeAsDecoded: z.boolean().optional(),
   tags: userTags.optional(),
   description: z.string().optional(),
@@ -99,7 +118,8 @@ class ParameterStore implements Provider {
     const tags = fromTagList(parameter && (await this.#tags(Name)));
     const Type = options.secretType ?? parameter?.Type ?? "String";
     const request = (value: Buffer): PutParameterRequest => {
-      if (value.length === 0) throw new Problem("InvalidValue", "the value is empty, which Parameter Store cannot hold.");
+      if (value.length === 0)
+        throw new Problem("InvalidValue", "the value is empty, which Parameter Store cannot hold.");
       const { kmsKeyID, description, tier } = options;
       const Policies = tier?.policies === undefined ? undefined : JSON.stringify(tier.policies);
       const KeyId = Type === "SecureString" ? kmsKeyID : undefined;
@@ -119,13 +139,22 @@ class ParameterStore implements Provider {
         if (!current) return () => this.#put({ ...next, Tags: toTagList({ ...options.tags, ...tagsFor(mark) }) });
         const same = current.equals(value) && parameter.Type === Type;
         if (hasTags(tags, options.tags)) return same ? undefined : () => overwrite(next);
-        const tagging = new AddTagsToResourceCommand({ ResourceType: "Parameter", ResourceId: Name, Tags: toTagList(options.tags) });
-        return () => this.account.call("ssm:AddTagsToResource", () => this.#ssm.send(tagging)).then(() => same || overwrite(next));
+        const tagging = new AddTagsToResourceCommand({
+          ResourceType: "Parameter",
+          ResourceId: Name,
+          Tags: toTagList(options.tags),
+        });
+        return () =>
+          this.account.call("ssm:AddTagsToResource", () => this.#ssm.send(tagging)).then(() => same || overwrite(next));
       },
       remove: async (property) => {
         const rest = afterRemoving(current, property);
         if (rest) return overwrite(request(rest));
-        await this.account.call("ssm:DeleteParameter", () => this.#ssm.send(new DeleteParameterCommand({ Name })), "ParameterNotFound");
+        await this.account.call(
+          "ssm:DeleteParameter",
+          () => this.#ssm.send(new DeleteParameterCommand({ Name })),
+          "ParameterNotFound",
+        );
         return true;
       },
     };
@@ -133,7 +162,8 @@ class ParameterStore implements Provider {
 
   async #get(Name: string) {
     const send = () => this.#ssm.send(new GetParameterCommand({ Name, WithDecryption: true }));
-    return (await this.account.call("ssm:GetParameter", send, "ParameterNotFound", "ParameterVersionNotFound"))?.Parameter;
+    return (await this.account.call("ssm:GetParameter", send, "ParameterNotFound", "ParameterVersionNotFound"))
+      ?.Parameter;
   }
 
   async #tags(ResourceId: string) {

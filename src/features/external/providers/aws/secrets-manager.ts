@@ -16,7 +16,20 @@ import { z } from "zod";
 import { Problem } from "../../../../converge/problem.ts";
 import type { Find } from "../../api/external-secret.ts";
 import type { Values } from "../../values/keys.ts";
-import { afterAdding, afterPushes, afterRemoving, asText, documentOf, hasProperty, hasTags, holderOf, pushOptions, tagsFor, userTags, verbatim } from "../documents.ts";
+import {
+  afterAdding,
+  afterPushes,
+  afterRemoving,
+  asText,
+  documentOf,
+  hasProperty,
+  hasTags,
+  holderOf,
+  pushOptions,
+  tagsFor,
+  userTags,
+  verbatim,
+} from "../documents.ts";
 import type { Connection, Creation, Provider, ReadOptions, Slot } from "../provider.ts";
 import { openAccount, type Account } from "./account.ts";
 import type { AwsConfig } from "./definition.ts";
@@ -39,7 +52,8 @@ interface Version {
   binary: boolean;
 }
 
-const contentOf = (value: Buffer, binary: boolean) => (binary ? { SecretBinary: value } : { SecretString: asText(value) });
+const contentOf = (value: Buffer, binary: boolean) =>
+  binary ? { SecretBinary: value } : { SecretString: asText(value) };
 
 export async function connectSecretsManager(config: AwsConfig, connection: Connection): Promise<Provider> {
   return new SecretsManager(config, await openAccount(config, connection));
@@ -63,7 +77,9 @@ class SecretsManager implements Provider {
       const name = this.locate(key);
       const seen = this.#seen.get(name);
       const next = afterAdding(seen?.value, values);
-      return seen ? this.#swap(name, seen.id, next, seen.binary) : this.#create({ Name: name, ...contentOf(next, false) });
+      return seen
+        ? this.#swap(name, seen.id, next, seen.binary)
+        : this.#create({ Name: name, ...contentOf(next, false) });
     },
   };
 
@@ -92,11 +108,16 @@ class SecretsManager implements Provider {
     const found: Values = new Map();
     let NextToken: string | undefined;
     do {
-      const command = new ListSecretsCommand({ Filters: Filters.length > 0 ? Filters : undefined, MaxResults: 100, NextToken });
+      const command = new ListSecretsCommand({
+        Filters: Filters.length > 0 ? Filters : undefined,
+        MaxResults: 100,
+        NextToken,
+      });
       const page = await this.#call("ListSecrets", () => this.#client.send(command));
       // AWS's filters match prefixes and pair no key with its value, so they only narrow the list.
       for (const { Name = "", Tags, DeletedDate } of page?.SecretList ?? []) {
-        if (DeletedDate || !Name.startsWith(path ?? "") || !hasTags(fromTagList(Tags), tags) || !wanted(Name, Name)) continue;
+        if (DeletedDate || !Name.startsWith(path ?? "") || !hasTags(fromTagList(Tags), tags) || !wanted(Name, Name))
+          continue;
         const version = await this.#get(Name);
         if (version) found.set(Name, version.value);
       }
@@ -118,14 +139,25 @@ class SecretsManager implements Provider {
       identity: () => Promise.resolve(description?.ARN ?? SecretId),
       put: (pushes, mark) => {
         const next = afterPushes(current?.value, pushes);
-        if (next.length === 0) throw new Problem("InvalidValue", "the value is empty, which Secrets Manager cannot hold.");
+        if (next.length === 0)
+          throw new Problem("InvalidValue", "the value is empty, which Secrets Manager cannot hold.");
         if (description?.DeletedDate) {
-          throw new Problem("PendingDeletion", "the secret is scheduled for deletion. Restore it, or delete it without recovery.");
+          throw new Problem(
+            "PendingDeletion",
+            "the secret is scheduled for deletion. Restore it, or delete it without recovery.",
+          );
         }
         const content = contentOf(next, binary);
         if (!description) {
           const Tags = toTagList({ ...options.tags, ...tagsFor(mark) });
-          return () => this.#create({ Name: SecretId, ...content, Tags, Description: options.description, KmsKeyId: options.kmsKeyId });
+          return () =>
+            this.#create({
+              Name: SecretId,
+              ...content,
+              Tags,
+              Description: options.description,
+              KmsKeyId: options.kmsKeyId,
+            });
         }
         const same = current?.value.equals(next) === true && current.binary === binary;
         const tagged = hasTags(tags, options.tags);
@@ -141,7 +173,11 @@ class SecretsManager implements Provider {
         if (rest) return this.#swap(SecretId, current?.id, rest, binary);
         const { forceDeleteWithoutRecovery: force, recoveryWindowInDays: days } = this.config.secretsManager ?? {};
         const how = force ? { ForceDeleteWithoutRecovery: true } : { RecoveryWindowInDays: days || undefined };
-        await this.#call("DeleteSecret", () => this.#client.send(new DeleteSecretCommand({ SecretId, ...how })), NOT_FOUND);
+        await this.#call(
+          "DeleteSecret",
+          () => this.#client.send(new DeleteSecretCommand({ SecretId, ...how })),
+          NOT_FOUND,
+        );
         return true;
       },
     };
@@ -172,7 +208,12 @@ class SecretsManager implements Provider {
   /** Check-and-set: the new version is stored aside, and AWS moves the current label only from the version named. */
   async #swap(SecretId: string, from: string | undefined, value: Buffer, binary: boolean): Promise<boolean> {
     const move = async (VersionStage: string, MoveToVersionId?: string) => {
-      const command = new UpdateSecretVersionStageCommand({ SecretId, VersionStage, RemoveFromVersionId: from, MoveToVersionId });
+      const command = new UpdateSecretVersionStageCommand({
+        SecretId,
+        VersionStage,
+        RemoveFromVersionId: from,
+        MoveToVersionId,
+      });
       const send = () => this.#client.send(command);
       return (await this.#call("UpdateSecretVersionStage", send, "InvalidParameterException")) !== undefined;
     };
@@ -180,7 +221,12 @@ class SecretsManager implements Provider {
     if (from) await move(PENDING);
     const id = randomUUID();
     const VersionStages = [from ? PENDING : CURRENT];
-    const command = new PutSecretValueCommand({ SecretId, ClientRequestToken: id, VersionStages, ...contentOf(value, binary) });
+    const command = new PutSecretValueCommand({
+      SecretId,
+      ClientRequestToken: id,
+      VersionStages,
+      ...contentOf(value, binary),
+    });
     await this.#call("PutSecretValue", () => this.#client.send(command));
     return !from || move(CURRENT, id);
   }

@@ -11,4 +11,5 @@ export const toTagList = (tags: Record<string, string> = {}): { Key: string; Val
   Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
 
 /** What `metadataPolicy: Fetch` reads. */
-export const tagDocument = (list: TagList | undefined): RemoteSecret => documentOf(Buffer.from(stringsOf(fromTagList(list))));
+export const tagDocument = (list: TagList | undefined): RemoteSecret =>
+  documentOf(Buffer.from(stringsOf(fromTagList(list))));

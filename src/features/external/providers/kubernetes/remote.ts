@@ -24,7 +24,13 @@ export class Remote implements Closable {
     private readonly environment: Connection["environment"],
   ) {}
 
-  async send(name: string, method: string, path: string, query: Record<string, string> = {}, body?: object): Promise<Reply> {
+  async send(
+    name: string,
+    method: string,
+    path: string,
+    query: Record<string, string> = {},
+    body?: object,
+  ): Promise<Reply> {
     const token = await this.#token();
     const request = {
       method,
@@ -46,7 +52,10 @@ export class Remote implements Closable {
     const { account, token } = this.target;
     if (!account) return token;
     if (!this.#minted || Date.now() > this.#minted.until) {
-      this.#minted = { token: account.of.token(account.audiences, TOKEN_SECONDS), until: Date.now() + TOKEN_SECONDS * 500 };
+      this.#minted = {
+        token: account.of.token(account.audiences, TOKEN_SECONDS),
+        until: Date.now() + TOKEN_SECONDS * 500,
+      };
       this.#minted.token.catch(() => (this.#minted = undefined));
     }
     return this.#minted.token;
@@ -55,12 +64,15 @@ export class Remote implements Closable {
 
 export async function openRemote(config: KubernetesConfig, connection: Connection): Promise<Remote> {
   const { access, environment } = connection;
-  const target = config.authRef ? fromKubeconfig(await access.secret(config.authRef)) : await fromFields(config, connection);
+  const target = config.authRef
+    ? fromKubeconfig(await access.secret(config.authRef))
+    : await fromFields(config, connection);
   const { url, tls, token, account } = target;
   // The operator's own API server is no tenant's choice, so it needs no place in the list of allowed servers.
   const trusted = access.trusted || url === environment.cluster.url;
   const identity = ["kubernetes", trusted, url, tls.ca, tls.cert, tls.key, token, account?.of.id, account?.audiences];
-  const make = () => new Remote(new Server(url, tls, { access: { ...access, trusted }, environment }), target, environment);
+  const make = () =>
+    new Remote(new Server(url, tls, { access: { ...access, trusted }, environment }), target, environment);
   return Object.assign(environment.share(identity, make), { target });
 }
 
@@ -74,15 +86,24 @@ async function fromFields({ server, auth }: KubernetesConfig, { access, environm
     const account = { of: access.serviceAccount(auth.serviceAccount), audiences: auth.serviceAccount.audiences ?? [] };
     return { url, tls: { ca }, account };
   }
-  if (!auth?.cert) throw new Problem("InvalidSpec", "the store needs auth.serviceAccount, auth.token, auth.cert or authRef.");
-  return { url, tls: { ca, cert: await access.secret(auth.cert.clientCert), key: await access.secret(auth.cert.clientKey) } };
+  if (!auth?.cert)
+    throw new Problem("InvalidSpec", "the store needs auth.serviceAccount, auth.token, auth.cert or authRef.");
+  return {
+    url,
+    tls: { ca, cert: await access.secret(auth.cert.clientCert), key: await access.secret(auth.cert.clientKey) },
+  };
 }
 
-const inline = z.string().transform((text) => Buffer.from(text, "base64")).optional();
+const inline = z
+  .string()
+  .transform((text) => Buffer.from(text, "base64"))
+  .optional();
 const kubeconfig = z.object({
   "current-context": z.string(),
   contexts: z.array(z.object({ name: z.string(), context: z.object({ cluster: z.string(), user: z.string() }) })),
-  clusters: z.array(z.object({ name: z.string(), cluster: z.object({ server: z.string(), "certificate-authority-data": inline }) })),
+  clusters: z.array(
+    z.object({ name: z.string(), cluster: z.object({ server: z.string(), "certificate-authority-data": inline }) }),
+  ),
   users: z.array(
     z.object({
       name: z.string(),
@@ -103,8 +124,15 @@ function fromKubeconfig(file: Buffer): Target {
   const cluster = config.clusters.find(({ name }) => name === context?.cluster)?.cluster;
   const user = config.users.find(({ name }) => name === context?.user)?.user;
   if (!cluster || !(user?.token ?? user?.["client-key-data"])) {
-    throw new Problem("InvalidSpec", "the kubeconfig needs a token or client-key-data. Plugins and files are not used.");
+    throw new Problem(
+      "InvalidSpec",
+      "the kubeconfig needs a token or client-key-data. Plugins and files are not used.",
+    );
   }
-  const tls = { ca: cluster["certificate-authority-data"], cert: user?.["client-certificate-data"], key: user?.["client-key-data"] };
-  return { url: cluster.server, tls, token: user?.token };
+  const tls = {
+    ca: cluster["certificate-authority-data"],
+    cert: user["client-certificate-data"],
+    key: user["client-key-data"],
+  };
+  return { url: cluster.server, tls, token: user.token };
 }

@@ -40,9 +40,15 @@ export async function connectSecrets(config: KubernetesConfig, connection: Conne
   function accepted(reply: Reply, verb: string, namespace: string): unknown {
     if (reply.status < 300 && reply.body) return JSON.parse(reply.body);
     if (reply.status === 403) {
-      throw new Problem("Denied", `permission denied (403). The identity needs "${verb}" on secrets in namespace ${namespace}.`);
+      throw new Problem(
+        "Denied",
+        `permission denied (403). The identity needs "${verb}" on secrets in namespace ${namespace}.`,
+      );
     }
-    throw new Problem("InvalidReply", `the API server answered ${reply.status} to "${verb}" in namespace ${namespace}.`);
+    throw new Problem(
+      "InvalidReply",
+      `the API server answered ${reply.status} to "${verb}" in namespace ${namespace}.`,
+    );
   }
 
   function guarded(secret: DataObject): DataObject {
@@ -70,7 +76,10 @@ export async function connectSecrets(config: KubernetesConfig, connection: Conne
     const save = async (next: DataObject) =>
       live
         ? won(await remote.send("UpdateSecret", "PUT", path, { fieldManager: "sealwright" }, next), "update")
-        : won(await remote.send("CreateSecret", "POST", collection(namespace), { fieldManager: "sealwright" }, next), "create");
+        : won(
+            await remote.send("CreateSecret", "POST", collection(namespace), { fieldManager: "sealwright" }, next),
+            "create",
+          );
     return {
       holder: live ? holderOfSecret(live) : "nobody",
       has: (property) => live !== undefined && (!property || dataOf(live).has(property)),
@@ -89,9 +98,13 @@ export async function connectSecrets(config: KubernetesConfig, connection: Conne
         const data = dataOf(live);
         if (property) data.delete(property);
         const annotations = { ...live.metadata.annotations, ...tagsFor({}) };
-        if (property && data.size > 0) return save({ ...live, metadata: { ...live.metadata, annotations }, data: encoded(data) });
+        if (property && data.size > 0)
+          return save({ ...live, metadata: { ...live.metadata, annotations }, data: encoded(data) });
         const { uid, resourceVersion } = live.metadata;
-        return won(await remote.send("DeleteSecret", "DELETE", path, {}, { preconditions: { uid, resourceVersion } }), "delete");
+        return won(
+          await remote.send("DeleteSecret", "DELETE", path, {}, { preconditions: { uid, resourceVersion } }),
+          "delete",
+        );
       },
     };
   }
@@ -102,7 +115,13 @@ export async function connectSecrets(config: KubernetesConfig, connection: Conne
     open,
     async validate() {
       const review = { spec: { namespace: home } };
-      const reply = await remote.send("Review", "POST", "apis/authorization.k8s.io/v1/selfsubjectrulesreviews", {}, review);
+      const reply = await remote.send(
+        "Review",
+        "POST",
+        "apis/authorization.k8s.io/v1/selfsubjectrulesreviews",
+        {},
+        review,
+      );
       return reply.status < 300;
     },
     async read(key, { metadata, version }) {
@@ -110,7 +129,10 @@ export async function connectSecrets(config: KubernetesConfig, connection: Conne
       const secret = await get(key);
       if (!secret || !metadata) return secret && remoteSecretOf(dataOf(secret));
       const { labels = {}, annotations = {} } = secret.metadata;
-      return remoteSecretOf(mapValues(Object.entries({ annotations, labels }), (map) => Buffer.from(canonical(jsonOf(map)))), true);
+      return remoteSecretOf(
+        mapValues(Object.entries({ annotations, labels }), (map) => Buffer.from(canonical(jsonOf(map)))),
+        true,
+      );
     },
     async find({ tags = {}, path = "" }, wanted) {
       const pairs = Object.entries(tags);
@@ -142,7 +164,10 @@ function remoteSecretOf(data: Values, nested = false): RemoteSecret {
     return data.get(name) ?? (outer && path ? documentOf(outer).property(path) : undefined);
   };
   return {
-    whole: () => (nested ? Buffer.from(`{${Array.from(data, ([key, json]) => `"${key}":${json.toString()}`).join()}}`) : payloadOf(data)),
+    whole: () =>
+      nested
+        ? Buffer.from(`{${Array.from(data, ([key, json]) => `"${key}":${json.toString()}`).join()}}`)
+        : payloadOf(data),
     property,
     fields(name) {
       const value = name ? property(name) : undefined;
@@ -156,7 +181,9 @@ function remoteSecretOf(data: Values, nested = false): RemoteSecret {
 /** External Secrets Operator leaves no mark on what it pushes, but the API server records it as the data's writer. */
 function holderOfSecret({ metadata }: DataObject): Exclude<Slot["holder"], "nobody"> {
   const holder = holderOf(new Map(Object.entries(metadata.annotations ?? {})));
-  const upstream = metadata.managedFields?.some(({ manager, fieldsV1 }) => manager === "external-secrets" && fieldsV1?.["f:data"]);
+  const upstream = metadata.managedFields?.some(
+    ({ manager, fieldsV1 }) => manager === "external-secrets" && fieldsV1?.["f:data"],
+  );
   return holder === "stranger" && upstream ? {} : holder;
 }
 
@@ -169,7 +196,10 @@ const typeFor = (pushes: readonly Push[]) =>
 
 function pushed(secret: DataObject, { value, property, source }: Push, options: Options): DataObject {
   if (!property && Buffer.isBuffer(value)) {
-    throw new Problem("InvalidSpec", "pushing one key to a Secret needs remoteRef.property, as the key to put it under.");
+    throw new Problem(
+      "InvalidSpec",
+      "pushing one key to a Secret needs remoteRef.property, as the key to put it under.",
+    );
   }
   const data = Buffer.isBuffer(value) || property ? dataOf(secret).set(property ?? "", payloadOf(value)) : value;
   const merged = (field: "labels" | "annotations") => {
@@ -177,7 +207,11 @@ function pushed(secret: DataObject, { value, property, source }: Push, options: 
     const policy = options.targetMergePolicy;
     return { ...(policy !== "Replace" && secret.metadata[field]), ...(policy !== "Ignore" && offered) };
   };
-  return { ...secret, metadata: { ...secret.metadata, labels: merged("labels"), annotations: merged("annotations") }, data: encoded(data) };
+  return {
+    ...secret,
+    metadata: { ...secret.metadata, labels: merged("labels"), annotations: merged("annotations") },
+    data: encoded(data),
+  };
 }
 
 function contentOf({ metadata, data }: DataObject) {

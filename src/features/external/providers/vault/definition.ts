@@ -78,7 +78,9 @@ export const vault = {
     return other && !methodOf(config) ? `Vault auth method "${other}"` : undefined;
   },
   usesOperatorIdentity: (config) =>
-    methodOf(config) === "kubernetes" && !config.auth?.kubernetes?.serviceAccountRef && !config.auth?.kubernetes?.secretRef,
+    methodOf(config) === "kubernetes" &&
+    !config.auth?.kubernetes?.serviceAccountRef &&
+    !config.auth?.kubernetes?.secretRef,
   cannotCreate: ({ version }) => (version === "v1" ? NO_CHECK_AND_SET : undefined),
   connect: async (config, connection) => (await import("./kv.ts")).connectKv(config, connection),
 } satisfies ProviderDefinition<VaultConfig>;

@@ -53,11 +53,14 @@ function describe(metadata: Json | undefined) {
   if (!metadata) return undefined;
   const system = ["created_time", "current_version", "delete_version_after"];
   const fields = [...(members(metadata) ?? [])].filter(([name]) => system.includes(name));
-  const all = [...fields.map(([name, value]) => [name, textOf(value)] as const), ...tagsIn(dig(metadata, "custom_metadata"))];
+  const all = [
+    ...fields.map(([name, value]) => [name, textOf(value)] as const),
+    ...tagsIn(dig(metadata, "custom_metadata")),
+  ];
   return documentOf(Buffer.from(canonical(stringsOf(all), true)));
 }
 
-async function find(engine: Engine, query: Find, wanted: (name: string, path: string) => boolean): Promise<Values> {
+async function find(engine: Engine, query: Find, wanted: (name: string, path: string) => boolean) {
   const { config } = engine;
   if (!config.path && !query.path) throw new Problem("InvalidSpec", "find needs a path, in the store or in the entry.");
   // A made-up child makes a folder split as a secret does, the mount's own root included.
@@ -76,6 +79,8 @@ async function find(engine: Engine, query: Find, wanted: (name: string, path: st
       throw new Problem("InvalidSpec", `there are more than ${MAX_LISTED} secrets to look through. Narrow find.path.`);
     }
   }
+
+  if (names.length === 0) return undefined;
 
   const found: Values = new Map();
   const waiting = names.filter((name) => wanted(shown(name), apiPath(config, { mount, name }, "data")));

@@ -20,7 +20,8 @@ interface Exchange {
 /** Reads the credentials of the first method that is set. */
 export async function loginFor({ auth = {} }: VaultConfig, access: Access): Promise<Login> {
   // `echo token > file` is how most of these Secrets are made.
-  const text = async (ref: SecretKeyRef | undefined, key?: string) => (await access.secret(ref ?? {}, key)).toString().trim();
+  const text = async (ref: SecretKeyRef | undefined, key?: string) =>
+    (await access.secret(ref ?? {}, key)).toString().trim();
   const at = (mount: string) => `auth/${mount.replace(/^\/|\/$/g, "")}/login`;
   const fixed = (path: string, body: object): Exchange => ({ path, identity: body, body: () => Promise.resolve(body) });
   const minted = (mount: string, role: string | undefined, ref: ServiceAccountRef, more: string[], seconds: number) => {
@@ -51,7 +52,8 @@ export async function loginFor({ auth = {} }: VaultConfig, access: Access): Prom
   }
   if (jwt) {
     if (jwt.secretRef) return fixed(at(jwt.path), { role: jwt.role, jwt: await text(jwt.secretRef) });
-    if (!jwt.kubernetesServiceAccountToken) throw incomplete("auth.jwt needs secretRef or kubernetesServiceAccountToken");
+    if (!jwt.kubernetesServiceAccountToken)
+      throw incomplete("auth.jwt needs secretRef or kubernetesServiceAccountToken");
     const { serviceAccountRef, audiences = ["vault"], expirationSeconds } = jwt.kubernetesServiceAccountToken;
     return minted(jwt.path, jwt.role, serviceAccountRef, audiences, expirationSeconds ?? TOKEN_SECONDS);
   }

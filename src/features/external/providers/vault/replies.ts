@@ -16,7 +16,10 @@ export function failure(reply: Reply, capability: string, path: string): Problem
     return new Problem("Denied", "Vault does not know the token (403): it is wrong, expired or revoked.");
   }
   if (status === 403) {
-    return new Problem("Denied", `permission denied (403). The identity needs the "${capability}" capability on ${path}.`);
+    return new Problem(
+      "Denied",
+      `permission denied (403). The identity needs the "${capability}" capability on ${path}.`,
+    );
   }
   if (status === 404 && says(reply, /no handler for route/)) {
     return new Problem("UnknownMount", `no secrets engine is mounted there. Check the store's path and namespace.`);
@@ -24,7 +27,10 @@ export function failure(reply: Reply, capability: string, path: string): Problem
   if (status === 404 && says(reply, /versioned K\/V/)) return wrongVersion("v2");
   if (status === 429) return new Problem("Throttled", "Vault is limiting requests (429).");
   if (status === 400 && reply.body === undefined) {
-    return new Problem("InvalidReply", "the server answered 400, and not as Vault does. Check the URL's scheme and port.");
+    return new Problem(
+      "InvalidReply",
+      "the server answered 400, and not as Vault does. Check the URL's scheme and port.",
+    );
   }
   return new Problem("InvalidReply", `Vault gave an unexpected answer (${status}) for ${path}. See Vault's own log.`);
 }

@@ -85,7 +85,12 @@ export class Session implements Closable {
       ...(namespace && { "x-vault-namespace": namespace }),
       ...((readYourWrites === true || forwardInconsistent) && { "x-vault-inconsistent": "forward-active-node" }),
     };
-    const request = { method, path: `/v1/${encodePath(path)}${query?.size ? `?${query.toString()}` : ""}`, headers, body };
+    const request = {
+      method,
+      path: `/v1/${encodePath(path)}${query?.size ? `?${query.toString()}` : ""}`,
+      headers,
+      body,
+    };
     const send = () => this.environment.measure("vault", name, () => this.server.send(request));
     // A write whose reply was lost may have happened, so only the caller can decide to repeat it.
     return withRetries(send, method === "GET" ? this.retry.retries : 0, this.retry.pauseMs);

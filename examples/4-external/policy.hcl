@@ -1,0 +1,3 @@
+path "secret/data/dev-1/*" {
+  capabilities = ["read", "create", "update"]
+}

@@ -1,0 +1,118 @@
+import { z } from "zod";
+import type { Definition, PrinterColumn } from "../../../kube/crd.ts";
+import { generators } from "../generators/index.ts";
+import { externalSecretSpec } from "./external-secret.ts";
+import { clusterExternalSecretSpec, clusterPushSecretSpec } from "./fan-out.ts";
+import { pushSecretSpec } from "./push-secret.ts";
+import * as resources from "./resources.ts";
+import { storeSpec } from "./store.ts";
+
+export const clusterGeneratorSpec = z.object({
+  kind: z.string(),
+  generator: z.looseObject(
+    Object.fromEntries(Array.from(generators.values(), ({ field, schema }) => [field, schema.optional()])),
+  ),
+});
+
+const text = z.string().optional();
+const time = z.string().meta({ format: "date-time" }).optional();
+const condition = z.object({
+  type: z.string(),
+  status: z.string(),
+  reason: text,
+  message: text,
+  lastTransitionTime: time,
+});
+
+const withStatus = (description: string, spec: z.ZodType, fields: z.ZodRawShape) => {
+  const status = z.object({
+    conditions: z.array(condition).optional(),
+    observedGeneration: z.int().optional(),
+    ...fields,
+  });
+  return z.object({ spec, status: status.optional() }).describe(description);
+};
+const synced = { refreshTime: time, syncedResourceVersion: text };
+const fannedOut = {
+  provisionedNamespaces: z.array(z.string()).optional(),
+  failedNamespaces: z.array(z.object({ namespace: z.string(), reason: text })).optional(),
+};
+
+const column = (name: string, jsonPath: string, type: PrinterColumn["type"] = "string") => ({ name, jsonPath, type });
+const ofReady = (name: string, field: string) => column(name, `.status.conditions[?(@.type=="Ready")].${field}`);
+const age = column("AGE", ".metadata.creationTimestamp", "date");
+const lastSync = column("Last Sync", ".status.refreshTime", "date");
+const reason = ofReady("Status", "reason");
+const ready = ofReady("Ready", "status");
+const message = { ...ofReady("Message", "message"), priority: 1 };
+
+const categories = ["external-secrets"];
+const stable = { categories, otherVersions: ["v1beta1"] };
+const store = {
+  ...stable,
+  schema: withStatus("A secret store, and how to log in to it.", storeSpec, { capabilities: text }),
+  columns: [age, reason, column("Capabilities", ".status.capabilities"), ready, message],
+};
+const generator = (spec: z.ZodType) => ({
+  schema: z.object({ spec: spec.optional() }).describe("Makes values for an ExternalSecret or a PushSecret."),
+  categories: [...categories, "external-secrets-generators"],
+});
+
+export const definitions: Definition[] = [
+  {
+    ...stable,
+    resource: resources.EXTERNAL_SECRETS,
+    shortNames: ["es"],
+    schema: withStatus("A Secret whose values come from a store or a generator.", externalSecretSpec, {
+      ...synced,
+      binding: z.object({ name: text }).optional(),
+    }),
+    columns: [
+      column("StoreType", ".spec.secretStoreRef.kind"),
+      column("Store", ".spec.secretStoreRef.name"),
+      column("Refresh Interval", ".spec.refreshInterval"),
+      ...[reason, ready, lastSync, message],
+    ],
+  },
+  { ...store, resource: resources.SECRET_STORES, shortNames: ["ss"] },
+  { ...store, resource: resources.CLUSTER_SECRET_STORES, shortNames: ["css"] },
+  {
+    ...stable,
+    resource: resources.CLUSTER_EXTERNAL_SECRETS,
+    shortNames: ["ces"],
+    schema: withStatus("An ExternalSecret in each of several namespaces.", clusterExternalSecretSpec, {
+      ...fannedOut,
+      externalSecretName: text,
+    }),
+    columns: [
+      column("Store", ".spec.externalSecretSpec.secretStoreRef.name"),
+      column("Refresh Interval", ".spec.refreshTime"),
+      ready,
+      message,
+    ],
+  },
+  {
+    categories,
+    resource: resources.PUSH_SECRETS,
+    shortNames: ["ps"],
+    schema: withStatus("Copies a Secret's values into a store.", pushSecretSpec, {
+      ...synced,
+      syncedPushSecrets: z.looseObject({}).optional(),
+    }),
+    columns: [age, reason, lastSync, message],
+  },
+  {
+    categories,
+    resource: resources.CLUSTER_PUSH_SECRETS,
+    schema: withStatus("A PushSecret in each of several namespaces.", clusterPushSecretSpec, {
+      ...fannedOut,
+      pushSecretName: text,
+    }),
+    columns: [age, reason, message],
+  },
+  { resource: resources.CLUSTER_GENERATORS, ...generator(clusterGeneratorSpec) },
+  ...Array.from(generators.values(), (kind) => ({
+    resource: resources.generatorResource(kind),
+    ...generator(kind.schema),
+  })),
+];

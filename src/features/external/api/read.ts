@@ -1,0 +1,30 @@
+import type { z } from "zod";
+import { Problem } from "../../../converge/problem.ts";
+import type { Declared } from "./resources.ts";
+
+/** Zod's messages name what was expected, and never quote what was found. */
+export function parse<Spec>(schema: z.ZodType<Spec>, value: unknown, place = "spec"): Spec {
+  const parsed = schema.safeParse(value ?? {});
+  if (parsed.success) return parsed.data;
+  const faults = parsed.error.issues
+    .slice(0, 5)
+    .map(({ path, message }) => `${[place, ...path.map(String)].join(".")}: ${message}`);
+  throw new Problem("InvalidSpec", `${faults.join("; ")}.`);
+}
+
+/** The spec, or nothing if it is malformed: for those who only look, and leave the complaint to the reconciler. */
+export const peek = <Spec>(schema: z.ZodType<Spec>, object: Declared | undefined): Spec | undefined =>
+  object && schema.safeParse(object.spec).data;
+
+/** Says where a failure happened, ahead of its cause. */
+export async function within<Result>(
+  place: string | (() => string),
+  work: () => Result | Promise<Result>,
+): Promise<Result> {
+  try {
+    return await work();
+  } catch (error) {
+    if (!(error instanceof Problem)) throw error;
+    throw new Problem(error.reason, `${typeof place === "string" ? place : place()}: ${error.message}`);
+  }
+}

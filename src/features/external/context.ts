@@ -1,0 +1,14 @@
+import type { Runtime } from "../../converge/feature.ts";
+import type { Options } from "./index.ts";
+import type { Metrics } from "./metrics.ts";
+import type { Lookups } from "./stores/access.ts";
+import type { Sources } from "./stores/sources.ts";
+
+/** What this feature's reconcilers share. */
+export interface Context {
+  runtime: Runtime;
+  options: Options;
+  sources: Sources;
+  lookups: Lookups;
+  metrics: Metrics;
+}

@@ -1,0 +1,92 @@
+// Which values of a source go where.
+import { z } from "zod";
+import { Problem } from "../../../converge/problem.ts";
+import type { PushEntry, PushSecretSpec, StoreSelector } from "../api/push-secret.ts";
+import { parse, within } from "../api/read.ts";
+import type { Push } from "../providers/provider.ts";
+import type { Named } from "../support.ts";
+import { reverseKey, rewriteKeys, type Values } from "../values/keys.ts";
+import { matchesPattern } from "../values/pattern.ts";
+import { placeOf, type Pushed } from "./ledger.ts";
+
+export interface Source extends Omit<Push["source"], "keys"> {
+  data: Values;
+}
+
+export interface Delivery extends Pushed {
+  push: Push;
+}
+
+const pushMetadata = z.object({
+  apiVersion: z.literal("kubernetes.external-secrets.io/v1alpha1"),
+  kind: z.literal("PushSecretMetadata"),
+  spec: z.unknown().optional(),
+});
+
+export const optionsOf = ({ metadata }: PushEntry): unknown =>
+  metadata ? parse(pushMetadata, metadata, "metadata").spec : undefined;
+
+const converted = (data: Values, strategy: PushEntry["conversionStrategy"]): Values =>
+  strategy === "None" ? data : new Map(Array.from(data, ([key, value]) => [reverseKey(key), value]));
+
+async function entriesFor(spec: PushSecretSpec, data: Values, isFor: (selector: StoreSelector) => boolean) {
+  const entries: [PushEntry, Push["value"]][] = [];
+  for (const [index, entry] of (spec.data ?? []).entries()) {
+    const { secretKey } = entry.match;
+    const all = converted(data, entry.conversionStrategy);
+    const value = secretKey ? (all.get(secretKey) ?? data.get(secretKey)) : all;
+    if (!value)
+      throw new Problem(
+        "Missing",
+        `data[${index}]: the source has no key "${secretKey ?? ""}". Add it, or remove the entry.`,
+      );
+    entries.push([entry, value]);
+  }
+
+  const named = new Set(spec.data?.map(({ match }) => match.secretKey));
+  for (const [index, { storeRef, match, remoteKey, rewrite = [], ...options }] of (spec.dataTo ?? []).entries()) {
+    if (storeRef && !isFor(storeRef)) continue;
+    const matching = [...converted(data, options.conversionStrategy)].filter(([key]) =>
+      matchesPattern(match?.regexp ?? "", key),
+    );
+    if (remoteKey) {
+      if (matching.length > 0) entries.push([{ ...options, match: { remoteRef: { remoteKey } } }, new Map(matching)]);
+      continue;
+    }
+    for (const [secretKey, value] of matching.filter(([key]) => !named.has(key))) {
+      const [name] = (
+        await within(`dataTo[${index}]`, () => rewriteKeys(new Map([[secretKey, value]]), rewrite))
+      ).keys();
+      if (name) entries.push([{ ...options, match: { secretKey, remoteRef: { remoteKey: name } } }, value]);
+    }
+  }
+  return entries;
+}
+
+/** @param picks whether a `dataTo` entry's `storeRef` means this store. */
+export async function deliveriesOf(
+  spec: PushSecretSpec,
+  sources: readonly Source[],
+  stores: readonly Named[],
+  picks: (selector: StoreSelector, store: Named) => boolean,
+): Promise<Delivery[]> {
+  const deliveries = new Map<string, Delivery>();
+  for (const store of stores) {
+    for (const { data, ...source } of sources) {
+      for (const [entry, value] of await entriesFor(spec, data, (selector) => picks(selector, store))) {
+        const { remoteKey, property } = entry.match.remoteRef;
+        const delivery = {
+          store,
+          entry,
+          push: { value, property: property || undefined, source: { ...source, keys: [...data.keys()] } },
+        };
+        if (deliveries.has(placeOf(delivery))) {
+          const place = `"${remoteKey}"${property ? `, property "${property}"` : ""}`;
+          throw new Problem("InvalidSpec", `two values would be pushed to ${place}. Give each a place of its own.`);
+        }
+        deliveries.set(placeOf(delivery), delivery);
+      }
+    }
+  }
+  return [...deliveries.values()];
+}

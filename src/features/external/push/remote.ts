@@ -1,0 +1,68 @@
+// Ownership and check-and-set for every provider.
+import { Problem } from "../../../converge/problem.ts";
+import type { Provider, Push, Slot } from "../providers/provider.ts";
+
+/** Each lost race means that another writer has won one. */
+const MAX_RACES = 20;
+
+export interface Destination {
+  provider: Provider;
+  key: string;
+  options: unknown;
+  /** The PushSecret's namespace. */
+  namespace: string;
+}
+
+/** Why this namespace may not change the secret. */
+function foreignness({ holder }: Slot, namespace: string): string | undefined {
+  if (holder === "nobody") return undefined;
+  if (holder === "stranger")
+    return "it exists and was not pushed, so it is left alone. To hand it over, mark it managed-by=external-secrets";
+  if (!holder.namespace || holder.namespace === namespace) return undefined;
+  return "it was pushed from another namespace. To share it, remove its mark sealwright.dev/pushed-from";
+}
+
+async function untilWon<Result>(
+  { provider, key, options }: Destination,
+  attempt: (slot: Slot) => Promise<Result | undefined>,
+): Promise<Result> {
+  for (let race = 0; race < MAX_RACES; race++) {
+    const result = await attempt(await provider.open(key, options));
+    if (result !== undefined) return result;
+  }
+  throw new Problem("Contested", "other writers keep changing the secret. This is tried again.");
+}
+
+/**
+ * Makes one remote secret hold the pushes, in one write at most.
+ * Resolves with "foreign" for a secret that is someone else's and needed no write.
+ */
+export function pushTo(
+  destination: Destination,
+  pushes: readonly Push[],
+  replace: boolean,
+): Promise<"written" | "unchanged" | "foreign"> {
+  return untilWon(destination, async (slot) => {
+    const { namespace } = destination;
+    const foreign = foreignness(slot, namespace);
+    const wanted = replace ? pushes : pushes.filter(({ property }) => !slot.has(property));
+    // Whether a stranger's secret equals a guess is not ours to tell.
+    const write = wanted.length > 0 && (slot.holder === "stranger" || slot.put(wanted, { namespace }));
+    if (!write) return foreign ? "foreign" : "unchanged";
+    if (foreign || write === true) throw new Problem("NotOwned", `${foreign ?? ""}.`);
+    return (await write()) ? "written" : undefined;
+  });
+}
+
+/** Resolves with whether there was something of ours to remove. `spare` has the last word. */
+export function removeFrom(
+  destination: Destination,
+  property: string | undefined,
+  spare: (slot: Slot) => Promise<boolean>,
+): Promise<boolean> {
+  return untilWon(destination, async (slot) => {
+    if (slot.holder === "nobody" || foreignness(slot, destination.namespace)) return false;
+    if ((property && !slot.has(property)) || (await spare(slot))) return false;
+    return (await slot.remove(property)) || undefined;
+  });
+}

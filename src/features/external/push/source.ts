@@ -1,0 +1,66 @@
+import type { Job } from "../../../converge/controller.ts";
+import { Problem } from "../../../converge/problem.ts";
+import { kindTopic } from "../../../converge/topics.ts";
+import { SECRETS, type ObjectMeta } from "../../../kube/objects.ts";
+import { matchesLabels, requirementsOf } from "../../../kube/selector.ts";
+import type { PushSecretSpec } from "../api/push-secret.ts";
+import type { Context } from "../context.ts";
+import { asStrings, renderTemplate } from "../sync/template.ts";
+import type { Source } from "./deliveries.ts";
+
+export const SOURCE_DELETED = "SourceDeleted";
+
+/** The Secrets that the selector picks, as far as the watch has seen them. Key material is never picked. */
+export function selectedSecrets(
+  { runtime, lookups }: Context,
+  job: Job,
+  { secret }: PushSecretSpec["selector"],
+): ObjectMeta[] {
+  const { namespace } = job;
+  const { name, selector } = secret ?? {};
+  if (name) return [lookups.metadataOf(job, { kind: "Secret", namespace, name }) ?? { name }];
+  if (!selector) return [];
+  job.dependsOn(kindTopic("Secret", namespace));
+  return Array.from(runtime.metadata(SECRETS).values(namespace), ({ metadata }) => metadata)
+    .filter(
+      (metadata) => matchesLabels(requirementsOf(selector), metadata.labels) && !runtime.guard.isKeyMaterial(metadata),
+    )
+    .sort((a, b) => a.name.localeCompare(b.name));
+}
+
+/** `kubectl apply` leaves the values themselves in an annotation, and our own describe this copy alone. */
+const portable = (annotations: Record<string, string> = {}) =>
+  Object.fromEntries(
+    Object.entries(annotations).filter(([name]) => !/^(sealwright\.dev|kubectl\.kubernetes\.io)\//.test(name)),
+  );
+
+export async function readSecrets({ runtime }: Context, job: Job, selected: readonly ObjectMeta[]): Promise<Source[]> {
+  if (selected.length === 0) throw new Problem("Missing", "selector.secret.selector matches no Secret.");
+  const sources: Source[] = [];
+  for (const { name } of selected) {
+    const reference = { kind: "Secret", namespace: job.namespace, name } as const;
+    const read = () => runtime.references.read(job, job.namespace, reference);
+    const secret = (await read()) ?? (await runtime.writer.settle(reference).then(read));
+    if (!secret) throw new Problem(SOURCE_DELETED, `the source, Secret "${name}", does not exist.`);
+    const { labels = {}, annotations } = secret.metadata;
+    sources.push({ data: new Map(secret.data), type: secret.type, labels, annotations: portable(annotations) });
+  }
+  return sources;
+}
+
+/** A template lays its keys over the source's. */
+export async function applyTemplate(
+  context: Context,
+  job: Job,
+  { template }: PushSecretSpec,
+  source: Source,
+): Promise<Source> {
+  if (!template) return source;
+  const { data, labels, annotations } = await renderTemplate(context, job, template, source.data);
+  return {
+    data: new Map([...source.data, ...data]),
+    type: template.type || source.type,
+    labels: { ...source.labels, ...asStrings(labels) },
+    annotations: { ...source.annotations, ...asStrings(annotations) },
+  };
+}

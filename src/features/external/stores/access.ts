@@ -1,0 +1,166 @@
+import type { Job } from "../../../converge/controller.ts";
+import type { Runtime } from "../../../converge/feature.ts";
+import { Problem } from "../../../converge/problem.ts";
+import type { Reference } from "../../../converge/references.ts";
+import type { Target } from "../../../converge/target.ts";
+import { objectTopic } from "../../../converge/topics.ts";
+import { hasStatus } from "../../../kube/errors.ts";
+import { CONFIG_MAPS, SECRETS, SERVICE_ACCOUNTS, type KubeObject, type ObjectMeta } from "../../../kube/objects.ts";
+import type { ServiceAccountRef } from "../api/references.ts";
+import type { Options } from "../index.ts";
+import type { Access, ServiceAccount } from "../providers/provider.ts";
+import type { Named } from "../support.ts";
+
+/** The reason of a reference that only a consumer's namespace can complete. */
+export const NEEDS_CONSUMER = "NeedsConsumer";
+
+const MAX_KEPT = 256;
+const MAX_KEPT_BYTES = 64 * 1024;
+
+interface TokenRequest extends KubeObject {
+  spec: { audiences: readonly string[]; expirationSeconds: number };
+  status?: { token: string };
+}
+
+/** Gives stores, generators and templates what they refer to in the cluster. */
+export class Lookups {
+  readonly #kept = new Map<string, { version: string; reading: Promise<Target | undefined> }>();
+  readonly #caches;
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly options: Options,
+  ) {
+    this.#caches = { Secret: runtime.metadata(SECRETS), ConfigMap: runtime.metadata(CONFIG_MAPS) };
+  }
+
+  /** What the watch has seen, if it sees the object at all. The job is woken when that changes. */
+  metadataOf(job: Job, reference: Reference): ObjectMeta | undefined {
+    job.dependsOn(objectTopic(reference.kind, reference));
+    return this.#caches[reference.kind].get(reference)?.metadata;
+  }
+
+  /** The guarded resolver, asked once for each version: thousands of objects may share one credential. */
+  async read(job: Job, from: string | undefined, reference: Reference & { namespace: string }): Promise<Target> {
+    const key = [from, reference.kind, reference.namespace, reference.name].join("/");
+    const version = this.metadataOf(job, reference)?.resourceVersion;
+    const kept = this.#kept.get(key);
+    const reading =
+      kept && kept.version === version ? kept.reading : this.runtime.references.read(job, from, reference);
+    if (this.#kept.size >= MAX_KEPT) this.#kept.clear();
+    if (version) this.#kept.set(key, { version, reading });
+    let size = Infinity;
+    try {
+      const found = await reading;
+      if (!found)
+        throw new Problem(
+          "MissingReference",
+          `${reference.kind} "${reference.namespace}/${reference.name}" does not exist. Create it.`,
+        );
+      size = [...found.data.values()].reduce((total, value) => total + value.length, 0);
+      return found;
+    } finally {
+      if (size > MAX_KEPT_BYTES) this.#kept.delete(key);
+    }
+  }
+
+  async value(
+    job: Job,
+    from: string | undefined,
+    reference: Reference & { namespace: string },
+    key: string,
+  ): Promise<Buffer> {
+    const value = (await this.read(job, from, reference)).data.get(key);
+    if (value) return value;
+    throw new Problem(
+      "MissingReference",
+      `${reference.kind} "${reference.namespace}/${reference.name}" has no key "${key}". Add it.`,
+    );
+  }
+
+  /** @param namespace whom the work is for. Empty while a ClusterSecretStore is validated. */
+  accessFor(job: Job, owner: Named, namespace: string, anyPath = false): Access {
+    const trusted = owner.kind === "ClusterSecretStore";
+    const mayBeOperator = trusted || this.options.operatorIdentityNamespaces.includes(namespace);
+    const place = (kind: string, ref: { name?: string | undefined; namespace?: string | undefined }) => {
+      if (!ref.name) throw new Problem("InvalidSpec", `a reference to a ${kind} has no name. Add one.`);
+      // A ClusterGenerator is written for every namespace, and reads only from its consumer's.
+      const wanted = (owner.kind !== "ClusterGenerator" && ref.namespace) || namespace;
+      if (!wanted) throw new Problem(NEEDS_CONSUMER, `${kind} "${ref.name}" is read from each consumer's namespace.`);
+      if (trusted || wanted === namespace) return { name: ref.name, namespace: wanted };
+      throw new Problem(
+        "InvalidReference",
+        `${kind} "${wanted}/${ref.name}" is outside namespace "${namespace}". Remove the reference's namespace.`,
+      );
+    };
+    const from = trusted ? undefined : namespace;
+    const requireOperator = () => {
+      if (mayBeOperator) return;
+      const rule = "the operator's own identity serves only ClusterSecretStores and --operator-identity-namespaces";
+      throw new Problem("OperatorIdentity", `${rule}. Give the ${owner.kind} credentials of its own.`);
+    };
+    return {
+      owner,
+      namespace,
+      trusted,
+      anyPath: trusted && anyPath,
+      secret: async (ref, defaultKey = "") =>
+        this.value(job, from, { kind: "Secret", ...place("Secret", ref) }, ref.key || defaultKey),
+      certificates: async ({ caBundle, caProvider: ref }) => {
+        if (caBundle) return certificatesIn(Buffer.from(caBundle, "base64"));
+        return (
+          ref &&
+          certificatesIn(await this.value(job, from, { kind: ref.type, ...place(ref.type, ref) }, ref.key || "ca.crt"))
+        );
+      },
+      serviceAccount: (ref: ServiceAccountRef) => {
+        const account = place("ServiceAccount", ref);
+        if (this.runtime.guard.isOperatorAccount(account)) requireOperator();
+        return this.#serviceAccount(account);
+      },
+      operatorIdentity: () => {
+        requireOperator();
+        return { token: () => this.#ownToken() };
+      },
+    };
+  }
+
+  #serviceAccount(account: { namespace: string; name: string }): ServiceAccount {
+    const { client } = this.runtime;
+    const id = `${account.namespace}/${account.name}`;
+    const missing = () => new Problem("MissingReference", `ServiceAccount "${id}" does not exist. Create it.`);
+    return {
+      id,
+      async annotations() {
+        const found = await client.get(SERVICE_ACCOUNTS, account);
+        if (!found) throw missing();
+        return found.metadata.annotations ?? {};
+      },
+      async token(audiences, expirationSeconds) {
+        const request: TokenRequest = { metadata: account, spec: { audiences, expirationSeconds } };
+        const reply = await client
+          .create(SERVICE_ACCOUNTS, request, { subresource: "token" })
+          .catch((error: unknown) => {
+            throw hasStatus(error, 404) ? missing() : error;
+          });
+        return reply.status?.token ?? "";
+      },
+    };
+  }
+
+  async #ownToken(): Promise<string> {
+    const { token } = await this.runtime.client.transport.identity();
+    if (!token)
+      throw new Problem("OperatorIdentity", "the operator runs without a token of its own. Set serviceAccountRef.");
+    return token;
+  }
+}
+
+/** PEM, or PEM that was put in base64 once too often. Node would take anything else as an empty list. */
+function certificatesIn(bytes: Buffer): Buffer {
+  const pem = [bytes, Buffer.from(bytes.toString(), "base64")].find((form) =>
+    form.includes("-----BEGIN CERTIFICATE-----"),
+  );
+  if (!pem) throw new Problem("InvalidSpec", "caBundle or caProvider holds no PEM certificate.");
+  return pem;
+}

@@ -1,0 +1,187 @@
+// Create if missing. A value goes into the store first; the Secret is then filled from what the store holds.
+import { isUtf8 } from "node:buffer";
+import type { Situation } from "../../../converge/order.ts";
+import { Problem, problemOf } from "../../../converge/problem.ts";
+import { createAnnotation, CREATE_KEYS } from "../api/annotations.ts";
+import { within } from "../api/read.ts";
+import type { Creation } from "../providers/provider.ts";
+import { remedyFor, type Remedy } from "./loss.ts";
+import { readNote, type ValueOrigin } from "./note.ts";
+import type { Located, Reader } from "./reader.ts";
+import { BAD_ANNOTATION, recipeOf, type Recipe } from "./recipe.ts";
+import { hidesValues } from "./template.ts";
+import type { Turn } from "./turn.ts";
+
+/** Each lost race means that another writer has won one, so only a crowd on one path needs many. */
+const MAX_RACES = 20;
+
+export interface Entry extends Located {
+  secretKey: string;
+  /** Whether the sync goes on without it. */
+  optional: boolean;
+}
+
+/** Creates what an ExternalSecret lacks, and keeps its `Created` condition. */
+export class Creator {
+  readonly #recorded: ValueOrigin[] | undefined;
+
+  constructor(
+    private readonly turn: Turn,
+    private readonly reader: Reader,
+    private readonly situation: Situation,
+  ) {
+    this.#recorded = readNote(situation.previous?.content.note).origins;
+  }
+
+  /** Resolves with the origin of each value, for the Secret's record. */
+  async ensure(entries: readonly Entry[]): Promise<ValueOrigin[]> {
+    // The mount is noted before the values are read. The other way round, a rebuild in between would pass for a deletion.
+    const places = new Map<Entry, Awaited<ReturnType<Creation["origin"]>> | undefined>();
+    const look = async (entry: Entry) => {
+      const { creation } = entry.store.provider;
+      places.set(
+        entry,
+        "refused" in creation ? undefined : await creation.origin(entry.ref.key).catch(() => undefined),
+      );
+    };
+    for (const entry of entries) await look(entry);
+
+    const absent = await this.#absent(entries);
+    if (absent.length > 0) {
+      await this.#create(absent).catch((error: unknown) => {
+        const { reason, message } = problemOf(error);
+        this.turn.created.fail(reason === BAD_ANNOTATION ? reason : "ErrorCreating", message);
+        throw error;
+      });
+      for (const entry of absent) await look(entry);
+    }
+
+    const origins: ValueOrigin[] = [];
+    for (const entry of entries) {
+      const value = await this.reader.value(entry);
+      if (!value) continue;
+      const { server = "", mount = "" } = places.get(entry) ?? {};
+      const origin = { key: entry.ref.key, property: entry.ref.property ?? "", path: entry.path, server, mount };
+      origins.push({ ...origin, digest: await this.#digest(origin, value) });
+    }
+    return origins;
+  }
+
+  async #absent(entries: readonly Entry[]): Promise<Entry[]> {
+    const absent: Entry[] = [];
+    for (const entry of entries) if (!(await this.reader.value(entry))) absent.push(entry);
+    return absent;
+  }
+
+  async #create(absent: readonly Entry[]): Promise<void> {
+    const { object, created } = this.turn;
+    const enabled = createAnnotation(object) === "true";
+    const recipe = recipeOf(object);
+    const wanted: Entry[] = [];
+    for (const entry of absent) {
+      const obstacle = enabled ? obstacleTo(entry, recipe) : 'the create annotation is not "true"';
+      if (!obstacle) wanted.push(entry);
+      else if (!entry.optional) {
+        const { message } = await this.reader.absence(entry);
+        throw new Problem(enabled ? "Missing" : BAD_ANNOTATION, `${message} Nothing is created: ${obstacle}.`);
+      }
+    }
+
+    // Every entry is judged before anything is written.
+    const remedies = new Map<Entry, Remedy>();
+    for (const entry of wanted) remedies.set(entry, await within(entry.label, () => this.#remedy(entry, recipe)));
+    const lost = [...remedies].filter(
+      ([, remedy]) => remedy.action === "restore" || (remedy.action === "generate" && remedy.lost),
+    );
+    for (const [{ label }, { action }] of lost) {
+      const what =
+        action === "restore"
+          ? "the store was rebuilt, so the Secret's value is written back"
+          : "the value was deleted, so a new one is made";
+      await created.recreating(`${label}: ${what}.`);
+    }
+
+    const valueFor = (entry: Entry) => {
+      const remedy = remedies.get(entry);
+      return remedy?.action === "restore" ? remedy.value : recipe.generate();
+    };
+    for (const path of new Set(wanted.map((entry) => entry.path))) {
+      await this.#write(
+        wanted.filter((entry) => entry.path === path),
+        valueFor,
+      );
+    }
+  }
+
+  async #remedy(entry: Entry, { onLoss }: Recipe): Promise<Remedy> {
+    const { store, path, ref, secretKey } = entry;
+    store.checkCreation(path);
+    const here = { ...(await creationOf(entry).origin(ref.key)), path };
+    const candidates = this.#recorded?.filter(({ property }) => property === (ref.property ?? "")) ?? [];
+    const recorded = candidates.find((origin) => origin.path === path) ?? candidates.find(({ key }) => key === ref.key);
+
+    const data = this.situation.live?.data ?? new Map<string, Buffer>();
+    let proven: string | undefined;
+    for (const value of data.values()) {
+      if (recorded && isUtf8(value) && (await this.#digest(recorded, value)) === recorded.digest)
+        proven = value.toString();
+    }
+    const ours = this.situation.previous?.content.data.size ?? 0;
+    const mayHold = data.has(secretKey) || (ours > 0 && hidesValues(this.turn.spec.target.template));
+    // A list of origins that lacks this one shows the entry to be new, unless its key was filled some other way.
+    const isNew =
+      this.#recorded !== undefined && !recorded && !(data.has(secretKey) && this.turn.spec.dataFrom?.length);
+    const remedy = remedyFor({ here, recorded, proven, onLoss, held: proven !== undefined || (mayHold && !isNew) });
+    if (remedy.action !== "report") return remedy;
+    const cure = "Put the value back in the store, or delete the Secret to have a new one made";
+    throw new Problem(
+      "Lost",
+      `the value is missing. Nothing is created, because the Secret holds one and ${remedy.why}. ${cure}.`,
+    );
+  }
+
+  /** Adds one path's values in one write. Whoever loses a race takes the winner's. */
+  async #write(entries: readonly Entry[], valueFor: (entry: Entry) => string): Promise<void> {
+    for (let race = 0; race < MAX_RACES; race++) {
+      const absent = await this.#absent(entries);
+      const [first] = absent;
+      if (!first) return;
+      const together = absent.filter(({ store }) => store === first.store);
+      const values = new Map(together.map((entry) => [entry.ref.property ?? "", valueFor(entry)]));
+      if (values.has("") && values.size > 1) {
+        throw new Problem(
+          "InvalidSpec",
+          `${first.label}: entries want both the whole value and a property of it, so neither is created.`,
+        );
+      }
+      const won = await within(first.label, () => creationOf(first).add(first.ref.key, values));
+      if (won) this.turn.created.made(together.map(({ label }) => label));
+      this.reader.forget(first.path);
+    }
+    throw new Problem(
+      "Contested",
+      `${entries[0]?.label ?? ""}: other writers keep changing the secret. This is tried again.`,
+    );
+  }
+
+  #digest({ server, mount, path, property }: Omit<ValueOrigin, "digest">, value: Buffer): Promise<string> {
+    const place = JSON.stringify(["origin", this.turn.job.namespace, server, mount, path, property]);
+    return this.turn.context.runtime.installKey.digest(place, value);
+  }
+}
+
+function creationOf({ store }: Entry): Creation {
+  const { creation } = store.provider;
+  if ("refused" in creation) throw new Problem("Unsupported", `${creation.refused}.`);
+  return creation;
+}
+
+function obstacleTo({ ref, store, secretKey }: Entry, recipe: Recipe): string | undefined {
+  const { creation } = store.provider;
+  if (!recipe.covers(secretKey)) return `${CREATE_KEYS} does not list it`;
+  if ("refused" in creation) return creation.refused;
+  if (ref.version) return "the entry pins a version";
+  if (ref.metadataPolicy === "Fetch") return "the entry reads metadata";
+  if (!ref.property && !creation.wholeValues) return "the entry has no property, so it names no key";
+  return undefined;
+}

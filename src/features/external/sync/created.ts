@@ -1,0 +1,67 @@
+import type { Condition } from "../../../converge/status.ts";
+import { createAnnotation } from "../api/annotations.ts";
+import { conditionOf, EXTERNAL_SECRETS, type Declared } from "../api/resources.ts";
+import type { Context } from "../context.ts";
+import { condition } from "../report.ts";
+import type { Note } from "./note.ts";
+
+const SUCCESS = condition("Created", true, "Success", "a missing value was created in the store");
+const EXISTS = condition("Created", true, "Exists", "every value is in the store");
+
+/** The `Created` condition through one turn. External Secrets Operator's CRD refuses it, so there it is told in Events. */
+export class Created {
+  readonly asked: boolean;
+  #condition: Condition | undefined;
+  #made: string[] = [];
+
+  constructor(
+    private readonly context: Context,
+    private readonly object: Declared,
+    /** Writes the status in the middle of a sync. */
+    private readonly show: (created: Condition) => Promise<unknown>,
+  ) {
+    this.asked = createAnnotation(object) !== undefined;
+    this.#condition = this.asked ? conditionOf(object, "Created") : undefined;
+  }
+
+  get conditions(): Condition[] {
+    const { type, status, reason, message } = this.#condition ?? {};
+    return type && status ? [{ type, status, reason, message }] : [];
+  }
+
+  made(labels: readonly string[]): void {
+    this.#made.push(...labels);
+    this.#condition = SUCCESS;
+    for (const label of labels) this.#event("normal", "Success", `${label}: the value was created in the store.`);
+  }
+
+  async recreating(message: string): Promise<void> {
+    this.#event("warning", "Recreating", message);
+    this.#condition = condition("Created", false, "Recreating", message);
+    await this.show(this.#condition);
+  }
+
+  fail(reason: string, message: string): void {
+    this.#condition = condition("Created", false, reason, message);
+    this.#event("warning", reason, message);
+  }
+
+  /** Every value has been read. Returns whether we made one, now or at an earlier sync. */
+  settle(earlier: Note): boolean {
+    const made =
+      this.#made.length > 0 || (this.#condition ? this.#condition.reason === "Success" : earlier.made === true);
+    const news = this.#condition ? this.#condition.reason !== "Exists" : !earlier.origins;
+    if (!made && news) this.#event("normal", "Exists", EXISTS.message ?? "");
+    this.#condition = made ? SUCCESS : EXISTS;
+    return made;
+  }
+
+  /** Brings the condition back when the status has lost it, or the CRD has only now come to keep it. */
+  recall({ origins, made }: Note): void {
+    if (this.asked && origins) this.#condition ??= made ? SUCCESS : EXISTS;
+  }
+
+  #event(type: "normal" | "warning", reason: string, message: string): void {
+    this.context.runtime.events[type](EXTERNAL_SECRETS, this.object, reason, message);
+  }
+}

@@ -1,0 +1,146 @@
+import type { Situation } from "../../../converge/order.ts";
+import { Problem } from "../../../converge/problem.ts";
+import { createAnnotation, listIn, OPTIONAL_KEYS } from "../api/annotations.ts";
+import type { DataFromEntry, Find, RemoteRef } from "../api/external-secret.ts";
+import { within } from "../api/read.ts";
+import { decode } from "../values/decode.ts";
+import { checkKeys, convertKeys, rewriteKeys, type Values } from "../values/keys.ts";
+import { matchesPattern } from "../values/pattern.ts";
+import { Creator, type Entry } from "./create.ts";
+import { generate } from "./generate.ts";
+import { readNote, type Note } from "./note.ts";
+import { Reader, type Located } from "./reader.ts";
+import { BAD_ANNOTATION } from "./recipe.ts";
+import type { Turn } from "./turn.ts";
+
+const READS_AT_ONCE = 8;
+
+export interface Fetched {
+  values: Values;
+  /** The same with other generated values. See `Output.alternative`. */
+  alternative: Values | undefined;
+  /** Whether an entry was left out because it is optional. */
+  spared: boolean;
+  note: Note;
+}
+
+type Treatment = Pick<RemoteRef, "conversionStrategy" | "decodingStrategy" | "nullBytePolicy">;
+
+function treat(value: Buffer, { decodingStrategy, nullBytePolicy }: Treatment): Buffer {
+  const decoded = decode(value, decodingStrategy);
+  if (nullBytePolicy === "Fail" && decoded.includes(0))
+    throw new Problem("InvalidValue", "the value holds a NUL byte, and nullBytePolicy is Fail.");
+  return decoded;
+}
+
+async function shape(raw: Values, { rewrite = [], extract, find }: DataFromEntry): Promise<Values> {
+  const treatment: Treatment = extract ?? find ?? {};
+  const named =
+    rewrite.length > 0 ? rewriteKeys(raw, rewrite) : convertKeys(raw, treatment.conversionStrategy);
+  const shaped: Values = new Map();
+  for (const [key, value] of checkKeys(await named))
+    shaped.set(key, await within(`key "${key}"`, () => treat(value, treatment)));
+  return shaped;
+}
+
+/** Gathers an ExternalSecret's values. Later entries win: `dataFrom` in order, then `data` in order. */
+export class Fetcher {
+  readonly #reader: Reader;
+  readonly #optional: string[];
+  #spared = false;
+
+  constructor(
+    private readonly turn: Turn,
+    private readonly situation: Situation,
+  ) {
+    this.#reader = new Reader(turn.context.sources, turn.job, turn.spec);
+    this.#optional = listIn(turn.object, OPTIONAL_KEYS) ?? [];
+  }
+
+  async fetch(): Promise<Fetched> {
+    const { spec, created } = this.turn;
+    const entries: Entry[] = [];
+    for (const [index, { secretKey, remoteRef, sourceRef }] of (spec.data ?? []).entries()) {
+      const located = await this.#reader.locate(`data[${index}] (${secretKey})`, remoteRef, sourceRef?.storeRef);
+      entries.push({ ...located, secretKey, optional: this.#optional.includes(secretKey) });
+    }
+    const note: Note = {};
+    if (created.asked) note.origins = await new Creator(this.turn, this.#reader, this.situation).ensure(entries);
+    const single = await this.#data(entries);
+
+    // Generators run last, so that no credential is issued for a sync that then fails.
+    const parts = new Map<DataFromEntry, { values: Values; alternative?: Values | undefined }>();
+    const dataFrom = [...(spec.dataFrom ?? []).entries()];
+    for (const [index, entry] of dataFrom) {
+      if (entry.extract) parts.set(entry, { values: await this.#extract(`dataFrom[${index}]`, entry, entry.extract) });
+      if (entry.find) parts.set(entry, { values: await this.#find(`dataFrom[${index}]`, entry, entry.find) });
+    }
+    for (const [index, entry] of dataFrom) {
+      const source = entry.sourceRef?.generatorRef;
+      if (!source) continue;
+      await within(`dataFrom[${index}]`, async () => {
+        const { values, alternative, generation } = await generate(this.turn, entry, source, this.situation);
+        parts.set(entry, {
+          values: await shape(values, entry),
+          alternative: alternative && (await shape(alternative, entry)),
+        });
+        (note.generated ??= []).push(generation);
+      });
+    }
+    if (created.asked) note.made = created.settle(readNote(this.situation.previous?.content.note));
+
+    const ordered = dataFrom.flatMap(([, entry]) => parts.get(entry) ?? []);
+    const merged = (other: boolean): Values =>
+      new Map([...ordered.flatMap(({ values, alternative }) => [...((other && alternative) || values)]), ...single]);
+    const alternative = ordered.some((part) => part.alternative) ? merged(true) : undefined;
+    return { values: merged(false), alternative, spared: this.#spared, note };
+  }
+
+  async #data(entries: readonly Entry[]): Promise<Values> {
+    const values: Values = new Map();
+    for (const [index, entry] of entries.entries()) {
+      if (index % READS_AT_ONCE === 0)
+        await Promise.allSettled(entries.slice(index, index + READS_AT_ONCE).map((next) => this.#reader.secret(next)));
+      const value = await this.#reader.value(entry);
+      if (value) values.set(entry.secretKey, await within(entry.label, () => treat(value, entry.ref)));
+      else if (!(await this.#mayLack(entry, entry.optional))) throw await this.#reader.absence(entry);
+    }
+    return values;
+  }
+
+  async #extract(place: string, entry: DataFromEntry, ref: RemoteRef): Promise<Values> {
+    const located = await this.#reader.locate(place, ref, entry.sourceRef?.storeRef);
+    const secret = await this.#reader.secret(located);
+    const fields = await within(located.label, () => secret?.fields(ref.property));
+    if (fields) return within(located.label, () => shape(fields, entry));
+    if (await this.#mayLack(located, this.#optional.includes(ref.key))) return new Map();
+    throw this.#uncreatable(await this.#reader.absence(located));
+  }
+
+  async #find(place: string, entry: DataFromEntry, query: Find): Promise<Values> {
+    const store = await this.#reader.store(entry.sourceRef?.storeRef);
+    const label = `${place} under "${query.path ?? ""}"`;
+    const wanted = (name: string, path: string) => store.allows(path) && matchesPattern(query.name?.regexp ?? "", name);
+    const found = await within(label, () => store.provider.find(query, wanted));
+    if (found) return within(label, () => shape(found, entry));
+    if (await this.#mayLack(undefined, this.#optional.includes(query.path ?? ""))) return new Map();
+    throw this.#uncreatable(
+      new Problem("Missing", `${label}: there is no secret there. Put one there, or correct the path.`),
+    );
+  }
+
+  /** Whether the sync goes on without something that is truly absent. */
+  async #mayLack(entry: Located | undefined, optional: boolean): Promise<boolean> {
+    this.#spared ||= optional;
+    if (optional || this.turn.spec.target.deletionPolicy === "Retain") return optional;
+    return !entry || entry.store.provider.propertiesGoMissing === true || !(await this.#reader.secret(entry));
+  }
+
+  #uncreatable(absence: Problem): Problem {
+    const { created, object } = this.turn;
+    if (!created.asked) return absence;
+    const message = `${absence.message} Nothing is created: dataFrom names no key.`;
+    created.fail(createAnnotation(object) === "true" ? "ErrorCreating" : BAD_ANNOTATION, message);
+    return new Problem(absence.reason, message);
+  }
+}

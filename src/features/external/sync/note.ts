@@ -1,0 +1,51 @@
+import { z } from "zod";
+
+const origin = z.object({
+  /** The entry as it is written, and where that led. */
+  key: z.string(),
+  property: z.string(),
+  path: z.string(),
+  server: z.string(),
+  mount: z.string(),
+  /** Keyed, and over all of the above as well as the value. */
+  digest: z.string(),
+});
+
+const generation = z.object({
+  source: z.string(),
+  at: z.number(),
+  /** The `force-sync` annotation that it answered. */
+  forced: z.string(),
+  renewAt: z.number().optional(),
+  /** The values, encrypted with the install's key: a template may not leave them in the Secret. */
+  sealed: z.string().optional(),
+});
+
+const note = z.object({
+  v: z.literal(1),
+  /** Where each value of an ExternalSecret with `create` came from. */
+  origins: z.array(origin).optional(),
+  /** Whether we made one of those values. */
+  made: z.boolean().optional(),
+  generated: z.array(generation).optional(),
+});
+
+/** What one sync leaves for the next, in the Secret's record. */
+export type Note = Omit<z.infer<typeof note>, "v">;
+export type ValueOrigin = z.infer<typeof origin>;
+export type Generation = z.infer<typeof generation>;
+
+export function readNote(text: string | undefined): Note {
+  try {
+    return text ? note.parse(JSON.parse(text)) : {};
+  } catch {
+    return {};
+  }
+}
+
+export const writeNote = ({ origins, made, generated }: Note): string | undefined =>
+  (origins ?? generated) && JSON.stringify({ v: 1, origins, made, generated });
+
+/** When the first of its credentials must be replaced. */
+export const renewalIn = ({ generated = [] }: Note): number =>
+  Math.min(...generated.map(({ renewAt = Infinity }) => renewAt));

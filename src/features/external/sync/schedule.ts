@@ -1,0 +1,80 @@
+// When an object is due, as a pure function of the object and the time.
+import { Cron } from "croner";
+import { Problem } from "../../../converge/problem.ts";
+import { parseDuration } from "../../../kube/duration.ts";
+import type { KubeObject } from "../../../kube/objects.ts";
+import { forceSyncOf } from "../api/annotations.ts";
+import type { ExternalSecretSpec } from "../api/external-secret.ts";
+import type { Declared, SyncStatus } from "../api/resources.ts";
+import { versionOf } from "./upstream.ts";
+
+type Timing = Pick<ExternalSecretSpec, "refreshInterval" | "refreshPolicy" | "syncWindows">;
+type Windows = ExternalSecretSpec["syncWindows"];
+
+const MAX_JITTER_MS = 60_000;
+/** `refreshTime` has whole seconds. */
+const MIN_INTERVAL_MS = 1000;
+/** A `refreshTime` further ahead than this came from a wrong clock, and would put refreshes off. */
+const CLOCK_SKEW_MS = 60_000;
+
+export interface Schedule {
+  policy: "once" | "onChange" | "periodic";
+  /** Why a sync is due now. */
+  due: "first" | "edit" | "interval" | undefined;
+  /** Whether the edit looks like a request to refresh: `force-sync` is set, and the spec is as it was. */
+  forced: boolean;
+  /** When the interval that began at this time ends, and the windows allow a refresh. */
+  nextAfter(time: number): number;
+}
+
+/** Longer by up to a tenth, and the same for one object on every replica and after every restart. */
+export function jittered(intervalMs: number, { metadata }: KubeObject): number {
+  const fraction = (parseInt(metadata.uid?.slice(0, 8) ?? "", 16) || 0) / 2 ** 32;
+  return intervalMs + fraction * Math.min(intervalMs / 10, MAX_JITTER_MS);
+}
+
+export function cronOf(schedule: string): Cron {
+  try {
+    if (/^(@\w+|(\S+\s+){4}\S+)$/.test(schedule.trim())) return new Cron(schedule.trim(), { utcOffset: 0 });
+  } catch {
+    // Reported below.
+  }
+  throw new Problem("InvalidSpec", "the schedule must be five cron fields, or such as @daily.");
+}
+
+/** The time itself if the windows allow a refresh then. If not, the next time at which that may change. */
+export function nextAllowed(windows: Windows, time: number): number {
+  if (!windows?.windows.length) return time;
+  const spans = windows.windows.map(({ schedule, duration }) => {
+    const length = parseDuration(duration) ?? 0;
+    const start =
+      cronOf(schedule)
+        .nextRun(new Date(time - length))
+        ?.getTime() ?? Infinity;
+    return { start, end: start + length };
+  });
+  if (windows.kind === "allow") return Math.max(time, Math.min(...spans.map(({ start }) => start)));
+  return Math.max(time, ...spans.filter(({ start }) => start <= time).map(({ end }) => end));
+}
+
+export function scheduleOf(object: Declared<SyncStatus>, timing: Timing, now: number): Schedule {
+  const interval = parseDuration(timing.refreshInterval) ?? 0;
+  const { refreshPolicy = "Periodic", syncWindows } = timing;
+  const policy =
+    refreshPolicy === "OnChange" ? "onChange" : refreshPolicy === "Periodic" && interval > 0 ? "periodic" : "once";
+  const nextAfter = (time: number) => {
+    if (policy !== "periodic") return Infinity;
+    const end = time > now + CLOCK_SKEW_MS ? now : time + jittered(Math.max(interval, MIN_INTERVAL_MS), object);
+    return nextAllowed(syncWindows, Math.max(end, now));
+  };
+
+  const { refreshTime, syncedResourceVersion: synced } = object.status ?? {};
+  if (!refreshTime || !synced) return { policy, nextAfter, due: "first", forced: false };
+  const edited = policy !== "once" && synced !== versionOf(object.metadata, synced);
+  const forced = edited && synced.startsWith(`${object.metadata.generation ?? 0}-`) && forceSyncOf(object) !== "";
+  const due = nextAfter(Date.parse(refreshTime)) <= now ? "interval" : edited ? "edit" : undefined;
+  return { policy, nextAfter, due, forced };
+}
+
+/** Credentials are replaced with a third of their life left. */
+export const renewalTime = (expires: number, now: number): number => now + Math.max(((expires - now) * 2) / 3, 2000);

@@ -1,0 +1,73 @@
+import { expect, test } from "vitest";
+import { base64, entry, type World } from "../world.ts";
+import { to } from "./pushing.ts";
+
+export function kubernetes(world: World) {
+  /** A tenant whose store "remote" leads to another namespace, through a ServiceAccount with these verbs there. */
+  async function setUp(verbs) {
+    const [t, remote] = await Promise.all([world.tenant(), world.tenant()]);
+    const rbac = { apiVersion: "rbac.authorization.k8s.io/v1", metadata: { name: "reader", namespace: remote.ns } };
+    await t.serviceAccount("reader");
+    await t.cluster.create({ ...rbac, kind: "Role", rules: [{ apiGroups: [""], resources: ["secrets"], verbs }] });
+    await t.cluster.create({ ...rbac, kind: "RoleBinding", roleRef: { kind: "Role", name: "reader" }, subjects: [{ kind: "ServiceAccount", name: "reader", namespace: t.ns }] });
+    await t.store("remote", { kubernetes: { remoteNamespace: remote.ns, auth: { serviceAccount: { name: "reader" } } } });
+    return { t, remote, secretStoreRef: { name: "remote" } };
+  }
+
+  test("reads with the store's own rights, and hands out no key material", async () => {
+    const { t, remote, secretStoreRef } = await setUp(["get", "list"]);
+    const labels = { shared: "yes" };
+    await remote.secret("db", { password: "one", "config.json": "{}", json: '{"a":{"b":2}}' }, { labels });
+    await remote.secret("key", { "tls.key": "private" }, { labels: { ...labels, "sealwright.dev/key-material": "yes" } });
+    await t.externalSecret("app", {
+      secretStoreRef,
+      dataFrom: [{ find: { tags: labels } }],
+      data: [entry("password", "db"), entry("config.json", "db"), entry("deep", "db", "json.a.b"), entry("label", "db", "labels.shared", { metadataPolicy: "Fetch" })],
+    });
+    await t.holds("app", { password: "one", "config.json": "{}", deep: "2", label: "yes", db: expect.stringContaining('"password":"one"') });
+    await t.externalSecret("key", { secretStoreRef, data: [entry("tls.key", "key")] });
+    await t.failing("key", /key material/);
+    await t.externalSecret("made", { secretStoreRef, data: [entry("pin", "db")] }, { annotations: { create: "true" } });
+    await t.failing("made", /kubernetes provider does not create values/);
+    await t.secret("source", { a: "b" });
+    await t.pushSecret("push", { secretStoreRefs: [secretStoreRef], data: [to("copy")] });
+    await t.failing("push", /needs "create" on secrets/, "PushSecret");
+  });
+
+  test("a token or an inline kubeconfig reaches a named server, and a plugin is never run", async () => {
+    const t = await world.tenant();
+    const { server, ca, token } = t.cluster;
+    const kubeconfig = (user) =>
+      JSON.stringify({
+        "current-context": "c",
+        contexts: [{ name: "c", context: { cluster: "c", user: "u" } }],
+        clusters: [{ name: "c", cluster: { server, "certificate-authority-data": base64(ca) } }],
+        users: [{ name: "u", user }],
+      });
+    await t.secret("login", { token, inline: kubeconfig({ token }), plugin: kubeconfig({ exec: { command: "true" } }), password: "one" });
+    const ref = (key) => ({ name: "login", key });
+    await t.store("token", { kubernetes: { remoteNamespace: t.ns, server: { url: server, caBundle: base64(ca) }, auth: { token: { bearerToken: ref("token") } } } });
+    for (const name of ["inline", "plugin"]) await t.store(name, { kubernetes: { remoteNamespace: t.ns, authRef: ref(name) } });
+    await t.externalSecret("app", { data: ["token", "inline"].map((name) => ({ ...entry(name, "login", "password"), sourceRef: { storeRef: { name } } })) });
+    await t.holds("app", { token: "one", inline: "one" });
+    await t.failing("plugin", /Plugins and files are not used/, "SecretStore");
+  });
+
+  test("a push carries bytes, the type and labels, and makes no key or token", async () => {
+    const { t, remote, secretStoreRef } = await setUp(["get", "create", "update", "delete"]);
+    const annotations = { "kubectl.kubernetes.io/last-applied-configuration": "holds the values" };
+    await t.secret("source", { username: Buffer.of(255) }, { type: "kubernetes.io/basic-auth", labels: { team: "shop" }, annotations });
+    const push = (name, template?) => t.pushSecret(name, { secretStoreRefs: [secretStoreRef], data: [to(name)], template });
+    await push("copy");
+    await t.ready("copy", "PushSecret");
+    const copy = await remote.get("Secret", "copy");
+    expect(copy).toMatchObject({ type: "kubernetes.io/basic-auth", data: { username: "/w==" }, metadata: { labels: { team: "shop" } } });
+    expect(JSON.stringify(copy)).not.toContain("holds the values");
+    await t.refresh("copy", "PushSecret");
+    expect((await remote.get("Secret", "copy")).metadata.resourceVersion).toBe(copy.metadata.resourceVersion);
+    await push("key", { metadata: { labels: { "sealedsecrets.bitnami.com/sealed-secrets-key": "active" } } });
+    await push("token", { type: "kubernetes.io/service-account-token" });
+    await t.failing("key", /key material/, "PushSecret");
+    await t.failing("token", /grants access to a cluster/, "PushSecret");
+  });
+}

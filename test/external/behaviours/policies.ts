@@ -1,0 +1,170 @@
+import { expect, test } from "vitest";
+import { eventually } from "../../support/index.ts";
+import { conditionOf, entry, type World } from "../world.ts";
+
+export function policies(world: World) {
+  /** A tenant whose Vault has a password, and a way to declare an ExternalSecret for it. */
+  async function setUp() {
+    const t = await world.tenant();
+    await t.put("app", { password: "one", user: "shop" });
+    const declare = (spec = {}, name = "app", metadata?) => t.externalSecret(name, { data: [entry("password", t.key())], ...spec }, metadata);
+    return { t, declare };
+  }
+
+  test("Periodic follows the store, unless a window forbids it", async () => {
+    const { t, declare } = await setUp();
+    const always = { kind: "deny", windows: [{ schedule: "* * * * *", duration: "2m" }] };
+    await declare({ refreshInterval: "1s" });
+    await declare({ refreshInterval: "1s", syncWindows: always }, "frozen");
+    await t.ready("frozen");
+    for (const password of ["two", "three"]) {
+      await t.put("app", { password });
+      await t.holds("app", { password });
+    }
+    expect(await t.data("frozen")).toEqual({ password: "one" });
+    await t.refresh("frozen");
+    expect(await t.data("frozen")).toEqual({ password: "three" });
+    await t.remove("ExternalSecret", "app");
+  });
+
+  test("OnChange syncs on an edit only, and moves Ready's time with refreshTime", async () => {
+    const { t, declare } = await setUp();
+    await declare({ refreshPolicy: "OnChange", refreshInterval: "1s" });
+    const first = (await t.ready("app")).status.refreshTime;
+    await t.put("app", { password: "two" });
+    await eventually(() => Date.now() > Date.parse(first) + 2200);
+    expect(await t.data("app")).toEqual({ password: "one" });
+    await t.refresh("app");
+    const synced = await t.ready("app");
+    expect(await t.data("app")).toEqual({ password: "two" });
+    expect(synced.status.refreshTime).not.toBe(first);
+    expect(conditionOf(synced).lastTransitionTime).toBe(synced.status.refreshTime);
+  });
+
+  test.for([{ refreshPolicy: "CreatedOnce" }, { refreshInterval: "0" }])("%o syncs once, and again only for a lost Secret", async (spec) => {
+    const { t, declare } = await setUp();
+    await declare(spec);
+    await t.ready("app");
+    await t.put("app", { password: "two" });
+    await t.force("app");
+    await t.patch("Secret", "app", { metadata: { labels: { "reconcile.external-secrets.io/managed": null } } });
+    await eventually(async () => expect((await t.get("Secret", "app")).metadata.labels).toHaveProperty(["reconcile.external-secrets.io/managed"]));
+    expect(await t.data("app")).toEqual({ password: "one" });
+    await t.remove("Secret", "app");
+    await t.holds("app", { password: "two" });
+  });
+
+  test("Owner adopts, removes foreign keys, moves with a rename and is collected", async () => {
+    const { t, declare } = await setUp();
+    const { metadata } = await t.secret("app", { foreign: "x" });
+    await declare({}, "app", { labels: { team: "shop" } });
+    await t.holds("app", { password: "one" });
+    expect((await t.get("Secret", "app")).metadata).toMatchObject({
+      uid: metadata.uid,
+      labels: { team: "shop" },
+      ownerReferences: [{ kind: "ExternalSecret", name: "app", controller: true, blockOwnerDeletion: true }],
+    });
+    await declare({ target: { name: "app" } }, "rival");
+    await t.failing("rival", /ExternalSecret\/app holds it/);
+    await t.remove("ExternalSecret", "rival");
+
+    await declare({ target: { name: "renamed" } });
+    await t.holds("renamed", { password: "one" });
+    await t.gone("Secret", "app");
+    expect((await t.get("ExternalSecret", "app")).metadata.finalizers).toBeUndefined();
+    await t.remove("ExternalSecret", "app");
+    await t.gone("Secret", "renamed");
+  });
+
+  test("Orphan has no owner, and with CreatedOnce the Secret is handed over for good", async () => {
+    const { t, declare } = await setUp();
+    await declare();
+    await t.ready("app");
+    await declare({ target: { creationPolicy: "Orphan" } });
+    await t.ready("app");
+    expect((await t.get("Secret", "app")).metadata.ownerReferences).toBeUndefined();
+
+    await declare({ target: { creationPolicy: "Orphan" }, refreshPolicy: "CreatedOnce" }, "once");
+    await t.ready("once");
+    await t.patch("Secret", "once", { stringData: { password: "mine", extra: "too" } });
+    await t.settled();
+    expect(await t.data("once")).toEqual({ password: "mine", extra: "too" });
+  });
+
+  test("Merge waits for its Secret, and writers whose keys differ share one", async () => {
+    const { t, declare } = await setUp();
+    await declare({ target: { name: "shared", creationPolicy: "Merge" } });
+    expect(conditionOf(await t.ready("app")).reason).toBe("SecretMissing");
+    await declare({ data: [entry("user", t.key())], target: { name: "shared", creationPolicy: "CreateOrMerge" } }, "user");
+    await t.holds("shared", { password: "one", user: "shop" });
+    await t.patch("Secret", "shared", { stringData: { foreign: "x" } });
+    await declare({ data: [entry("renamed", t.key(), "password")], target: { name: "shared", creationPolicy: "Merge" } });
+    await t.holds("shared", { renamed: "one", user: "shop", foreign: "x" });
+    expect((await t.get("Secret", "shared")).metadata.ownerReferences).toBeUndefined();
+  });
+
+  test("None fetches and writes nothing", async () => {
+    const { t, declare } = await setUp();
+    await declare({ target: { creationPolicy: "None" } });
+    await t.ready("app");
+    expect(await t.data("app")).toBeUndefined();
+    await declare({ data: [entry("pin", t.key())], target: { creationPolicy: "None" } });
+    await t.failing("app", /no property "pin"/);
+  });
+
+  test("an immutable Secret keeps its first values", async () => {
+    const { t, declare } = await setUp();
+    await declare({ target: { immutable: true } });
+    await t.ready("app");
+    await t.put("app", { password: "two" });
+    await t.refresh("app");
+    expect(await t.get("Secret", "app")).toMatchObject({ immutable: true, data: { password: btoa("one") } });
+  });
+
+  test("when values leave the store, Retain keeps, Delete deletes and Merge removes its own keys", async () => {
+    const { t, declare } = await setUp();
+    await t.put("other", { pin: "1" });
+    await t.secret("merge", { foreign: "x" });
+    const data = [entry("password", t.key()), entry("pin", t.key("other"))];
+    await declare({ data }, "retain");
+    await declare({ data, target: { deletionPolicy: "Delete" } }, "delete");
+    await declare({ data, target: { deletionPolicy: "Merge", creationPolicy: "Merge" } }, "merge");
+    for (const name of ["retain", "delete", "merge"]) await t.ready(name);
+
+    await t.vault.request("DELETE", `secret/data/${t.key("other")}`);
+    await t.force("retain");
+    await t.failing("retain", /no such secret/);
+    await t.refresh("delete");
+    expect(await t.data("delete")).toEqual({ password: "one" });
+
+    await t.vault.request("DELETE", `secret/metadata/${t.key()}`);
+    await t.refresh("delete");
+    await t.refresh("merge");
+    expect(conditionOf(await t.ready("delete")).reason).toBe("SecretDeleted");
+    expect(await Promise.all(["retain", "delete", "merge"].map(t.data))).toEqual([{ password: "one", pin: "1" }, undefined, { foreign: "x" }]);
+  });
+
+  test("Delete does not take a wrong KV version or a lost mount for absence", async () => {
+    const t = await world.tenant();
+    await t.mount();
+    await t.put("app", { password: "one" }, t.ns);
+    await t.vaultStore("vault", { path: t.ns });
+    await t.externalSecret("app", { data: [entry("password", `${t.ns}/${t.key()}`)], target: { deletionPolicy: "Delete" } });
+    await t.holds("app", { password: "one" });
+    await t.vault.request("DELETE", `sys/mounts/${t.ns}`);
+    await t.force("app");
+    await t.failing("app", /no secrets engine/);
+    await t.mount("1");
+    await t.force("app");
+    await t.failing("app", /KV v1/);
+    expect(await t.data("app")).toEqual({ password: "one" });
+  });
+
+  test("a spec that upstream's webhook would refuse is refused in the status", async () => {
+    const { t, declare } = await setUp();
+    await declare({ target: { deletionPolicy: "Delete", creationPolicy: "Merge" } });
+    await t.failing("app", /deletionPolicy Delete needs a Secret of its own/);
+    await declare({ refreshInterval: "1d" });
+    await t.failing("app", /refreshInterval must be a duration/);
+  });
+}

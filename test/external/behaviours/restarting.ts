@@ -1,0 +1,72 @@
+import { expect, test } from "vitest";
+import { eventually } from "../../support/index.ts";
+import { API, conditionOf, entry, generated, serve, type World } from "../world.ts";
+import { to } from "./pushing.ts";
+
+export function restarting(world: World) {
+  test("a restart writes nothing and reads no store; losing the install's key changes no value", async () => {
+    const t = await world.tenant();
+    await t.generator("Password", "pw");
+    await t.secret("source", { password: "one" });
+    const dataFrom = [generated("Password", "pw")];
+    const made = { data: [entry("password", t.key())] };
+    await t.externalSecret("made", made, { annotations: { create: "true" } });
+    await t.externalSecret("periodic", { dataFrom });
+    await t.externalSecret("once", { dataFrom, refreshPolicy: "CreatedOnce", target: { template: { data: { url: "pg://{{ .password }}" } } } });
+    await t.object(API, "ClusterExternalSecret", t.ns, { externalSecretName: "child", externalSecretSpec: { dataFrom }, namespaces: [t.ns] });
+    await t.pushSecret("generated", { selector: { generatorRef: { kind: "Password", name: "pw" } }, data: [to(t.key("generated"), "password")] });
+    await t.pushSecret("copied", { data: [to(t.key("copied"), "password")] });
+    const names = ["made", "periodic", "once", "child"];
+    await Promise.all([...names.map((name) => t.ready(name)), t.ready("generated", "PushSecret"), t.ready("copied", "PushSecret"), t.ready("vault", "SecretStore")]);
+    const values = () => Promise.all([...names.map(t.data), t.stored("generated"), t.stored("copied")]);
+    const before = await values();
+
+    const reads = async () => (await t.audit(`secret/data/${t.key()}`)).length;
+    const writes = async () => (await t.cluster.writes(t.ns)).filter(({ resource }) => resource !== "events").length;
+    /** An object has a series once it has had a turn. */
+    const restart = async (whileDown?) => {
+      await world.operator.stop();
+      await whileDown?.();
+      await world.operator.restart();
+      await eventually(async () => {
+        const metrics = await (await fetch(world.operator.metricsUrl)).text();
+        for (const name of [...names, "generated", "copied"]) expect(metrics).toContain(`_reconcile_duration{name="${name}",namespace="${t.ns}"}`);
+      });
+    };
+    const counts = [await reads(), await writes()];
+    await restart();
+    expect([await reads(), await writes()]).toEqual(counts);
+
+    await restart(() => t.cluster.delete("Secret", "kube-system", "sealwright-record-key"));
+    expect(await values()).toEqual(before);
+    await t.patch("ExternalSecret", "periodic", { spec: { data: [entry("other", t.key(), "password")] } });
+    await t.holds("periodic", { ...before[1], other: before[0].password });
+  });
+
+  test("--leave-unsupported, --store-allowed-servers and --store-timeout", async (context) => {
+    const t = await world.tenant();
+    const silent = await serve(context, () => undefined);
+    const contacts = [];
+    const unlisted = await serve(context, (request, response) => response.end(void contacts.push(request.url)));
+    const args = ["--features=external", "--leave-unsupported", `--store-allowed-servers=${t.vault.url},${silent}`, "--store-timeout=1s", `--namespaces=${t.ns}`];
+    await world.operator.restart({ args });
+    const finalizers = ["externalsecrets.external-secrets.io/externalsecret-cleanup"];
+    const data = [entry("password", t.key())];
+    await t.store("gcp", { gcpsm: { projectID: "shop" } });
+    await t.vaultStore("iam", { auth: { iam: { vaultRole: "shop" } } });
+    await t.vaultStore("silent", { server: silent });
+    await t.vaultStore("unlisted", { server: unlisted });
+    await t.settled();
+    for (const name of ["gcp", "iam", "silent", "unlisted"]) {
+      await t.externalSecret(name, { secretStoreRef: { name }, data }, { finalizers, annotations: { create: "true" } });
+    }
+    await t.externalSecret("github", { dataFrom: [generated("GithubAccessToken", "ci")] });
+    await t.pushSecret("gcp", { secretStoreRefs: [{ name: "gcp" }], deletionPolicy: "Delete" });
+    await t.remove("ExternalSecret", "iam");
+    await t.failing("silent", /did not answer within 1 s/);
+    await t.failing("unlisted", /not in the operator's --store-allowed-servers/);
+    expect(contacts).toEqual([]);
+    expect((await t.cluster.writes(t.ns)).filter(({ name }) => /^(gcp|iam|github)/.test(name))).toEqual([]);
+    expect(conditionOf(await t.get("ExternalSecret", "gcp"))).toBeUndefined();
+  });
+}

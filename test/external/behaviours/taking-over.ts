@@ -1,0 +1,109 @@
+import { createHash } from "node:crypto";
+import { expect, test } from "vitest";
+import { eventually } from "../../support/index.ts";
+import { API, base64, entry, generated, type World } from "../world.ts";
+
+const sha3 = (text) => createHash("sha3-224").update(text).digest("hex");
+const FINALIZER = "externalsecrets.external-secrets.io/externalsecret-cleanup";
+const DATA_HASH = "reconcile.external-secrets.io/data-hash";
+const FIRST_VERSION = "1-f47fe3c0b255b6dd8047cdffa772587bb829efe7a1cb70febeda2eb2";
+const hashOf = (data) => sha3(`map[${Object.keys(data).sort().map((key) => `${key}:[${Buffer.from(data[key]).join(" ")}]`).join(" ")}]`);
+
+export function takingOver(world: World) {
+  /** Leaves an ExternalSecret and its Secret as External Secrets Operator would, behind a store of its class. */
+  async function leftByUpstream(t, spec, data, { finalizers = [FINALIZER], owned = true } = {}) {
+    await t.store("handed", t.vaultProvider(), { controller: "upstream" });
+    await t.put("app", { password: "newer" });
+    await t.settled();
+    const { metadata } = await t.externalSecret("app", { secretStoreRef: { name: "handed" }, data: [entry("password", t.key())], ...spec }, { finalizers });
+    const ownerReferences = [{ apiVersion: API, kind: "ExternalSecret", name: "app", uid: metadata.uid, controller: true, blockOwnerDeletion: true }];
+    const labels = { "reconcile.external-secrets.io/managed": "true", ...(owned && { "reconcile.external-secrets.io/created-by": sha3(`${t.ns}/app`) }) };
+    const secret = {
+      metadata: { name: "app", labels, annotations: { [DATA_HASH]: hashOf(data) }, ...(owned && { ownerReferences }) },
+      data: Object.fromEntries(Object.entries(data).map(([key, value]) => [key, base64(value)])),
+    };
+    const { body: before } = await t.cluster.request("POST", `/api/v1/namespaces/${t.ns}/secrets?fieldManager=externalsecrets.external-secrets.io/app`, secret);
+    const time = new Date(Date.now() - 60_000).toISOString().replace(/\.\d+/, "");
+    const conditions = [{ type: "Ready", status: "True", reason: "SecretSynced", message: "secret synced", lastTransitionTime: time }];
+    const status = { refreshTime: time, syncedResourceVersion: FIRST_VERSION, binding: { name: "app" }, conditions };
+    await t.patch("ExternalSecret", "app/status", { status });
+    await t.settled();
+    await t.store("handed", t.vaultProvider());
+    const after = await eventually(async () => {
+      const found = await t.get("Secret", "app");
+      expect(found.metadata.annotations).toHaveProperty(["sealwright.dev/record"]);
+      return found;
+    });
+    return { before, after, status };
+  }
+
+  test("we write upstream's labels, hashes and field manager, so that it can take a Secret back", async () => {
+    const t = await world.tenant();
+    await t.put("app", { foo: "value1", bar: "value2" });
+    await t.externalSecret("app", { dataFrom: [{ extract: { key: t.key() } }] });
+    expect((await t.ready("app")).status.syncedResourceVersion).toBe(FIRST_VERSION);
+    expect((await t.get("Secret", "app")).metadata).toMatchObject({
+      labels: { "reconcile.external-secrets.io/managed": "true", "reconcile.external-secrets.io/created-by": sha3(`${t.ns}/app`) },
+      annotations: { [DATA_HASH]: "1bed8bcbcb4547ffe19a19cd47d9078e84aa6598266d86b99f992d64" },
+      managedFields: [{ manager: "externalsecrets.external-secrets.io/app", operation: "Update" }],
+    });
+  });
+
+  test("a takeover reads no store before it is due, and changes no data, label, UID or time", async () => {
+    const t = await world.tenant();
+    await t.generator("Password", "pw");
+    const dataFrom = [generated("Password", "pw", { rewrite: [{ regexp: { source: "password", target: "made" } }] })];
+    const { before, after, status } = await leftByUpstream(t, { dataFrom }, { password: "older", made: "generated-long-ago" });
+    const { uid, labels, annotations, ownerReferences } = before.metadata;
+    expect(after).toMatchObject({ data: before.data, metadata: { uid, labels, annotations, ownerReferences } });
+    expect((await t.ready("app")).status).toMatchObject(status);
+    expect((await t.audit(`secret/data/${t.key()}`)).filter(({ request }) => request.operation === "read")).toEqual([]);
+
+    await t.patch("ExternalSecret", "app", { spec: { data: [entry("password", t.key()), entry("again", t.key(), "password")] } });
+    await t.holds("app", { password: "newer", again: "newer", made: "generated-long-ago" });
+  });
+
+  test("a generated value that upstream left only inside a template's output survives an edit", async () => {
+    const t = await world.tenant();
+    await t.generator("UUID", "id");
+    const template = (more) => ({ template: { data: { url: "pg://{{ .uuid }}", plain: "{{ .password }}", ...more } } });
+    await leftByUpstream(t, { dataFrom: [generated("UUID", "id")], target: template({}) }, { url: "pg://old", plain: "older" });
+    await t.patch("ExternalSecret", "app", { spec: { target: template({ fixed: "text" }) } });
+    await t.holds("app", { url: "pg://old", plain: "newer", fixed: "text" });
+    await t.patch("ExternalSecret", "app", { spec: { target: template({ id: "{{ .uuid }}" }) } });
+    await t.failing("app", /only as a template rendered them/);
+    await t.refresh("app");
+    const { url, id } = await t.data("app");
+    expect(url).toBe(`pg://${id}`);
+  });
+
+  test("under Merge, the keys that upstream wrote count as ours", async () => {
+    const t = await world.tenant();
+    await leftByUpstream(t, { target: { creationPolicy: "Merge" } }, { password: "older" }, { owned: false });
+    await t.patch("Secret", "app", { stringData: { foreign: "x" } });
+    await t.patch("ExternalSecret", "app", { spec: { data: [entry("renamed", t.key(), "password")] } });
+    await t.holds("app", { foreign: "x", renamed: "newer" });
+  });
+
+  test("upstream's finalizer is honoured and released, and others are left", async () => {
+    const t = await world.tenant();
+    await leftByUpstream(t, { target: { deletionPolicy: "Delete" } }, { password: "older" }, { finalizers: [FINALIZER, "example.com/other"] });
+    await t.remove("ExternalSecret", "app");
+    await eventually(async () => expect((await t.get("ExternalSecret", "app")).metadata.finalizers).toEqual(["example.com/other"]));
+    expect(await t.data("app")).toBeUndefined();
+  });
+
+  test("upstream's finalizers on a ClusterExternalSecret and on Namespaces are released", async () => {
+    const t = await world.tenant();
+    const finalizer = (name) => `externalsecrets.external-secrets.io/ces-${name}`;
+    await t.patch("Namespace", t.ns, { metadata: { finalizers: [finalizer(t.ns), finalizer("leaked")] } });
+    const spec = { externalSecretSpec: { secretStoreRef: { name: "vault" }, data: [entry("password", t.key())] } };
+    await t.object(API, "ClusterExternalSecret", t.ns, spec, { finalizers: ["externalsecrets.external-secrets.io/clusterexternalsecret-cleanup"] });
+    await t.settled();
+    await t.remove("ClusterExternalSecret", t.ns);
+    await t.gone("ClusterExternalSecret", t.ns);
+    expect((await t.get("Namespace", t.ns)).metadata.finalizers).toEqual([finalizer("leaked")]);
+    await t.remove("Namespace", t.ns);
+    await eventually(async () => expect((await t.get("Namespace", t.ns))?.metadata.finalizers).toBeUndefined());
+  });
+}
