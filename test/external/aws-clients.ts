@@ -9,8 +9,14 @@ export function awsClients(endpoint, region, credentials = { accessKeyId: "test"
     secrets: new SecretsManager(settings),
     parameters: new SSM(settings),
     async asRole(RoleArn) {
-      const { AccessKeyId, SecretAccessKey, SessionToken } = (await new STS(settings).assumeRole({ RoleArn, RoleSessionName: "test" })).Credentials;
-      return awsClients(endpoint, region, { accessKeyId: AccessKeyId, secretAccessKey: SecretAccessKey, sessionToken: SessionToken });
+      const { AccessKeyId, SecretAccessKey, SessionToken } = (
+        await new STS(settings).assumeRole({ RoleArn, RoleSessionName: "test" })
+      ).Credentials;
+      return awsClients(endpoint, region, {
+        accessKeyId: AccessKeyId,
+        secretAccessKey: SecretAccessKey,
+        sessionToken: SessionToken,
+      });
     },
   };
 }

@@ -13,5 +13,8 @@ export async function selfSigned(name: string) {
     signingAlgorithm,
     extensions: [new ExtendedKeyUsageExtension([ExtendedKeyUsage.clientAuth])],
   });
-  return { cert: certificate.toString("pem"), key: KeyObject.from(keys.privateKey).export({ type: "pkcs8", format: "pem" }) };
+  return {
+    cert: certificate.toString("pem"),
+    key: KeyObject.from(keys.privateKey).export({ type: "pkcs8", format: "pem" }),
+  };
 }

@@ -16,7 +16,19 @@ import { useWorld } from "./world.ts";
 /** Every behaviour, on one cluster: starting one for each would cost more than the tests do. */
 export function externalSecrets(crds: "ours" | "upstream") {
   const world = useWorld(crds);
-  const together = { fetching, policies, loggingIn, creating, security, takingOver, generating, pushing, fanningOut, aws, kubernetes };
+  const together = {
+    fetching,
+    policies,
+    loggingIn,
+    creating,
+    security,
+    takingOver,
+    generating,
+    pushing,
+    fanningOut,
+    aws,
+    kubernetes,
+  };
   for (const [name, behaviour] of Object.entries(together)) describe.concurrent(name, () => behaviour(world));
   describe("restarting", () => restarting(world));
 }

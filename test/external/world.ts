@@ -1,5 +1,6 @@
-import { readFile } from "node:fs/promises";
+import { readFile, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
+import { join } from "node:path";
 import { afterAll, beforeAll, expect } from "vitest";
 import { eventually, startCluster, startMoto, startOperator } from "../support/index.ts";
 
@@ -13,28 +14,49 @@ export const entry = (secretKey, key, property = secretKey, more = {}) => ({
 export const generated = (kind, name, more = {}) => ({ sourceRef: { generatorRef: { kind, name } }, ...more });
 export const conditionOf = (object, type = "Ready") => object?.status?.conditions?.find((each) => each.type === type);
 export const base64 = (value) => Buffer.from(value).toString("base64");
-const mapValues = (object, change) => Object.fromEntries(Object.entries(object ?? {}).map(([key, value]) => [key, change(value)]));
+const mapValues = (object, change) =>
+  Object.fromEntries(Object.entries(object ?? {}).map(([key, value]) => [key, change(value)]));
 
 export type World = ReturnType<typeof useWorld>;
 
 /** One cluster, Vault, AWS emulator and operator for the calling file. */
 export function useWorld(crds: "ours" | "upstream") {
-  const world = { crds, cluster: undefined, operator: undefined, moto: undefined, tenant: (options?) => tenant(world, options) };
+  const world = {
+    crds,
+    cluster: undefined,
+    operator: undefined,
+    moto: undefined,
+    tenant: (options?) => tenant(world, options),
+  };
+  const stops = [];
+  /** Stands in for EKS's agent, which trades a Pod's token for AWS keys. */
+  const podIdentityAgent = () =>
+    serve({ onTestFinished: (stop) => stops.push(stop) }, ({ headers }, response) => {
+      const keys = {
+        AccessKeyId: "operator",
+        SecretAccessKey: "operator",
+        Token: "session",
+        Expiration: new Date(Date.now() + 3600_000),
+      };
+      response.writeHead(headers.authorization === "pod-token" ? 200 : 401).end(JSON.stringify(keys));
+    });
   beforeAll(async () => {
     [world.cluster, world.moto] = await Promise.all([startCluster({ crds, vault: true }), startMoto()]);
+    const tokenFile = join(world.cluster.folder, "pod-identity-token");
+    await writeFile(tokenFile, "pod-token");
     world.operator = await startOperator(world.cluster, {
       args: ["--features=external", `--operator-identity-namespaces=${TRUSTED_NAMESPACE}`, "--store-concurrency=8"],
       env: {
         ...world.moto.env,
-        AWS_ACCESS_KEY_ID: "operator",
-        AWS_SECRET_ACCESS_KEY: "operator",
+        AWS_CONTAINER_CREDENTIALS_FULL_URI: await podIdentityAgent(),
+        AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE: tokenFile,
         // A store must never fall back on these.
         VAULT_TOKEN: world.cluster.vault.token,
         VAULT_ADDR: world.cluster.vault.url,
       },
     });
   });
-  afterAll(() => Promise.all([world.cluster?.stop(), world.moto?.stop()]));
+  afterAll(() => Promise.all([world.cluster?.stop(), world.moto?.stop(), ...stops.map((stop) => stop())]));
   return world;
 }
 
@@ -44,7 +66,12 @@ async function tenant(world, options = {}) {
   const { vault } = cluster;
   const ns = await cluster.namespace(options);
   const object = (apiVersion, kind, name, spec, metadata = {}) =>
-    cluster.apply({ apiVersion, kind, metadata: { name, ...(!kind.startsWith("Cluster") && { namespace: ns }), ...metadata }, spec });
+    cluster.apply({
+      apiVersion,
+      kind,
+      metadata: { name, ...(!kind.startsWith("Cluster") && { namespace: ns }), ...metadata },
+      spec,
+    });
 
   const t = {
     ns,
@@ -53,32 +80,54 @@ async function tenant(world, options = {}) {
     key: (name = "app") => `${ns}/${name}`,
     put: (name, data, mount = "secret") => vault.request("POST", `${mount}/data/${ns}/${name}`, { data }),
     /** The secret's `data` and `metadata` in Vault, or nothing. */
-    stored: (name, mount = "secret") => vault.request("GET", `${mount}/data/${ns}/${name}`).then(({ data }) => data, () => undefined),
-    mount: (version = "2") => vault.request("POST", `sys/mounts/${ns}`, { type: "kv", options: { version } }).then(() => version === "2" && eventually(() => vault.request("GET", `${ns}/config`))),
+    stored: (name, mount = "secret") =>
+      vault.request("GET", `${mount}/data/${ns}/${name}`).then(
+        ({ data }) => data,
+        () => undefined,
+      ),
+    mount: (version = "2") =>
+      vault
+        .request("POST", `sys/mounts/${ns}`, { type: "kv", options: { version } })
+        .then(() => version === "2" && eventually(() => vault.request("GET", `${ns}/config`))),
     /** Vault's answers to requests whose path holds this text. */
     async audit(text) {
       const lines = (await readFile(vault.auditLog, "utf8")).split("\n").slice(0, -1);
-      return lines.filter((line) => line.includes(text)).map((line) => JSON.parse(line)).filter(({ type, request }) => type === "response" && request.path.includes(text));
+      return lines
+        .filter((line) => line.includes(text))
+        .map((line) => JSON.parse(line))
+        .filter(({ type, request }) => type === "response" && request.path.includes(text));
     },
     async policy(rules, name = ns) {
-      const policy = Object.entries(rules).map(([path, capabilities]) => `path "${path}" { capabilities = ${JSON.stringify(capabilities)} }`);
+      const policy = Object.entries(rules).map(
+        ([path, capabilities]) => `path "${path}" { capabilities = ${JSON.stringify(capabilities)} }`,
+      );
       await vault.request("PUT", `sys/policies/acl/${name}`, { policy: policy.join("\n") });
       return name;
     },
     /** The `auth` of a store whose token has only these rights. */
     async limitedTo(rules, name = "limited") {
-      const { auth } = await vault.request("POST", "auth/token/create", { policies: [await t.policy(rules, `${ns}-${name}`)] });
+      const { auth } = await vault.request("POST", "auth/token/create", {
+        policies: [await t.policy(rules, `${ns}-${name}`)],
+      });
       await t.secret(name, { token: auth.client_token });
       return { tokenSecretRef: { name, key: "token" } };
     },
 
     secret: (name, data, { type, ...metadata } = {}) =>
-      cluster.apply({ apiVersion: "v1", kind: "Secret", type, metadata: { name, namespace: ns, ...metadata }, data: mapValues(data, base64) }),
-    serviceAccount: (name, annotations?) => cluster.create({ apiVersion: "v1", kind: "ServiceAccount", metadata: { name, namespace: ns, annotations } }),
+      cluster.apply({
+        apiVersion: "v1",
+        kind: "Secret",
+        type,
+        metadata: { name, namespace: ns, ...metadata },
+        data: mapValues(data, base64),
+      }),
+    serviceAccount: (name, annotations?) =>
+      cluster.create({ apiVersion: "v1", kind: "ServiceAccount", metadata: { name, namespace: ns, annotations } }),
     vaultProvider: (more = {}) => ({
       vault: { server: vault.url, path: "secret", auth: { tokenSecretRef: { name: "root", key: "token" } }, ...more },
     }),
-    store: (name, provider, spec = {}, metadata = {}) => object(API, "SecretStore", name, { provider, ...spec }, metadata),
+    store: (name, provider, spec = {}, metadata = {}) =>
+      object(API, "SecretStore", name, { provider, ...spec }, metadata),
     vaultStore: (name, more) => t.store(name, t.vaultProvider(more)),
     /** Named after the namespace. Resolves with a reference to it. */
     async clusterStore(spec = {}, annotations = {}) {
@@ -86,9 +135,16 @@ async function tenant(world, options = {}) {
       await object(API, "ClusterSecretStore", ns, { provider, ...spec }, { annotations });
       return { kind: "ClusterSecretStore", name: ns };
     },
-    externalSecret: (name, spec, metadata?) => object(API, "ExternalSecret", name, { secretStoreRef: { name: "vault" }, ...spec }, metadata),
+    externalSecret: (name, spec, metadata?) =>
+      object(API, "ExternalSecret", name, { secretStoreRef: { name: "vault" }, ...spec }, metadata),
     pushSecret: (name, spec, metadata?) =>
-      object("external-secrets.io/v1alpha1", "PushSecret", name, { secretStoreRefs: [{ name: "vault" }], selector: { secret: { name: "source" } }, ...spec }, metadata),
+      object(
+        "external-secrets.io/v1alpha1",
+        "PushSecret",
+        name,
+        { secretStoreRefs: [{ name: "vault" }], selector: { secret: { name: "source" } }, ...spec },
+        metadata,
+      ),
     generator: (kind, name, spec = {}) => object("generators.external-secrets.io/v1alpha1", kind, name, spec),
     object,
 
@@ -100,13 +156,17 @@ async function tenant(world, options = {}) {
       const secret = await t.get("Secret", name);
       return secret && mapValues(secret.data, (value) => Buffer.from(value, "base64").toString());
     },
-    holds: (name, data) => eventually(async () => expect(await t.data(name)).toEqual(data)),
+    holds: (name, data) =>
+      eventually(async () =>
+        expect(await t.data(name), conditionOf(await t.get("ExternalSecret", name))?.message).toEqual(data),
+      ),
     /** Waits until the object's present generation is synced. */
     ready: (name, kind = "ExternalSecret") =>
       eventually(async () => {
         const found = await t.get(kind, name);
         expect(conditionOf(found)?.status, conditionOf(found)?.message).toBe("True");
-        if (found.status.syncedResourceVersion) expect(parseInt(found.status.syncedResourceVersion)).toBe(found.metadata.generation);
+        if (found.status.syncedResourceVersion)
+          expect(parseInt(found.status.syncedResourceVersion)).toBe(found.metadata.generation);
         return found;
       }),
     /** Waits for a failure with this message, and resolves with the condition. */
@@ -122,7 +182,8 @@ async function tenant(world, options = {}) {
         expect(events.map((event) => event.message)).toContainEqual(expect.stringMatching(message));
         return events[0];
       }),
-    force: (name, kind = "ExternalSecret") => t.patch(kind, name, { metadata: { annotations: { "force-sync": String(Math.random()) } } }),
+    force: (name, kind = "ExternalSecret") =>
+      t.patch(kind, name, { metadata: { annotations: { "force-sync": String(Math.random()) } } }),
     /** Forces a sync, and waits until it has succeeded. */
     async refresh(name, kind = "ExternalSecret") {
       const before = (await t.get(kind, name)).status.syncedResourceVersion;

@@ -20,7 +20,7 @@ import {
   type Named,
 } from "./support.ts";
 import { recipeOf } from "./sync/recipe.ts";
-import { compilePattern } from "./values/pattern.ts";
+import { checkPattern } from "./values/pattern.ts";
 
 export { classOf } from "./support.ts";
 export type { Declared, Named };
@@ -90,7 +90,9 @@ export function faultsIn(object: Declared): string[] {
     if (schema) parse<unknown>(schema, object.spec);
     if (isGenerator(object)) readGenerator(kind, object);
     if (isStore(kind))
-      readStore(object).spec.conditions?.flatMap(({ namespaceRegexes = [] }) => namespaceRegexes.map(compilePattern));
+      readStore(object)
+        .spec.conditions?.flatMap(({ namespaceRegexes = [] }) => namespaceRegexes)
+        .forEach(checkPattern);
   } catch (error) {
     return [problemOf(error).message];
   }

@@ -83,7 +83,7 @@ export const isStore = (kind: string): boolean => kind.endsWith("SecretStore");
 export function lackIn(kind: string, object: Declared | undefined): Problem | undefined {
   try {
     if (object && isStore(kind)) readStore(object);
- else if (object) readGenerator(kind, object);
+    else if (object) readGenerator(kind, object);
     else if (!isStore(kind) && kind !== "ClusterGenerator") generatorOfKind(kind);
     return undefined;
   } catch (error) {

@@ -6,25 +6,41 @@ import { to } from "./pushing.ts";
 
 const HEX = expect.stringMatching(/^[0-9a-f]{64}$/);
 const region = "eu-west-1";
-const auth = { secretRef: { accessKeyIDSecretRef: { name: "aws", key: "id" }, secretAccessKeySecretRef: { name: "aws", key: "key" } } };
+const auth = {
+  secretRef: {
+    accessKeyIDSecretRef: { name: "aws", key: "id" },
+    secretAccessKeySecretRef: { name: "aws", key: "key" },
+  },
+};
 
 export function aws(world: World) {
   async function setUp(service, more = {}) {
     const t = await world.tenant();
     await t.secret("aws", { id: "tenant", key: "tenant" });
     await t.store("aws", { aws: { service, region, auth, ...more } });
-    const declare = (spec, name = "app", annotations?) => t.externalSecret(name, { secretStoreRef: { name: "aws" }, ...spec }, { annotations });
+    const declare = (spec, name = "app", annotations?) =>
+      t.externalSecret(name, { secretStoreRef: { name: "aws" }, ...spec }, { annotations });
     return { t, declare, ...awsClients(world.moto.url, region) };
   }
 
   test("Secrets Manager: properties, stages, tags, binary values, a prefix and find", async () => {
     const { t, declare, secrets } = await setUp("SecretsManager");
-    const { VersionId } = await secrets.createSecret({ Name: t.key(), SecretString: "first", Tags: [{ Key: "team", Value: t.ns }] });
-    await secrets.putSecretValue({ SecretId: t.key(), SecretString: '{"id": 12345678901234567890, "a.b": "dots", "o": {"z": 1}}' });
+    const { VersionId } = await secrets.createSecret({
+      Name: t.key(),
+      SecretString: "first",
+      Tags: [{ Key: "team", Value: t.ns }],
+    });
+    await secrets.putSecretValue({
+      SecretId: t.key(),
+      SecretString: '{"id": 12345678901234567890, "a.b": "dots", "o": {"z": 1}}',
+    });
     await secrets.createSecret({ Name: t.key("bytes"), SecretBinary: Buffer.of(255, 0) });
     await t.store("prefixed", { aws: { service: "SecretsManager", region, auth, prefix: `${t.ns}/` } });
     await declare({
-      dataFrom: [{ extract: { key: t.key() } }, { find: { tags: { team: t.ns } }, rewrite: [{ regexp: { source: ".*", target: "found" } }] }],
+      dataFrom: [
+        { extract: { key: t.key() } },
+        { find: { tags: { team: t.ns } }, rewrite: [{ regexp: { source: ".*", target: "found" } }] },
+      ],
       data: [
         entry("previous", t.key(), "", { version: "AWSPREVIOUS" }),
         entry("pinned", t.key(), "", { version: `uuid/${VersionId}` }),
@@ -33,7 +49,15 @@ export function aws(world: World) {
       ],
     });
     await t.ready("app");
-    expect(await t.data("app")).toMatchObject({ id: "12345678901234567890", "a.b": "dots", o: '{"z": 1}', previous: "first", pinned: "first", team: t.ns, found: expect.stringContaining("dots") });
+    expect(await t.data("app")).toMatchObject({
+      id: "12345678901234567890",
+      "a.b": "dots",
+      o: '{"z": 1}',
+      previous: "first",
+      pinned: "first",
+      team: t.ns,
+      found: expect.stringContaining("dots"),
+    });
     expect((await t.get("Secret", "app")).data.bytes).toBe("/wA=");
   });
 
@@ -42,7 +66,8 @@ export function aws(world: World) {
     const names = Array.from({ length: 8 }, (_, index) => `app-${index}`);
     await Promise.all(names.map((name) => declare({ data: [entry("password", t.key())] }, name, { create: "true" })));
     await Promise.all(names.map((name) => t.ready(name)));
-    const value = async (name) => (await secrets.getSecretValue({ SecretId: t.key(name) })).SecretString;
+    const value = async (name) =>
+      (await secrets.getSecretValue({ SecretId: t.key(name), VersionStage: "AWSCURRENT" })).SecretString;
     const { password } = JSON.parse(await value("app"));
     expect(await Promise.all(names.map(t.data))).toEqual(names.map(() => ({ password })));
     await declare({ data: [entry("pin", t.key()), entry("bare", t.key("bare"), "")] }, "more", { create: "true" });
@@ -59,26 +84,43 @@ export function aws(world: World) {
     const Name = `/${t.key()}`;
     await parameters.putParameter({ Name, Value: "first", Type: "SecureString" });
     await parameters.putParameter({ Name, Value: '{"user":"shop"}', Type: "SecureString", Overwrite: true });
-    await declare({ data: [entry("user", Name), entry("old", Name, "", { version: "1" }), entry("made", `${Name}-made`, "")] }, "app", { create: "true" });
+    await declare(
+      { data: [entry("user", Name), entry("old", Name, "", { version: "1" }), entry("made", `${Name}-made`, "")] },
+      "app",
+      { create: "true" },
+    );
     await t.ready("app");
     const { Parameter } = await parameters.getParameter({ Name: `${Name}-made`, WithDecryption: true });
-    expect([Parameter.Type, await t.data("app")]).toEqual(["SecureString", { user: "shop", old: "first", made: Parameter.Value }]);
+    expect([Parameter.Type, await t.data("app")]).toEqual([
+      "SecureString",
+      { user: "shop", old: "first", made: Parameter.Value },
+    ]);
     await declare({ data: [entry("password", Name)] }, "added", { create: "true" });
     await t.failing("added", /Parameter Store has no check-and-set/);
   });
 
   test("a push takes each service's options, and refuses one that we lack", async () => {
-    const { t, secrets, parameters } = await setUp("SecretsManager", { secretsManager: { forceDeleteWithoutRecovery: true } });
+    const { t, secrets, parameters } = await setUp("SecretsManager", {
+      secretsManager: { forceDeleteWithoutRecovery: true },
+    });
     await t.store("ssm", { aws: { service: "ParameterStore", region, auth } });
     await t.secret("source", { password: "one" });
     const push = (name, store, key, spec, secretKey?) => {
       const metadata = { apiVersion: "kubernetes.external-secrets.io/v1alpha1", kind: "PushSecretMetadata", spec };
-      return t.pushSecret(name, { deletionPolicy: "Delete", secretStoreRefs: [{ name: store }], data: [to(key, undefined, secretKey, { metadata })] });
+      return t.pushSecret(name, {
+        deletionPolicy: "Delete",
+        secretStoreRefs: [{ name: store }],
+        data: [to(key, undefined, secretKey, { metadata })],
+      });
     };
     await push("sm", "aws", t.key(), { secretPushFormat: "string", tags: { team: "shop" } }, "password");
     await push("ssm", "ssm", `/${t.key()}`, { secretType: "SecureString" });
     await push("policy", "aws", t.key("policy"), { resourcePolicy: {} });
-    await Promise.all([t.ready("sm", "PushSecret"), t.ready("ssm", "PushSecret"), t.failing("policy", /resourcePolicy/, "PushSecret")]);
+    await Promise.all([
+      t.ready("sm", "PushSecret"),
+      t.ready("ssm", "PushSecret"),
+      t.failing("policy", /resourcePolicy/, "PushSecret"),
+    ]);
     expect((await secrets.getSecretValue({ SecretId: t.key() })).SecretString).toBe("one");
     expect((await secrets.describeSecret({ SecretId: t.key() })).Tags).toContainEqual({ Key: "team", Value: "shop" });
     const { Parameter } = await parameters.getParameter({ Name: `/${t.key()}`, WithDecryption: true });
@@ -89,7 +131,7 @@ export function aws(world: World) {
   });
 
   // The emulator keeps each account's secrets apart, which shows whose credentials were used.
-  test("web identity, a chain of roles and the operator's own credentials each reach their account", async () => {
+  test("web identity, a chain of roles and the operator's Pod Identity each reach their account", async () => {
     const { t, declare, secrets, asRole } = await setUp("SecretsManager");
     const role = (account) => `arn:aws:iam::${account}:role/app`;
     const [web, last] = [role("111111111111"), role("333333333333")];
@@ -98,7 +140,16 @@ export function aws(world: World) {
     await t.serviceAccount("app", { "eks.amazonaws.com/role-arn": web });
     const base = { service: "SecretsManager", region };
     await t.store("web", { aws: { ...base, auth: { jwt: { serviceAccountRef: { name: "app" } } } } });
-    await t.store("chain", { aws: { ...base, auth, additionalRoles: [role("222222222222")], role: last, externalID: "shop", sessionTags: [{ key: "team", value: "shop" }] } });
+    await t.store("chain", {
+      aws: {
+        ...base,
+        auth,
+        additionalRoles: [role("222222222222")],
+        role: last,
+        externalID: "shop",
+        sessionTags: [{ key: "team", value: "shop" }],
+      },
+    });
     const own = await t.clusterStore({ provider: { aws: base } });
     const from = (key, storeRef) => ({ ...entry(key, t.key(), ""), sourceRef: { storeRef } });
     await declare({ data: [from("web", { name: "web" }), from("chain", { name: "chain" }), from("own", own)] });
@@ -108,11 +159,25 @@ export function aws(world: World) {
 
   test("an ECR token fills a Secret", async () => {
     const { t, declare } = await setUp("SecretsManager");
-    await t.generator("ClusterGenerator", t.ns, { kind: "ECRAuthorizationToken", generator: { ecrAuthorizationTokenSpec: { region, auth } } });
+    await t.generator("ClusterGenerator", t.ns, {
+      kind: "ECRAuthorizationToken",
+      generator: { ecrAuthorizationTokenSpec: { region, auth } },
+    });
     const dataFrom = [generated("ClusterGenerator", t.ns)];
-    if (world.crds === "ours") dataFrom.push(generated("ECRAuthorizationToken", (await t.generator("ECRAuthorizationToken", "ecr", { region, auth })).metadata.name));
+    if (world.crds === "ours")
+      dataFrom.push(
+        generated(
+          "ECRAuthorizationToken",
+          (await t.generator("ECRAuthorizationToken", "ecr", { region, auth })).metadata.name,
+        ),
+      );
     await declare({ dataFrom });
-    await t.holds("app", { username: "AWS", password: expect.any(String), proxy_endpoint: expect.stringContaining(region), expires_at: expect.stringMatching(/^\d+$/) });
+    await t.holds("app", {
+      username: "AWS",
+      password: expect.any(String),
+      proxy_endpoint: expect.stringContaining(region),
+      expires_at: expect.stringMatching(/^\d+$/),
+    });
     await t.remove("ExternalSecret", "app");
   });
 }

@@ -10,12 +10,18 @@ export function creating(world: World) {
     return {
       t,
       declare: (spec = {}, annotations = {}, name = "app") =>
-        t.externalSecret(name, { data: [entry("password", t.key())], ...spec }, { annotations: { create: "true", ...annotations } }),
+        t.externalSecret(
+          name,
+          { data: [entry("password", t.key())], ...spec },
+          { annotations: { create: "true", ...annotations } },
+        ),
       /** Waits for the `Created` condition, or for the Event that stands for it on upstream's CRD. */
       async created(status, reason, message = /./, name = "app") {
         if (world.crds === "upstream") return t.event(name, reason, message);
         const wanted = { status, reason, message: expect.stringMatching(message) };
-        return eventually(async () => expect(conditionOf(await t.get("ExternalSecret", name), "Created")).toMatchObject(wanted));
+        return eventually(async () =>
+          expect(conditionOf(await t.get("ExternalSecret", name), "Created")).toMatchObject(wanted),
+        );
       },
     };
   }
@@ -34,18 +40,36 @@ export function creating(world: World) {
     const { t, declare, created } = await setUp();
     const others = { port: 5432, tls: { on: true }, user: "shop", list: [1, null] };
     await t.put("app", others);
-    await declare({ data: [entry("password", t.key()), entry("dotted", t.key(), "admin.password"), entry("user", t.key()), entry("token", t.key("new"))] });
+    await declare({
+      data: [
+        entry("password", t.key()),
+        entry("dotted", t.key(), "admin.password"),
+        entry("user", t.key()),
+        entry("token", t.key("new")),
+      ],
+    });
     await t.ready("app");
     const { data, metadata } = await t.stored("app");
     expect(data).toEqual({ ...others, password: HEX, "admin.password": HEX });
     expect(metadata.version).toBe(2);
     expect(data.password).not.toBe(data["admin.password"]);
-    expect(await t.data("app")).toEqual({ password: data.password, dotted: data["admin.password"], user: "shop", token: (await t.stored("new")).data.token });
+    expect(await t.data("app")).toEqual({
+      password: data.password,
+      dotted: data["admin.password"],
+      user: "shop",
+      token: (await t.stored("new")).data.token,
+    });
     await created("True", "Success");
 
     await t.refresh("app");
     await created("True", "Success");
-    expect(JSON.stringify([await t.cluster.events(t.ns), await t.get("ExternalSecret", "app"), (await t.get("Secret", "app")).metadata]) + world.operator.logs()).not.toContain(data.password);
+    expect(
+      JSON.stringify([
+        await t.cluster.events(t.ns),
+        await t.get("ExternalSecret", "app"),
+        (await t.get("Secret", "app")).metadata,
+      ]) + world.operator.logs(),
+    ).not.toContain(data.password);
     await t.remove("ExternalSecret", "app");
     await t.gone("Secret", "app");
     expect((await t.stored("app")).metadata.version).toBe(2);
@@ -100,7 +124,9 @@ export function creating(world: World) {
     await t.vaultStore("too-new", { path: t.ns });
     await t.vaultStore("unmounted", { path: "nowhere" });
     await t.vaultStore("gateway", { server: gateway });
-    await t.vaultStore("blind", { auth: await t.limitedTo({ [`secret/data/${t.ns}/*`]: ["create", "update"] }, "blind") });
+    await t.vaultStore("blind", {
+      auth: await t.limitedTo({ [`secret/data/${t.ns}/*`]: ["create", "update"] }, "blind"),
+    });
     await t.vaultStore("reader", { auth: await t.limitedTo({ [`secret/data/${t.ns}/*`]: ["read"] }, "reader") });
     const via = (name) => ({ secretStoreRef: { name } });
     const cases = {
@@ -125,15 +151,25 @@ export function creating(world: World) {
     await expect(t.vault.request("LIST", t.ns)).rejects.toThrow("404");
   });
 
-  test.for([["create", "update", "read"], ["create", "read"]].map((rights) => ({ rights })))("of eight creators with $rights, one wins and the rest read its value", async ({ rights }, context) => {
+  test.for(
+    [
+      ["create", "update", "read"],
+      ["create", "read"],
+    ].map((rights) => ({ rights })),
+  )("of eight creators with $rights, one wins and the rest read its value", async ({ rights }, context) => {
     const { t, declare } = await setUp();
     // Holds every write until all eight have found the path empty.
     const held = [];
     const server = await serve(context, async (request, response) => {
       const body = Buffer.concat(await request.toArray());
-      if (request.method === "POST" && request.url.includes("/data/")) await new Promise((go) => held.push(go) >= 8 && held.forEach((each) => each()));
+      if (request.method === "POST" && request.url.includes("/data/"))
+        await new Promise((go) => held.push(go) >= 8 && held.forEach((each) => each()));
       const headers = { "x-vault-token": request.headers["x-vault-token"] };
-      const reply = await fetch(t.vault.url + request.url, { method: request.method, headers, body: body.length ? body : null });
+      const reply = await fetch(t.vault.url + request.url, {
+        method: request.method,
+        headers,
+        body: body.length ? body : null,
+      });
       response.writeHead(reply.status).end(await reply.text());
     });
     await t.vaultStore("racing", { server, auth: await t.limitedTo({ [`secret/data/${t.ns}/*`]: rights }) });
@@ -145,7 +181,11 @@ export function creating(world: World) {
     expect(await Promise.all(names.map(t.data))).toEqual(names.map(() => data));
     const writes = (await t.audit(`secret/data/${t.key()}`)).filter(({ request }) => request.operation !== "read");
     expect([writes.length, writes.filter(({ response }) => response?.data?.version).length]).toEqual([8, 1]);
-    const reasons = async () => (await t.cluster.events(t.ns)).map(({ reason }) => reason).filter((reason) => /Success|Exists|Failed|Error/.test(reason)).sort();
+    const reasons = async () =>
+      (await t.cluster.events(t.ns))
+        .map(({ reason }) => reason)
+        .filter((reason) => /Success|Exists|Failed|Error/.test(reason))
+        .sort();
     await eventually(async () => expect(await reasons()).toEqual([...Array(7).fill("Exists"), "Success"]));
   });
 
@@ -170,7 +210,11 @@ export function creating(world: World) {
       const server = await serve(context, async (request, response) => {
         const body = Buffer.concat(await request.toArray());
         if (body.length) await gate;
-        const reply = await fetch(t.vault.url + request.url, { method: request.method, headers: { "x-vault-token": t.vault.token }, body: body.length ? body : null });
+        const reply = await fetch(t.vault.url + request.url, {
+          method: request.method,
+          headers: { "x-vault-token": t.vault.token },
+          body: body.length ? body : null,
+        });
         response.writeHead(reply.status).end(await reply.text());
       });
       await t.vaultStore("gated", { server });
@@ -202,7 +246,9 @@ export function creating(world: World) {
     await Promise.all([t.refresh("raw"), t.refresh("renamed"), t.force("url")]);
     await t.failing("url", /rebuilt.*only a templated/);
     await t.failing("edited", /rebuilt/);
-    expect((await Promise.all(names.map((name) => t.stored(name, t.ns)))).map((stored) => stored?.data.password)).toEqual([before[0].password, before[1].PGPASSWORD, undefined, undefined]);
+    expect(
+      (await Promise.all(names.map((name) => t.stored(name, t.ns)))).map((stored) => stored?.data.password),
+    ).toEqual([before[0].password, before[1].PGPASSWORD, undefined, undefined]);
     expect(await Promise.all(names.slice(0, 3).map(t.data))).toEqual(before.slice(0, 3));
     await t.event("raw", "Recreating", /written back/);
 
@@ -232,7 +278,11 @@ export function creating(world: World) {
     await t.vaultStore("vault", { path: t.ns });
     await t.patch("ExternalSecret", "app", { metadata: { labels: { moved: "yes" } } });
     await t.failing("app", /came from another path/);
-    expect([await t.stored("app"), await t.stored("unrecorded"), await t.data("app")]).toEqual([undefined, undefined, before]);
+    expect([await t.stored("app"), await t.stored("unrecorded"), await t.data("app")]).toEqual([
+      undefined,
+      undefined,
+      before,
+    ]);
   });
 
   test("an entry that is added to a templated Secret, or pointed at a new key, is made", async () => {

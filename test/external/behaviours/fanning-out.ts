@@ -9,16 +9,32 @@ export function fanningOut(world: World) {
     const { cluster } = t;
     await t.put("app", { password: "one" });
     const externalSecretSpec = { secretStoreRef: await t.clusterStore(), data: [entry("password", t.key())] };
-    const spec = { externalSecretSpec, externalSecretName: "app", externalSecretMetadata: { labels: { team: "shop" } } };
-    const declare = (more = {}) => t.object(API, "ClusterExternalSecret", t.ns, { ...spec, namespaces: [t.ns], namespaceSelectors: [{ matchLabels: { for: t.ns } }], ...more });
-    const provisions = (...namespaces) => eventually(async () => expect((await t.ready(t.ns, "ClusterExternalSecret")).status.provisionedNamespaces).toEqual(namespaces.sort()));
+    const spec = {
+      externalSecretSpec,
+      externalSecretName: "app",
+      externalSecretMetadata: { labels: { team: "shop" } },
+    };
+    const declare = (more = {}) =>
+      t.object(API, "ClusterExternalSecret", t.ns, {
+        ...spec,
+        namespaces: [t.ns],
+        namespaceSelectors: [{ matchLabels: { for: t.ns } }],
+        ...more,
+      });
+    const provisions = (...namespaces) =>
+      eventually(async () =>
+        expect((await t.ready(t.ns, "ClusterExternalSecret")).status.provisionedNamespaces).toEqual(namespaces.sort()),
+      );
     await declare();
     await t.holds("app", { password: "one" });
 
     const late = await cluster.namespace({ labels: { for: t.ns } });
     await provisions(t.ns, late);
     await eventually(async () => expect((await cluster.get("Secret", late, "app"))?.metadata.labels.team).toBe("shop"));
-    expect([(await cluster.get("Namespace", "", late)).metadata.finalizers, (await t.get("ClusterExternalSecret", t.ns)).metadata.finalizers]).toEqual([undefined, undefined]);
+    expect([
+      (await cluster.get("Namespace", "", late)).metadata.finalizers,
+      (await t.get("ClusterExternalSecret", t.ns)).metadata.finalizers,
+    ]).toEqual([undefined, undefined]);
     await cluster.patch("Namespace", "", late, { metadata: { labels: { for: null } } });
     await provisions(t.ns);
     expect(await cluster.get("ExternalSecret", late, "app")).toBeUndefined();
@@ -42,7 +58,10 @@ export function fanningOut(world: World) {
     const externalSecretSpec = { secretStoreRef: { name: "vault" }, data: [entry("password", t.key())] };
     await t.object(API, "ClusterExternalSecret", t.ns, { externalSecretSpec, namespaces: [t.ns, other.ns] });
     await t.failing(t.ns, /already exists and is not this object's/, "ClusterExternalSecret");
-    expect((await t.get("ClusterExternalSecret", t.ns)).status).toMatchObject({ provisionedNamespaces: [t.ns], failedNamespaces: [{ namespace: other.ns }] });
+    expect((await t.get("ClusterExternalSecret", t.ns)).status).toMatchObject({
+      provisionedNamespaces: [t.ns],
+      failedNamespaces: [{ namespace: other.ns }],
+    });
     expect((await other.get("ExternalSecret", t.ns)).metadata).toMatchObject({ uid: metadata.uid, generation: 1 });
     await other.remove("ExternalSecret", t.ns);
     await other.holds(t.ns, { password: "one" });
@@ -50,9 +69,18 @@ export function fanningOut(world: World) {
 
   test("a ClusterPushSecret pushes from each namespace that it selects", async () => {
     const t = await world.tenant();
-    const pushSecretSpec = { deletionPolicy: "Delete", secretStoreRefs: [{ name: "vault" }], selector: { secret: { name: "source" } }, data: [to(t.key(), "password")] };
+    const pushSecretSpec = {
+      deletionPolicy: "Delete",
+      secretStoreRefs: [{ name: "vault" }],
+      selector: { secret: { name: "source" } },
+      data: [to(t.key(), "password")],
+    };
     await t.secret("source", { password: "one" });
-    await t.object("external-secrets.io/v1alpha1", "ClusterPushSecret", t.ns, { pushSecretSpec, pushSecretName: "push", namespaceSelectors: [{ matchLabels: { push: t.ns } }] });
+    await t.object("external-secrets.io/v1alpha1", "ClusterPushSecret", t.ns, {
+      pushSecretSpec,
+      pushSecretName: "push",
+      namespaceSelectors: [{ matchLabels: { push: t.ns } }],
+    });
     await t.patch("Namespace", t.ns, { metadata: { labels: { push: t.ns } } });
     await t.ready("push", "PushSecret");
     await t.secret("source", { password: "two" });

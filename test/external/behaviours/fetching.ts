@@ -33,10 +33,16 @@ export function fetching(world: World) {
       team: "shop",
     });
     const { status } = await t.ready("app");
-    expect(status).toMatchObject({ binding: { name: "app" }, conditions: [{ reason: "SecretSynced", message: "secret synced" }] });
+    expect(status).toMatchObject({
+      binding: { name: "app" },
+      conditions: [{ reason: "SecretSynced", message: "secret synced" }],
+    });
     const reads = (await t.audit(`secret/data/${t.key()}`)).filter(({ request }) => request.operation === "read");
     expect(reads, "one read of the path, and one of the pinned version").toHaveLength(2);
-    expect((await t.ready("vault", "SecretStore")).status).toMatchObject({ capabilities: "ReadWrite", conditions: [{ reason: "Valid" }] });
+    expect((await t.ready("vault", "SecretStore")).status).toMatchObject({
+      capabilities: "ReadWrite",
+      conditions: [{ reason: "Valid" }],
+    });
   });
 
   test("extract, find, rewrite and decoding combine, and later entries win", async () => {
@@ -57,7 +63,10 @@ export function fetching(world: World) {
         { find: team, rewrite: [{ merge: {} }] },
         { find: { path: t.ns, tags: { tier: "web" }, conversionStrategy: "Unicode" } },
       ],
-      data: [entry("shared", t.key("encoded")), entry("bytes", t.key("encoded"), "bytes", { decodingStrategy: "Base64" })],
+      data: [
+        entry("shared", t.key("encoded")),
+        entry("bytes", t.key("encoded"), "bytes", { decodingStrategy: "Base64" }),
+      ],
     });
     await t.holds("app", {
       db_user: "shop",
@@ -84,7 +93,12 @@ export function fetching(world: World) {
     await t.store("fake", { fake: { data: [{ key: "k", value: '{"fake":"four"}', version: "v2" }] } });
     const from = (name, ...rest) => ({ ...entry(name, ...rest), sourceRef: { storeRef: { name } } });
     await t.externalSecret("app", {
-      data: [from("v1", "old"), from("bao", t.key()), from("bare", `secret/${t.key()}`), from("fake", "k", "fake", { version: "v2" })],
+      data: [
+        from("v1", "old"),
+        from("bao", t.key()),
+        from("bare", `secret/${t.key()}`),
+        from("fake", "k", "fake", { version: "v2" }),
+      ],
     });
     await t.holds("app", { v1: "one", bao: "two", bare: "three", fake: "four" });
   });
@@ -92,7 +106,13 @@ export function fetching(world: World) {
   test("templates make keys, labels and the type, and follow their sources", async () => {
     const t = await world.tenant();
     await t.put("app", { user: "shop", password: "007" });
-    const configMap = (text) => t.cluster.apply({ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "parts", namespace: t.ns }, data: { url: text } });
+    const configMap = (text) =>
+      t.cluster.apply({
+        apiVersion: "v1",
+        kind: "ConfigMap",
+        metadata: { name: "parts", namespace: t.ns },
+        data: { url: text },
+      });
     await configMap("pg://{{ .USER }}");
     await t.secret("parts", { pairs: "pin: {{ .PASSWORD }}\nusername: overridden" });
     const template = {
@@ -109,7 +129,10 @@ export function fetching(world: World) {
     await t.externalSecret("app", { dataFrom, target: { template } }, { labels: { own: "not-copied" } });
     await t.holds("app", { username: "SHOP", url: "pg://shop", pin: "007" });
     const secret = await t.get("Secret", "app");
-    expect(secret).toMatchObject({ type: template.type, metadata: { labels: { user: "shop" }, annotations: { note: "by-shop" } } });
+    expect(secret).toMatchObject({
+      type: template.type,
+      metadata: { labels: { user: "shop" }, annotations: { note: "by-shop" } },
+    });
     expect(secret.metadata.labels.own).toBeUndefined();
 
     await configMap("mysql://{{ .USER }}");
@@ -130,7 +153,11 @@ export function fetching(world: World) {
     await t.vaultStore("too-old", { version: "v1" });
     await t.vaultStore("unmounted", { path: "nowhere" });
     const cases = [
-      ["vault", entry("password", t.key("none")), `^data\\[0\\] \\(password\\) at secret/data/${t.key("none")}: there is no such secret`],
+      [
+        "vault",
+        entry("password", t.key("none")),
+        `^data\\[0\\] \\(password\\) at secret/data/${t.key("none")}: there is no such secret`,
+      ],
       ["vault", entry("pin", t.key()), `at secret/data/${t.key()}: the secret has no property "pin"`],
       ["denied", entry("password", t.key()), `403.*"read" capability on secret/data/${t.key()}`],
       ["too-new", entry("password", "app"), `at ${t.ns}/data/app: the mount is KV v1.*Set version: v1`],
@@ -168,7 +195,10 @@ export function fetching(world: World) {
   test("a store that hangs delays only its own objects", async (context) => {
     const t = await world.tenant();
     let waiting = 0;
-    const server = await serve(context, (request, response) => void (request.url.includes("/auth/") ? response.end("{}") : waiting++));
+    const server = await serve(
+      context,
+      (request, response) => void (request.url.includes("/auth/") ? response.end("{}") : waiting++),
+    );
     await t.vaultStore("slow", { server });
     const slow = { secretStoreRef: { name: "slow" }, data: [entry("password", "app")] };
     await Promise.all(Array.from({ length: 12 }, (_, index) => t.externalSecret(`slow-${index}`, slow)));
@@ -188,7 +218,9 @@ export function fetching(world: World) {
     const data = [entry("password", "app")];
     await t.externalSecret("app", { secretStoreRef: { name: "gcp" }, data });
     await t.externalSecret("other", { data, target: { manifest: { apiVersion: "v1", kind: "ConfigMap" } } });
-    await t.externalSecret("token", { dataFrom: [{ sourceRef: { generatorRef: { kind: "GithubAccessToken", name: "ci" } } }] });
+    await t.externalSecret("token", {
+      dataFrom: [{ sourceRef: { generatorRef: { kind: "GithubAccessToken", name: "ci" } } }],
+    });
     await t.failing("app", /does not support the provider "gcpsm"/);
     await t.failing("other", /target\.manifest/);
     await t.failing("token", /the generator "GithubAccessToken"/);
@@ -219,9 +251,14 @@ export function fetching(world: World) {
     const scrape = async () => (await fetch(world.operator.metricsUrl)).text();
     await eventually(async () => {
       const text = await scrape();
-      expect(text).toMatch(new RegExp(`externalsecret_status_condition{.*"${t.ns}".*condition="Ready",status="False"} 1`));
-      for (const name of ["sync_calls_total", "sync_calls_error", "reconcile_duration"]) expect(text).toContain(`externalsecret_${name}{${labels}}`);
-      expect(text).toContain('externalsecret_provider_api_calls_count{provider="HashiCorp/Vault",call="ReadSecretData",status="success"}');
+      expect(text).toMatch(
+        new RegExp(`externalsecret_status_condition{.*"${t.ns}".*condition="Ready",status="False"} 1`),
+      );
+      for (const name of ["sync_calls_total", "sync_calls_error", "reconcile_duration"])
+        expect(text).toContain(`externalsecret_${name}{${labels}}`);
+      expect(text).toContain(
+        'externalsecret_provider_api_calls_count{provider="HashiCorp/Vault",call="ReadSecretData",status="success"}',
+      );
       expect(text).toContain('sealwright_store_request_duration_seconds_count{provider="vault"');
     });
     await t.remove("ExternalSecret", "app");
@@ -233,7 +270,10 @@ export function fetching(world: World) {
       const t = await world.tenant();
       await t.put("app", { password: "one" });
       await t.object("external-secrets.io/v1beta1", "SecretStore", "old", { provider: t.vaultProvider() });
-      await t.object("external-secrets.io/v1beta1", "ExternalSecret", "app", { secretStoreRef: { name: "old" }, data: [entry("password", t.key())] });
+      await t.object("external-secrets.io/v1beta1", "ExternalSecret", "app", {
+        secretStoreRef: { name: "old" },
+        data: [entry("password", t.key())],
+      });
       await t.holds("app", { password: "one" });
     });
   }

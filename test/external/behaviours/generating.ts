@@ -6,7 +6,8 @@ export function generating(world: World) {
   async function setUp(spec = {}) {
     const t = await world.tenant();
     await t.generator("Password", "pw");
-    const declare = (more = {}) => t.externalSecret("app", { dataFrom: [generated("Password", "pw")], ...spec, ...more });
+    const declare = (more = {}) =>
+      t.externalSecret("app", { dataFrom: [generated("Password", "pw")], ...spec, ...more });
     await declare();
     await t.ready("app");
     return { t, declare, first: await t.data("app") };
@@ -16,12 +17,20 @@ export function generating(world: World) {
     const t = await world.tenant();
     const rewrite = [{ regexp: { source: "password", target: "pin" } }];
     await t.externalSecret("app", {
-      dataFrom: [generated("Password", "pw"), generated("UUID", "id"), generated("SSHKey", "ssh"), generated("ClusterGenerator", t.ns, { rewrite })],
+      dataFrom: [
+        generated("Password", "pw"),
+        generated("UUID", "id"),
+        generated("SSHKey", "ssh"),
+        generated("ClusterGenerator", t.ns, { rewrite }),
+      ],
     });
     await t.failing("app", /Password "pw": it does not exist/);
     await t.generator("UUID", "id");
     await t.generator("SSHKey", "ssh", { keyType: "ed25519", comment: "ci" });
-    await t.generator("ClusterGenerator", t.ns, { kind: "Password", generator: { passwordSpec: { length: 6, digits: 6, symbols: 0 } } });
+    await t.generator("ClusterGenerator", t.ns, {
+      kind: "Password",
+      generator: { passwordSpec: { length: 6, digits: 6, symbols: 0 } },
+    });
     await t.generator("Password", "pw", { length: 30, symbols: 0 });
     await t.holds("app", {
       password: expect.stringMatching(/^[A-Za-z0-9]{30}$/),
@@ -71,7 +80,13 @@ export function generating(world: World) {
   test("a VaultDynamicSecret is replaced before its lease ends, whatever the interval", async () => {
     const t = await world.tenant();
     const parameters = { ttl: "6s", policies: ["default"] };
-    await t.generator("VaultDynamicSecret", "token", { provider: t.vaultProvider().vault, path: "/auth/token/create", method: "POST", resultType: "Auth", parameters });
+    await t.generator("VaultDynamicSecret", "token", {
+      provider: t.vaultProvider().vault,
+      path: "/auth/token/create",
+      method: "POST",
+      resultType: "Auth",
+      parameters,
+    });
     await t.externalSecret("app", { dataFrom: [generated("VaultDynamicSecret", "token")] });
     await t.ready("app");
     const { client_token: token, lease_duration: lease } = await t.data("app");
@@ -90,9 +105,15 @@ export function generating(world: World) {
     await t.put("app", { password: "one" });
     await t.put("app", { password: "two" });
     const provider = t.vaultProvider().vault;
-    await t.generator("VaultDynamicSecret", "get", { provider, path: `secret/data/${t.key()}`, getParameters: { version: ["1"] } });
+    await t.generator("VaultDynamicSecret", "get", {
+      provider,
+      path: `secret/data/${t.key()}`,
+      getParameters: { version: ["1"] },
+    });
     await t.generator("VaultDynamicSecret", "none", { provider, path: `secret/data/${t.key("none")}` });
-    await t.externalSecret("app", { dataFrom: [generated("VaultDynamicSecret", "get"), generated("VaultDynamicSecret", "none")] });
+    await t.externalSecret("app", {
+      dataFrom: [generated("VaultDynamicSecret", "get"), generated("VaultDynamicSecret", "none")],
+    });
     await t.failing("app", /has no Data/);
     await t.patch("VaultDynamicSecret", "none", { spec: { allowEmptyResponse: true } });
     await t.holds("app", { data: '{"password":"one"}', metadata: expect.any(String) });

@@ -9,8 +9,15 @@ export function kubernetes(world: World) {
     const rbac = { apiVersion: "rbac.authorization.k8s.io/v1", metadata: { name: "reader", namespace: remote.ns } };
     await t.serviceAccount("reader");
     await t.cluster.create({ ...rbac, kind: "Role", rules: [{ apiGroups: [""], resources: ["secrets"], verbs }] });
-    await t.cluster.create({ ...rbac, kind: "RoleBinding", roleRef: { kind: "Role", name: "reader" }, subjects: [{ kind: "ServiceAccount", name: "reader", namespace: t.ns }] });
-    await t.store("remote", { kubernetes: { remoteNamespace: remote.ns, auth: { serviceAccount: { name: "reader" } } } });
+    await t.cluster.create({
+      ...rbac,
+      kind: "RoleBinding",
+      roleRef: { kind: "Role", name: "reader" },
+      subjects: [{ kind: "ServiceAccount", name: "reader", namespace: t.ns }],
+    });
+    await t.store("remote", {
+      kubernetes: { remoteNamespace: remote.ns, auth: { serviceAccount: { name: "reader" } } },
+    });
     return { t, remote, secretStoreRef: { name: "remote" } };
   }
 
@@ -18,13 +25,28 @@ export function kubernetes(world: World) {
     const { t, remote, secretStoreRef } = await setUp(["get", "list"]);
     const labels = { shared: "yes" };
     await remote.secret("db", { password: "one", "config.json": "{}", json: '{"a":{"b":2}}' }, { labels });
-    await remote.secret("key", { "tls.key": "private" }, { labels: { ...labels, "sealwright.dev/key-material": "yes" } });
+    await remote.secret(
+      "key",
+      { "tls.key": "private" },
+      { labels: { ...labels, "sealwright.dev/key-material": "yes" } },
+    );
     await t.externalSecret("app", {
       secretStoreRef,
       dataFrom: [{ find: { tags: labels } }],
-      data: [entry("password", "db"), entry("config.json", "db"), entry("deep", "db", "json.a.b"), entry("label", "db", "labels.shared", { metadataPolicy: "Fetch" })],
+      data: [
+        entry("password", "db"),
+        entry("config.json", "db"),
+        entry("deep", "db", "json.a.b"),
+        entry("label", "db", "labels.shared", { metadataPolicy: "Fetch" }),
+      ],
     });
-    await t.holds("app", { password: "one", "config.json": "{}", deep: "2", label: "yes", db: expect.stringContaining('"password":"one"') });
+    await t.holds("app", {
+      password: "one",
+      "config.json": "{}",
+      deep: "2",
+      label: "yes",
+      db: expect.stringContaining('"password":"one"'),
+    });
     await t.externalSecret("key", { secretStoreRef, data: [entry("tls.key", "key")] });
     await t.failing("key", /key material/);
     await t.externalSecret("made", { secretStoreRef, data: [entry("pin", "db")] }, { annotations: { create: "true" } });
@@ -44,11 +66,28 @@ export function kubernetes(world: World) {
         clusters: [{ name: "c", cluster: { server, "certificate-authority-data": base64(ca) } }],
         users: [{ name: "u", user }],
       });
-    await t.secret("login", { token, inline: kubeconfig({ token }), plugin: kubeconfig({ exec: { command: "true" } }), password: "one" });
+    await t.secret("login", {
+      token,
+      inline: kubeconfig({ token }),
+      plugin: kubeconfig({ exec: { command: "true" } }),
+      password: "one",
+    });
     const ref = (key) => ({ name: "login", key });
-    await t.store("token", { kubernetes: { remoteNamespace: t.ns, server: { url: server, caBundle: base64(ca) }, auth: { token: { bearerToken: ref("token") } } } });
-    for (const name of ["inline", "plugin"]) await t.store(name, { kubernetes: { remoteNamespace: t.ns, authRef: ref(name) } });
-    await t.externalSecret("app", { data: ["token", "inline"].map((name) => ({ ...entry(name, "login", "password"), sourceRef: { storeRef: { name } } })) });
+    await t.store("token", {
+      kubernetes: {
+        remoteNamespace: t.ns,
+        server: { url: server, caBundle: base64(ca) },
+        auth: { token: { bearerToken: ref("token") } },
+      },
+    });
+    for (const name of ["inline", "plugin"])
+      await t.store(name, { kubernetes: { remoteNamespace: t.ns, authRef: ref(name) } });
+    await t.externalSecret("app", {
+      data: ["token", "inline"].map((name) => ({
+        ...entry(name, "login", "password"),
+        sourceRef: { storeRef: { name } },
+      })),
+    });
     await t.holds("app", { token: "one", inline: "one" });
     await t.failing("plugin", /Plugins and files are not used/, "SecretStore");
   });
@@ -56,12 +95,21 @@ export function kubernetes(world: World) {
   test("a push carries bytes, the type and labels, and makes no key or token", async () => {
     const { t, remote, secretStoreRef } = await setUp(["get", "create", "update", "delete"]);
     const annotations = { "kubectl.kubernetes.io/last-applied-configuration": "holds the values" };
-    await t.secret("source", { username: Buffer.of(255) }, { type: "kubernetes.io/basic-auth", labels: { team: "shop" }, annotations });
-    const push = (name, template?) => t.pushSecret(name, { secretStoreRefs: [secretStoreRef], data: [to(name)], template });
+    await t.secret(
+      "source",
+      { username: Buffer.of(255) },
+      { type: "kubernetes.io/basic-auth", labels: { team: "shop" }, annotations },
+    );
+    const push = (name, template?) =>
+      t.pushSecret(name, { secretStoreRefs: [secretStoreRef], data: [to(name)], template });
     await push("copy");
     await t.ready("copy", "PushSecret");
     const copy = await remote.get("Secret", "copy");
-    expect(copy).toMatchObject({ type: "kubernetes.io/basic-auth", data: { username: "/w==" }, metadata: { labels: { team: "shop" } } });
+    expect(copy).toMatchObject({
+      type: "kubernetes.io/basic-auth",
+      data: { username: "/w==" },
+      metadata: { labels: { team: "shop" } },
+    });
     expect(JSON.stringify(copy)).not.toContain("holds the values");
     await t.refresh("copy", "PushSecret");
     expect((await remote.get("Secret", "copy")).metadata.resourceVersion).toBe(copy.metadata.resourceVersion);

@@ -9,7 +9,7 @@ import { eventually, freePort, output, run } from "../../support/index.ts";
 import { selfSigned } from "../certificates.ts";
 import { base64, entry, serve, TRUSTED_NAMESPACE, type World } from "../world.ts";
 
-/** Answers LDAP binds, which is all that Vault asks of a directory when it looks up no groups. */
+/** As much of an LDAP directory as Vault needs for a login without groups. */
 async function startDirectory(context, password) {
   const server = createServer((socket) => {
     socket.on("error", () => undefined);
@@ -17,7 +17,11 @@ async function startDirectory(context, password) {
       const at = request[1] & 0x80 ? 2 + (request[1] & 0x7f) : 2;
       const [id, operation] = [request[at + 2], request[at + 3]];
       const code = operation === 0x60 && !request.includes(password) ? 49 : 0;
-      if (operation !== 0x42) socket.write(Buffer.of(0x30, 12, 2, 1, id, operation === 0x60 ? 0x61 : 0x65, 7, 10, 1, code, 4, 0, 4, 0));
+      // A search finds one entry, with no attributes.
+      if (operation === 0x63)
+        socket.write(Buffer.of(0x30, 13, 2, 1, id, 0x64, 8, 4, 4, ...Buffer.from("cn=x"), 0x30, 0));
+      if (operation !== 0x42)
+        socket.write(Buffer.of(0x30, 12, 2, 1, id, operation === 0x60 ? 0x61 : 0x65, 7, 10, 1, code, 4, 0, 4, 0));
     });
   });
   await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
@@ -50,8 +54,14 @@ export function loggingIn(world: World) {
     const made = await setUp("approle");
     await made.configure("role/app", { token_policies: made.policies, ...settings });
     await made.configure("role/app/role-id", { role_id: made.t.ns });
-    await made.t.secret("approle", { role: made.t.ns, id: (await made.configure("role/app/secret-id", {})).data.secret_id });
-    return { ...made, auth: { appRole: { path: made.t.ns, roleId: made.t.ns, secretRef: { name: "approle", key: "id" } } } };
+    await made.t.secret("approle", {
+      role: made.t.ns,
+      id: (await made.configure("role/app/secret-id", {})).data.secret_id,
+    });
+    return {
+      ...made,
+      auth: { appRole: { path: made.t.ns, roleId: made.t.ns, secretRef: { name: "approle", key: "id" } } },
+    };
   }
 
   test("100 ExternalSecrets, and two stores with one identity, share one login", async () => {
@@ -59,15 +69,22 @@ export function loggingIn(world: World) {
     await t.vaultStore("first", { auth });
     const spec = { secretStoreRef: { name: "first" }, data: [entry("password", t.key())] };
     await Promise.all(Array.from({ length: 100 }, (_, index) => t.externalSecret(`app-${index}`, spec)));
-    await eventually(async () => expect(await t.cluster.list("Secret", t.ns, { labelSelector: "reconcile.external-secrets.io/managed" })).toHaveLength(100));
-    await reads("second", { appRole: { ...auth.appRole, roleId: undefined, roleRef: { name: "approle", key: "role" } } });
+    await eventually(async () =>
+      expect(
+        await t.cluster.list("Secret", t.ns, { labelSelector: "reconcile.external-secrets.io/managed" }),
+      ).toHaveLength(100),
+    );
+    await reads("second", {
+      appRole: { ...auth.appRole, roleId: undefined, roleRef: { name: "approle", key: "role" } },
+    });
     expect(await logins()).toBe(1);
   });
 
   test("a token is renewed before it expires, and replaced once it is revoked", async () => {
     const { t, auth, reads, logins } = await appRole({ token_ttl: "6s" });
     await reads("app", auth);
-    const mine = async () => (await t.audit("auth/token/renew-self")).filter((line) => line.auth.policies?.includes(t.ns));
+    const mine = async () =>
+      (await t.audit("auth/token/renew-self")).filter((line) => line.auth.policies?.includes(t.ns));
     await eventually(async () => expect(await mine()).not.toEqual([]));
     await t.refresh("app");
     expect(await logins()).toBe(1);
@@ -80,7 +97,9 @@ export function loggingIn(world: World) {
     const { t, policies, configure } = await setUp("userpass");
     await configure("users/shop", { password: "right", token_policies: policies });
     await t.secret("login", { password: "wrong" });
-    await t.vaultStore("app", { auth: { userPass: { path: t.ns, username: "shop", secretRef: { name: "login", key: "password" } } } });
+    await t.vaultStore("app", {
+      auth: { userPass: { path: t.ns, username: "shop", secretRef: { name: "login", key: "password" } } },
+    });
     await t.externalSecret("app", { secretStoreRef: { name: "app" }, data: [entry("password", t.key())] });
     await t.failing("app", /refused the login.*user name or password is wrong/);
     await t.secret("login", { password: "right\n" });
@@ -91,7 +110,13 @@ export function loggingIn(world: World) {
   test("LDAP", async (context) => {
     const { t, policies, configure, reads } = await setUp("ldap");
     const url = await startDirectory(context, "directory-password");
-    await configure("config", { url, userdn: "dc=example", groupfilter: "", username_as_alias: true, token_policies: policies });
+    await configure("config", {
+      url,
+      userdn: "dc=example",
+      groupfilter: "",
+      username_as_alias: true,
+      token_policies: policies,
+    });
     await t.secret("login", { password: "directory-password" });
     await reads("app", { ldap: { path: t.ns, username: "shop", secretRef: { name: "login", key: "password" } } });
   });
@@ -105,12 +130,26 @@ export function loggingIn(world: World) {
     const { t, policies, configure, reads } = await setUp("kubernetes");
     const { server, ca, token } = t.cluster;
     await t.serviceAccount("app");
-    await configure("config", { kubernetes_host: server, kubernetes_ca_cert: ca, token_reviewer_jwt: token, disable_local_ca_jwt: true });
-    await configure("role/app", { bound_service_account_names: ["app"], bound_service_account_namespaces: [t.ns], audience: "vault", token_policies: policies });
-    await reads("minted", { kubernetes: { mountPath: t.ns, role: "app", serviceAccountRef: { name: "app", audiences: ["vault"] } } });
+    await configure("config", {
+      kubernetes_host: server,
+      kubernetes_ca_cert: ca,
+      token_reviewer_jwt: token,
+      disable_local_ca_jwt: true,
+    });
+    await configure("role/app", {
+      bound_service_account_names: ["app"],
+      bound_service_account_namespaces: [t.ns],
+      audience: "vault",
+      token_policies: policies,
+    });
+    await reads("minted", {
+      kubernetes: { mountPath: t.ns, role: "app", serviceAccountRef: { name: "app", audiences: ["vault"] } },
+    });
     await t.secret("saved", { token: await tokenOf(t, "app", ["vault"]) });
     await reads("stored", { kubernetes: { mountPath: t.ns, role: "app", secretRef: { name: "saved" } } });
-    await t.vaultStore("nobody", { auth: { kubernetes: { mountPath: t.ns, role: "app", serviceAccountRef: { name: "nobody" } } } });
+    await t.vaultStore("nobody", {
+      auth: { kubernetes: { mountPath: t.ns, role: "app", serviceAccountRef: { name: "nobody" } } },
+    });
     await t.failing("nobody", /ServiceAccount ".*\/nobody" does not exist/, "SecretStore");
   });
 
@@ -118,10 +157,14 @@ export function loggingIn(world: World) {
     const { t, policies, configure, reads } = await setUp("jwt");
     await t.serviceAccount("app");
     const [key] = JSON.parse(await t.cluster.kubectl(["get", "--raw", "/openid/v1/jwks"])).keys;
-    await configure("config", { jwt_validation_pubkeys: [createPublicKey({ key, format: "jwk" }).export({ type: "spki", format: "pem" })] });
+    await configure("config", {
+      jwt_validation_pubkeys: [createPublicKey({ key, format: "jwk" }).export({ type: "spki", format: "pem" })],
+    });
     const bound = { bound_audiences: ["vault"], bound_subject: `system:serviceaccount:${t.ns}:app` };
     await configure("role/app", { role_type: "jwt", user_claim: "sub", ...bound, token_policies: policies });
-    await reads("minted", { jwt: { path: t.ns, role: "app", kubernetesServiceAccountToken: { serviceAccountRef: { name: "app" } } } });
+    await reads("minted", {
+      jwt: { path: t.ns, role: "app", kubernetesServiceAccountToken: { serviceAccountRef: { name: "app" } } },
+    });
     await t.secret("saved", { jwt: await tokenOf(t, "app", ["vault"]) });
     await reads("stored", { jwt: { path: t.ns, role: "app", secretRef: { name: "saved", key: "jwt" } } });
   });
@@ -152,7 +195,12 @@ export function loggingIn(world: World) {
       response.end('{"auth":{"client_token":"issued"},"data":{"data":{"password":"one"},"metadata":{"version":1}}}');
     });
     const auth = { namespace: "admin", userPass: { username: "shop", secretRef: { name: "root", key: "token" } } };
-    await t.vaultStore("vault", { server: `${server}/prefix/`, namespace: "admin/shop", headers: { "x-team": "shop" }, auth });
+    await t.vaultStore("vault", {
+      server: `${server}/prefix/`,
+      namespace: "admin/shop",
+      headers: { "x-team": "shop" },
+      auth,
+    });
     await t.externalSecret("app", { data: [entry("password", "a b?c", "password")] });
     await t.holds("app", { password: "one" });
     expect(seen.get("/prefix/v1/auth/userpass/login/shop")).toEqual(["admin", "shop", undefined]);
@@ -165,7 +213,10 @@ export function loggingIn(world: World) {
     await mkdir(folder);
     const address = `127.0.0.1:${await freePort()}`;
     const flags = ["-dev-tls", `-dev-tls-cert-dir=${folder}`, "-dev-no-store-token", `-dev-listen-address=${address}`];
-    const daemon = new Daemon("vault", await findProgram("vault"), ["server", ...flags], { ...cleanEnvironment(folder), VAULT_DEV_ROOT_TOKEN_ID: t.vault.token });
+    const daemon = new Daemon("vault", await findProgram("vault"), ["server", ...flags], {
+      ...cleanEnvironment(folder),
+      VAULT_DEV_ROOT_TOKEN_ID: t.vault.token,
+    });
     context.onTestFinished(() => daemon.stop("SIGKILL").then(() => undefined));
     const server = `https://${address}`;
     const env = { VAULT_ADDR: server, VAULT_TOKEN: t.vault.token, VAULT_CACERT: join(folder, "vault-ca.pem") };
@@ -179,13 +230,22 @@ export function loggingIn(world: World) {
 
     const ca = await readFile(env.VAULT_CACERT, "utf8");
     await t.secret("client", { "tls.crt": client.cert, "tls.key": client.key });
-    await t.cluster.create({ apiVersion: "v1", kind: "ConfigMap", metadata: { name: "ca", namespace: t.ns }, data: { ca } });
+    await t.cluster.create({
+      apiVersion: "v1",
+      kind: "ConfigMap",
+      metadata: { name: "ca", namespace: t.ns },
+      data: { ca },
+    });
     const auth = { cert: { vaultRole: "shop", clientCert: { name: "client" }, secretRef: { name: "client" } } };
     await t.vaultStore("bundle", { server, caBundle: base64(ca) });
     await t.vaultStore("cert", { server, caProvider: { type: "ConfigMap", name: "ca", key: "ca" }, auth });
     await t.vaultStore("wrong", { server, caBundle: base64(client.cert) });
     for (const name of ["bundle", "cert", "wrong"]) {
-      await t.externalSecret(name, { secretStoreRef: { name }, data: [entry("password", "app")] }, { annotations: { create: "true" } });
+      await t.externalSecret(
+        name,
+        { secretStoreRef: { name }, data: [entry("password", "app")] },
+        { annotations: { create: "true" } },
+      );
     }
     await t.holds("bundle", { password: "one" });
     await t.holds("cert", { password: "one" });

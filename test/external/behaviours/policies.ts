@@ -7,7 +7,8 @@ export function policies(world: World) {
   async function setUp() {
     const t = await world.tenant();
     await t.put("app", { password: "one", user: "shop" });
-    const declare = (spec = {}, name = "app", metadata?) => t.externalSecret(name, { data: [entry("password", t.key())], ...spec }, metadata);
+    const declare = (spec = {}, name = "app", metadata?) =>
+      t.externalSecret(name, { data: [entry("password", t.key())], ...spec }, metadata);
     return { t, declare };
   }
 
@@ -41,18 +42,25 @@ export function policies(world: World) {
     expect(conditionOf(synced).lastTransitionTime).toBe(synced.status.refreshTime);
   });
 
-  test.for([{ refreshPolicy: "CreatedOnce" }, { refreshInterval: "0" }])("%o syncs once, and again only for a lost Secret", async (spec) => {
-    const { t, declare } = await setUp();
-    await declare(spec);
-    await t.ready("app");
-    await t.put("app", { password: "two" });
-    await t.force("app");
-    await t.patch("Secret", "app", { metadata: { labels: { "reconcile.external-secrets.io/managed": null } } });
-    await eventually(async () => expect((await t.get("Secret", "app")).metadata.labels).toHaveProperty(["reconcile.external-secrets.io/managed"]));
-    expect(await t.data("app")).toEqual({ password: "one" });
-    await t.remove("Secret", "app");
-    await t.holds("app", { password: "two" });
-  });
+  test.for([{ refreshPolicy: "CreatedOnce" }, { refreshInterval: "0" }])(
+    "%o syncs once, and again only for a lost Secret",
+    async (spec) => {
+      const { t, declare } = await setUp();
+      await declare(spec);
+      await t.ready("app");
+      await t.put("app", { password: "two" });
+      await t.force("app");
+      await t.patch("Secret", "app", { metadata: { labels: { "reconcile.external-secrets.io/managed": null } } });
+      await eventually(async () =>
+        expect((await t.get("Secret", "app")).metadata.labels).toHaveProperty([
+          "reconcile.external-secrets.io/managed",
+        ]),
+      );
+      expect(await t.data("app")).toEqual({ password: "one" });
+      await t.remove("Secret", "app");
+      await t.holds("app", { password: "two" });
+    },
+  );
 
   test("Owner adopts, removes foreign keys, moves with a rename and is collected", async () => {
     const { t, declare } = await setUp();
@@ -95,10 +103,16 @@ export function policies(world: World) {
     const { t, declare } = await setUp();
     await declare({ target: { name: "shared", creationPolicy: "Merge" } });
     expect(conditionOf(await t.ready("app")).reason).toBe("SecretMissing");
-    await declare({ data: [entry("user", t.key())], target: { name: "shared", creationPolicy: "CreateOrMerge" } }, "user");
+    await declare(
+      { data: [entry("user", t.key())], target: { name: "shared", creationPolicy: "CreateOrMerge" } },
+      "user",
+    );
     await t.holds("shared", { password: "one", user: "shop" });
     await t.patch("Secret", "shared", { stringData: { foreign: "x" } });
-    await declare({ data: [entry("renamed", t.key(), "password")], target: { name: "shared", creationPolicy: "Merge" } });
+    await declare({
+      data: [entry("renamed", t.key(), "password")],
+      target: { name: "shared", creationPolicy: "Merge" },
+    });
     await t.holds("shared", { renamed: "one", user: "shop", foreign: "x" });
     expect((await t.get("Secret", "shared")).metadata.ownerReferences).toBeUndefined();
   });
@@ -141,7 +155,11 @@ export function policies(world: World) {
     await t.refresh("delete");
     await t.refresh("merge");
     expect(conditionOf(await t.ready("delete")).reason).toBe("SecretDeleted");
-    expect(await Promise.all(["retain", "delete", "merge"].map(t.data))).toEqual([{ password: "one", pin: "1" }, undefined, { foreign: "x" }]);
+    expect(await Promise.all(["retain", "delete", "merge"].map(t.data))).toEqual([
+      { password: "one", pin: "1" },
+      undefined,
+      { foreign: "x" },
+    ]);
   });
 
   test("Delete does not take a wrong KV version or a lost mount for absence", async () => {
@@ -149,7 +167,10 @@ export function policies(world: World) {
     await t.mount();
     await t.put("app", { password: "one" }, t.ns);
     await t.vaultStore("vault", { path: t.ns });
-    await t.externalSecret("app", { data: [entry("password", `${t.ns}/${t.key()}`)], target: { deletionPolicy: "Delete" } });
+    await t.externalSecret("app", {
+      data: [entry("password", `${t.ns}/${t.key()}`)],
+      target: { deletionPolicy: "Delete" },
+    });
     await t.holds("app", { password: "one" });
     await t.vault.request("DELETE", `sys/mounts/${t.ns}`);
     await t.force("app");

@@ -2,7 +2,10 @@ import { expect, test } from "vitest";
 import { eventually } from "../../support/index.ts";
 import { conditionOf, type World } from "../world.ts";
 
-export const to = (remoteKey, property?, secretKey = property, more = {}) => ({ match: { secretKey, remoteRef: { remoteKey, property } }, ...more });
+export const to = (remoteKey, property?, secretKey = property, more = {}) => ({
+  match: { secretKey, remoteRef: { remoteKey, property } },
+  ...more,
+});
 
 export function pushing(world: World) {
   async function setUp() {
@@ -21,14 +24,20 @@ export function pushing(world: World) {
   test("a change of the source is pushed at once, in one write that keeps other properties and metadata", async () => {
     const { t, push, has } = await setUp();
     const { status, metadata } = await push({ data: [to(t.key(), "user"), to(t.key(), "password")] });
-    expect(Object.keys(status.syncedPushSecrets["SecretStore/vault"])).toEqual([`${t.key()}/password`, `${t.key()}/user`]);
+    expect(Object.keys(status.syncedPushSecrets["SecretStore/vault"])).toEqual([
+      `${t.key()}/password`,
+      `${t.key()}/user`,
+    ]);
     expect([conditionOf({ status }).reason, metadata.finalizers]).toEqual(["Synced", undefined]);
     const first = await t.stored("app");
     expect(first.metadata).toMatchObject({ version: 1, custom_metadata: { "managed-by": "external-secrets" } });
 
     const tags = { ...first.metadata.custom_metadata, team: "shop" };
     await t.vault.request("POST", `secret/metadata/${t.key()}`, { custom_metadata: tags, cas_required: true });
-    await t.vault.request("POST", `secret/data/${t.key()}`, { data: { ...first.data, port: 5432 }, options: { cas: 1 } });
+    await t.vault.request("POST", `secret/data/${t.key()}`, {
+      data: { ...first.data, port: 5432 },
+      options: { cas: 1 },
+    });
     await t.secret("source", { user: "shop", password: "two" });
     await has("app", { user: "shop", password: "two", port: 5432 });
     await t.refresh("push", "PushSecret");
@@ -49,7 +58,11 @@ export function pushing(world: World) {
       template: { data: { json: '{"url": "pg://{{ .user }}", "n": 1.50}' } },
       data: [to(t.key("whole"))],
       dataTo: [
-        { storeRef: { name: "labelled" }, match: { regexp: "^json$" }, rewrite: [{ regexp: { source: "^", target: `${t.ns}/` } }] },
+        {
+          storeRef: { name: "labelled" },
+          match: { regexp: "^json$" },
+          rewrite: [{ regexp: { source: "^", target: `${t.ns}/` } }],
+        },
         { storeRef: { labelSelector: selector }, match: { regexp: "^(user|password)$" }, remoteKey: t.key("bundle") },
       ],
     });
@@ -89,15 +102,23 @@ export function pushing(world: World) {
     await t.patch("PushSecret", "push", { spec: { updatePolicy: "IfNotExists" } });
     await t.ready("push", "PushSecret");
     for (const name of ["push", "taken"]) await t.remove("PushSecret", name).then(() => t.gone("PushSecret", name));
-    expect([(await t.stored("app")).data, (await t.stored("taken")).data]).toEqual([{ password: "precious" }, { password: "theirs" }]);
+    expect([(await t.stored("app")).data, (await t.stored("taken")).data]).toEqual([
+      { password: "precious" },
+      { password: "theirs" },
+    ]);
   });
 
   test("a secret that upstream pushed is ours, and IfNotExists fills only what is absent", async () => {
     const { t, push, has } = await setUp();
     await t.put("app", { password: "older" });
     // Upstream put the mark here for a key that repeats the store's path.
-    await t.vault.request("POST", `secret/metadata/secret/${t.key()}`, { custom_metadata: { "managed-by": "external-secrets" } });
-    await push({ updatePolicy: "IfNotExists", data: [to(`secret/${t.key()}`, "user"), to(`secret/${t.key()}`, "password")] });
+    await t.vault.request("POST", `secret/metadata/secret/${t.key()}`, {
+      custom_metadata: { "managed-by": "external-secrets" },
+    });
+    await push({
+      updatePolicy: "IfNotExists",
+      data: [to(`secret/${t.key()}`, "user"), to(`secret/${t.key()}`, "password")],
+    });
     await has("app", { user: "shop", password: "older" });
   });
 
@@ -114,7 +135,11 @@ export function pushing(world: World) {
     await has("app", { user: "again" });
     await t.ready("push", "PushSecret");
 
-    await eventually(async () => expect((await t.get("SecretStore", "vault")).metadata.finalizers).toEqual(["secretstore.externalsecrets.io/finalizer"]));
+    await eventually(async () =>
+      expect((await t.get("SecretStore", "vault")).metadata.finalizers).toEqual([
+        "secretstore.externalsecrets.io/finalizer",
+      ]),
+    );
     await t.remove("SecretStore", "vault");
     await t.remove("PushSecret", "push");
     await Promise.all([t.gone("PushSecret", "push"), t.gone("SecretStore", "vault")]);
@@ -125,7 +150,11 @@ export function pushing(world: World) {
     const { t, push } = await setUp();
     await t.vaultStore("other", { server: t.vault.url.replace("127.0.0.1", "localhost"), path: undefined });
     await push({ deletionPolicy: "Delete", data: [to(t.key(), "password")] });
-    const moved = { deletionPolicy: "Delete", secretStoreRefs: [{ name: "other" }], data: [to(`secret/${t.key()}`, "password")] };
+    const moved = {
+      deletionPolicy: "Delete",
+      secretStoreRefs: [{ name: "other" }],
+      data: [to(`secret/${t.key()}`, "password")],
+    };
     expect(Object.keys((await push(moved)).status.syncedPushSecrets)).toEqual(["SecretStore/other"]);
     await push(moved, "successor");
     await t.remove("PushSecret", "push");

@@ -12,12 +12,28 @@ export function restarting(world: World) {
     const made = { data: [entry("password", t.key())] };
     await t.externalSecret("made", made, { annotations: { create: "true" } });
     await t.externalSecret("periodic", { dataFrom });
-    await t.externalSecret("once", { dataFrom, refreshPolicy: "CreatedOnce", target: { template: { data: { url: "pg://{{ .password }}" } } } });
-    await t.object(API, "ClusterExternalSecret", t.ns, { externalSecretName: "child", externalSecretSpec: { dataFrom }, namespaces: [t.ns] });
-    await t.pushSecret("generated", { selector: { generatorRef: { kind: "Password", name: "pw" } }, data: [to(t.key("generated"), "password")] });
+    await t.externalSecret("once", {
+      dataFrom,
+      refreshPolicy: "CreatedOnce",
+      target: { template: { data: { url: "pg://{{ .password }}" } } },
+    });
+    await t.object(API, "ClusterExternalSecret", t.ns, {
+      externalSecretName: "child",
+      externalSecretSpec: { dataFrom },
+      namespaces: [t.ns],
+    });
+    await t.pushSecret("generated", {
+      selector: { generatorRef: { kind: "Password", name: "pw" } },
+      data: [to(t.key("generated"), "password")],
+    });
     await t.pushSecret("copied", { data: [to(t.key("copied"), "password")] });
     const names = ["made", "periodic", "once", "child"];
-    await Promise.all([...names.map((name) => t.ready(name)), t.ready("generated", "PushSecret"), t.ready("copied", "PushSecret"), t.ready("vault", "SecretStore")]);
+    await Promise.all([
+      ...names.map((name) => t.ready(name)),
+      t.ready("generated", "PushSecret"),
+      t.ready("copied", "PushSecret"),
+      t.ready("vault", "SecretStore"),
+    ]);
     const values = () => Promise.all([...names.map(t.data), t.stored("generated"), t.stored("copied")]);
     const before = await values();
 
@@ -30,7 +46,8 @@ export function restarting(world: World) {
       await world.operator.restart();
       await eventually(async () => {
         const metrics = await (await fetch(world.operator.metricsUrl)).text();
-        for (const name of [...names, "generated", "copied"]) expect(metrics).toContain(`_reconcile_duration{name="${name}",namespace="${t.ns}"}`);
+        for (const name of [...names, "generated", "copied"])
+          expect(metrics).toContain(`_reconcile_duration{name="${name}",namespace="${t.ns}"}`);
       });
     };
     const counts = [await reads(), await writes()];
@@ -48,7 +65,13 @@ export function restarting(world: World) {
     const silent = await serve(context, () => undefined);
     const contacts = [];
     const unlisted = await serve(context, (request, response) => response.end(void contacts.push(request.url)));
-    const args = ["--features=external", "--leave-unsupported", `--store-allowed-servers=${t.vault.url},${silent}`, "--store-timeout=1s", `--namespaces=${t.ns}`];
+    const args = [
+      "--features=external",
+      "--leave-unsupported",
+      `--store-allowed-servers=${t.vault.url},${silent}`,
+      "--store-timeout=1s",
+      `--namespaces=${t.ns}`,
+    ];
     await world.operator.restart({ args });
     const finalizers = ["externalsecrets.external-secrets.io/externalsecret-cleanup"];
     const data = [entry("password", t.key())];

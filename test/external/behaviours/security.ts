@@ -23,7 +23,10 @@ export function security(world: World) {
     await t.put("app", { password: "one" });
     await t.vaultStore("vault", { auth: undefined });
     await t.store("aws", { aws: { service: "SecretsManager", region: "eu-west-1" } });
-    await t.generator("ClusterGenerator", t.ns, { kind: "ECRAuthorizationToken", generator: { ecrAuthorizationTokenSpec: { region: "eu-west-1" } } });
+    await t.generator("ClusterGenerator", t.ns, {
+      kind: "ECRAuthorizationToken",
+      generator: { ecrAuthorizationTokenSpec: { region: "eu-west-1" } },
+    });
     await t.externalSecret("app", { data: [entry("password", t.key())] });
     await t.externalSecret("ecr", { dataFrom: [generated("ClusterGenerator", t.ns)] });
     await t.failing("app", /403/);
@@ -50,7 +53,10 @@ export function security(world: World) {
     const t = await world.tenant();
     await t.put("app", { password: "one" });
     const secretStoreRef = await t.clusterStore({ provider: t.vaultProvider() });
-    expect(conditionOf(await t.ready(t.ns, "ClusterSecretStore"))).toMatchObject({ reason: "Valid", message: expect.stringContaining("consumer") });
+    expect(conditionOf(await t.ready(t.ns, "ClusterSecretStore"))).toMatchObject({
+      reason: "Valid",
+      message: expect.stringContaining("consumer"),
+    });
     await t.externalSecret("app", { secretStoreRef, data: [entry("password", t.key())] });
     await t.holds("app", { password: "one" });
     await t.remove("Secret", "root");
@@ -61,7 +67,9 @@ export function security(world: World) {
   test("conditions decide which namespaces may use a ClusterSecretStore, as they change", async () => {
     const t = await world.tenant();
     await t.put("app", { password: "one" });
-    const secretStoreRef = await t.clusterStore({ conditions: [{ namespaces: ["other"] }, { namespaceSelector: { matchLabels: { vault: t.ns } } }] });
+    const secretStoreRef = await t.clusterStore({
+      conditions: [{ namespaces: ["other"] }, { namespaceSelector: { matchLabels: { vault: t.ns } } }],
+    });
     await t.externalSecret("app", { secretStoreRef, data: [entry("password", t.key())] });
     await t.failing("app", /conditions do not permit/);
     await t.patch("Namespace", t.ns, { metadata: { labels: { vault: t.ns } } });
@@ -75,23 +83,37 @@ export function security(world: World) {
 
   test("allowed-paths holds for reads, finds and pushes, however the key is spelt", async () => {
     const [t, victim] = await Promise.all([world.tenant(), world.tenant()]);
-    await Promise.all([t.put("app", { password: "mine" }), victim.put("app", { password: "theirs" }), t.secret("source", { a: "b" })]);
+    await Promise.all([
+      t.put("app", { password: "mine" }),
+      victim.put("app", { password: "theirs" }),
+      t.secret("source", { a: "b" }),
+    ]);
     const secretStoreRef = await t.clusterStore({}, { "sealwright.dev/allowed-paths": "secret/{namespace}" });
     const keys = [victim.key(), `secret/data/${victim.key()}`, `${t.ns}/../${victim.key()}`, `${t.ns}x/app`];
-    for (const [index, key] of keys.entries()) await t.externalSecret(`out-${index}`, { secretStoreRef, data: [entry("password", key)] });
+    for (const [index, key] of keys.entries())
+      await t.externalSecret(`out-${index}`, { secretStoreRef, data: [entry("password", key)] });
     for (const index of keys.keys()) await t.failing(`out-${index}`, /allowed-paths|".." part/);
     await t.externalSecret("escaped", { secretStoreRef, data: [entry("password", `${t.ns}/%2e%2e/${victim.key()}`)] });
     await t.failing("escaped", /no such secret/);
-    await t.pushSecret("push", { secretStoreRefs: [secretStoreRef], data: [{ match: { remoteRef: { remoteKey: victim.key("new") } } }] });
+    await t.pushSecret("push", {
+      secretStoreRefs: [secretStoreRef],
+      data: [{ match: { remoteRef: { remoteKey: victim.key("new") } } }],
+    });
     await t.failing("push", /allowed-paths/, "PushSecret");
-    await t.externalSecret("found", { secretStoreRef, dataFrom: [t, victim].map(({ ns }) => ({ find: { path: ns, name: { regexp: "app" } } })) });
+    await t.externalSecret("found", {
+      secretStoreRef,
+      dataFrom: [t, victim].map(({ ns }) => ({ find: { path: ns, name: { regexp: "app" } } })),
+    });
     await t.holds("found", { [`${t.ns}_app`]: '{"password":"mine"}' });
   });
 
   test("a template cannot mint a token", async () => {
     const t = await world.tenant();
     await t.put("app", { password: "one" });
-    const template = { type: "kubernetes.io/service-account-token", metadata: { annotations: { "kubernetes.io/service-account.name": "admin" } } };
+    const template = {
+      type: "kubernetes.io/service-account-token",
+      metadata: { annotations: { "kubernetes.io/service-account.name": "admin" } },
+    };
     await t.externalSecret("app", { data: [entry("password", t.key())], target: { template } });
     await t.failing("app", /grants access to the cluster/);
     expect(await t.data("app")).toBeUndefined();
@@ -108,13 +130,19 @@ export function security(world: World) {
       else response.end("{}");
     });
     await t.vaultStore("hostile", { server });
-    const messages = { redirect: /redirects to another server/, flood: /more than 8 MiB/, echo: /unexpected answer \(500\)/ };
+    const messages = {
+      redirect: /redirects to another server/,
+      flood: /more than 8 MiB/,
+      echo: /unexpected answer \(500\)/,
+    };
     for (const [name, message] of Object.entries(messages)) {
       await t.externalSecret(name, { secretStoreRef: { name: "hostile" }, data: [entry("password", name)] });
       await t.failing(name, message);
     }
     expect(stolen).toEqual([]);
-    expect(JSON.stringify([await t.cluster.events(t.ns), await t.get("ExternalSecret", "echo")]) + world.operator.logs()).not.toContain("internal-page-text");
+    expect(
+      JSON.stringify([await t.cluster.events(t.ns), await t.get("ExternalSecret", "echo")]) + world.operator.logs(),
+    ).not.toContain("internal-page-text");
     await t.remove("ExternalSecret", "flood");
   });
 }

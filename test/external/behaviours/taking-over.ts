@@ -7,7 +7,13 @@ const sha3 = (text) => createHash("sha3-224").update(text).digest("hex");
 const FINALIZER = "externalsecrets.external-secrets.io/externalsecret-cleanup";
 const DATA_HASH = "reconcile.external-secrets.io/data-hash";
 const FIRST_VERSION = "1-f47fe3c0b255b6dd8047cdffa772587bb829efe7a1cb70febeda2eb2";
-const hashOf = (data) => sha3(`map[${Object.keys(data).sort().map((key) => `${key}:[${Buffer.from(data[key]).join(" ")}]`).join(" ")}]`);
+const hashOf = (data) =>
+  sha3(
+    `map[${Object.keys(data)
+      .sort()
+      .map((key) => `${key}:[${Buffer.from(data[key]).join(" ")}]`)
+      .join(" ")}]`,
+  );
 
 export function takingOver(world: World) {
   /** Leaves an ExternalSecret and its Secret as External Secrets Operator would, behind a store of its class. */
@@ -15,16 +21,38 @@ export function takingOver(world: World) {
     await t.store("handed", t.vaultProvider(), { controller: "upstream" });
     await t.put("app", { password: "newer" });
     await t.settled();
-    const { metadata } = await t.externalSecret("app", { secretStoreRef: { name: "handed" }, data: [entry("password", t.key())], ...spec }, { finalizers });
-    const ownerReferences = [{ apiVersion: API, kind: "ExternalSecret", name: "app", uid: metadata.uid, controller: true, blockOwnerDeletion: true }];
-    const labels = { "reconcile.external-secrets.io/managed": "true", ...(owned && { "reconcile.external-secrets.io/created-by": sha3(`${t.ns}/app`) }) };
+    const { metadata } = await t.externalSecret(
+      "app",
+      { secretStoreRef: { name: "handed" }, data: [entry("password", t.key())], ...spec },
+      { finalizers },
+    );
+    const ownerReferences = [
+      {
+        apiVersion: API,
+        kind: "ExternalSecret",
+        name: "app",
+        uid: metadata.uid,
+        controller: true,
+        blockOwnerDeletion: true,
+      },
+    ];
+    const labels = {
+      "reconcile.external-secrets.io/managed": "true",
+      ...(owned && { "reconcile.external-secrets.io/created-by": sha3(`${t.ns}/app`) }),
+    };
     const secret = {
       metadata: { name: "app", labels, annotations: { [DATA_HASH]: hashOf(data) }, ...(owned && { ownerReferences }) },
       data: Object.fromEntries(Object.entries(data).map(([key, value]) => [key, base64(value)])),
     };
-    const { body: before } = await t.cluster.request("POST", `/api/v1/namespaces/${t.ns}/secrets?fieldManager=externalsecrets.external-secrets.io/app`, secret);
+    const { body: before } = await t.cluster.request(
+      "POST",
+      `/api/v1/namespaces/${t.ns}/secrets?fieldManager=externalsecrets.external-secrets.io/app`,
+      secret,
+    );
     const time = new Date(Date.now() - 60_000).toISOString().replace(/\.\d+/, "");
-    const conditions = [{ type: "Ready", status: "True", reason: "SecretSynced", message: "secret synced", lastTransitionTime: time }];
+    const conditions = [
+      { type: "Ready", status: "True", reason: "SecretSynced", message: "secret synced", lastTransitionTime: time },
+    ];
     const status = { refreshTime: time, syncedResourceVersion: FIRST_VERSION, binding: { name: "app" }, conditions };
     await t.patch("ExternalSecret", "app/status", { status });
     await t.settled();
@@ -43,7 +71,10 @@ export function takingOver(world: World) {
     await t.externalSecret("app", { dataFrom: [{ extract: { key: t.key() } }] });
     expect((await t.ready("app")).status.syncedResourceVersion).toBe(FIRST_VERSION);
     expect((await t.get("Secret", "app")).metadata).toMatchObject({
-      labels: { "reconcile.external-secrets.io/managed": "true", "reconcile.external-secrets.io/created-by": sha3(`${t.ns}/app`) },
+      labels: {
+        "reconcile.external-secrets.io/managed": "true",
+        "reconcile.external-secrets.io/created-by": sha3(`${t.ns}/app`),
+      },
       annotations: { [DATA_HASH]: "1bed8bcbcb4547ffe19a19cd47d9078e84aa6598266d86b99f992d64" },
       managedFields: [{ manager: "externalsecrets.external-secrets.io/app", operation: "Update" }],
     });
@@ -53,13 +84,19 @@ export function takingOver(world: World) {
     const t = await world.tenant();
     await t.generator("Password", "pw");
     const dataFrom = [generated("Password", "pw", { rewrite: [{ regexp: { source: "password", target: "made" } }] })];
-    const { before, after, status } = await leftByUpstream(t, { dataFrom }, { password: "older", made: "generated-long-ago" });
+    const { before, after, status } = await leftByUpstream(
+      t,
+      { dataFrom },
+      { password: "older", made: "generated-long-ago" },
+    );
     const { uid, labels, annotations, ownerReferences } = before.metadata;
     expect(after).toMatchObject({ data: before.data, metadata: { uid, labels, annotations, ownerReferences } });
     expect((await t.ready("app")).status).toMatchObject(status);
     expect((await t.audit(`secret/data/${t.key()}`)).filter(({ request }) => request.operation === "read")).toEqual([]);
 
-    await t.patch("ExternalSecret", "app", { spec: { data: [entry("password", t.key()), entry("again", t.key(), "password")] } });
+    await t.patch("ExternalSecret", "app", {
+      spec: { data: [entry("password", t.key()), entry("again", t.key(), "password")] },
+    });
     await t.holds("app", { password: "newer", again: "newer", made: "generated-long-ago" });
   });
 
@@ -67,7 +104,11 @@ export function takingOver(world: World) {
     const t = await world.tenant();
     await t.generator("UUID", "id");
     const template = (more) => ({ template: { data: { url: "pg://{{ .uuid }}", plain: "{{ .password }}", ...more } } });
-    await leftByUpstream(t, { dataFrom: [generated("UUID", "id")], target: template({}) }, { url: "pg://old", plain: "older" });
+    await leftByUpstream(
+      t,
+      { dataFrom: [generated("UUID", "id")], target: template({}) },
+      { url: "pg://old", plain: "older" },
+    );
     await t.patch("ExternalSecret", "app", { spec: { target: template({ fixed: "text" }) } });
     await t.holds("app", { url: "pg://old", plain: "newer", fixed: "text" });
     await t.patch("ExternalSecret", "app", { spec: { target: template({ id: "{{ .uuid }}" }) } });
@@ -87,9 +128,16 @@ export function takingOver(world: World) {
 
   test("upstream's finalizer is honoured and released, and others are left", async () => {
     const t = await world.tenant();
-    await leftByUpstream(t, { target: { deletionPolicy: "Delete" } }, { password: "older" }, { finalizers: [FINALIZER, "example.com/other"] });
+    await leftByUpstream(
+      t,
+      { target: { deletionPolicy: "Delete" } },
+      { password: "older" },
+      { finalizers: [FINALIZER, "example.com/other"] },
+    );
     await t.remove("ExternalSecret", "app");
-    await eventually(async () => expect((await t.get("ExternalSecret", "app")).metadata.finalizers).toEqual(["example.com/other"]));
+    await eventually(async () =>
+      expect((await t.get("ExternalSecret", "app")).metadata.finalizers).toEqual(["example.com/other"]),
+    );
     expect(await t.data("app")).toBeUndefined();
   });
 
@@ -98,7 +146,9 @@ export function takingOver(world: World) {
     const finalizer = (name) => `externalsecrets.external-secrets.io/ces-${name}`;
     await t.patch("Namespace", t.ns, { metadata: { finalizers: [finalizer(t.ns), finalizer("leaked")] } });
     const spec = { externalSecretSpec: { secretStoreRef: { name: "vault" }, data: [entry("password", t.key())] } };
-    await t.object(API, "ClusterExternalSecret", t.ns, spec, { finalizers: ["externalsecrets.external-secrets.io/clusterexternalsecret-cleanup"] });
+    await t.object(API, "ClusterExternalSecret", t.ns, spec, {
+      finalizers: ["externalsecrets.external-secrets.io/clusterexternalsecret-cleanup"],
+    });
     await t.settled();
     await t.remove("ClusterExternalSecret", t.ns);
     await t.gone("ClusterExternalSecret", t.ns);

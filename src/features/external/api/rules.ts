@@ -3,7 +3,7 @@ import { Problem, problemOf } from "../../../converge/problem.ts";
 import { parseDuration } from "../../../kube/duration.ts";
 import { cronOf } from "../sync/schedule.ts";
 import { isSecretKey } from "../values/keys.ts";
-import { compilePattern } from "../values/pattern.ts";
+import { checkPattern } from "../values/pattern.ts";
 import type { DataFromEntry, ExternalSecretSpec, Template } from "./external-secret.ts";
 import type { PushSecretSpec } from "./push-secret.ts";
 
@@ -28,7 +28,7 @@ function* durationFaults(place: string, text: string): Faults {
 }
 
 function* patternFaults(place: string, patterns: (string | undefined)[]): Faults {
-  for (const pattern of patterns) if (pattern) yield* failureOf(place, () => compilePattern(pattern));
+  for (const pattern of patterns) if (pattern) yield* failureOf(place, () => checkPattern(pattern));
 }
 
 function* templateFaults(template: Template | undefined): Faults {

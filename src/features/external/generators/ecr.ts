@@ -14,10 +14,7 @@ export const ecrToken: GeneratorDefinition<z.infer<typeof schema>> = {
   unsupported: ({ scope }) => (scope === "public" ? `ECR scope "public"` : undefined),
   usesOperatorIdentity: usesDefaultChain,
   async generate(spec, connection) {
-    const { ECRClient, GetAuthorizationTokenCommand } = await import("@aws-sdk/client-ecr");
-    const account = await (await import("../providers/aws/account.ts")).openAccount(spec, connection);
-    const ask = () => account.client("ECR", ECRClient).send(new GetAuthorizationTokenCommand({}));
-    const [grant] = (await account.call("ecr:GetAuthorizationToken", ask))?.authorizationData ?? [];
+    const grant = await (await import("../providers/aws/ecr.ts")).authorize(spec, connection);
     const [, username, password] =
       /^(.*?):(.*)$/s.exec(Buffer.from(grant?.authorizationToken ?? "", "base64").toString()) ?? [];
     if (!username || !password || !grant?.expiresAt) throw new Problem("InvalidReply", "ECR's answer holds no token.");

@@ -35,8 +35,7 @@ function treat(value: Buffer, { decodingStrategy, nullBytePolicy }: Treatment): 
 
 async function shape(raw: Values, { rewrite = [], extract, find }: DataFromEntry): Promise<Values> {
   const treatment: Treatment = extract ?? find ?? {};
-  const named =
-    rewrite.length > 0 ? rewriteKeys(raw, rewrite) : convertKeys(raw, treatment.conversionStrategy);
+  const named = rewrite.length > 0 ? rewriteKeys(raw, rewrite) : convertKeys(raw, treatment.conversionStrategy);
   const shaped: Values = new Map();
   for (const [key, value] of checkKeys(await named))
     shaped.set(key, await within(`key "${key}"`, () => treat(value, treatment)));

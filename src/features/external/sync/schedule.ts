@@ -76,5 +76,6 @@ export function scheduleOf(object: Declared<SyncStatus>, timing: Timing, now: nu
   return { policy, nextAfter, due, forced };
 }
 
-/** Credentials are replaced with a third of their life left. */
-export const renewalTime = (expires: number, now: number): number => now + Math.max(((expires - now) * 2) / 3, 2000);
+/** Credentials are replaced with a third of their life left. An end in the past shows a wrong clock, not a need to spin. */
+export const renewalTime = (expires: number, now: number): number =>
+  now + (expires < now - CLOCK_SKEW_MS ? 5 * CLOCK_SKEW_MS : Math.max(((expires - now) * 2) / 3, 2000));

@@ -1,7 +1,6 @@
-import { isUtf8 } from "node:buffer";
 import type { Job } from "../../../converge/controller.ts";
-import { Problem } from "../../../converge/problem.ts";
 import type { Reference } from "../../../converge/references.ts";
+import { render } from "../../../template/render.ts";
 import type { Template } from "../api/external-secret.ts";
 import { within } from "../api/read.ts";
 import type { Context } from "../context.ts";
@@ -38,7 +37,6 @@ export async function renderTemplate(
   template: Template,
   values: Values,
 ): Promise<Rendered> {
-  const { render } = await import("../../../template/render.ts");
   const delimiters = { left: options.templateLeftDelimiter, right: options.templateRightDelimiter };
   const run = async (name: string, source: string | Buffer) =>
     (await render(source, values, { name, dialect: "external", delimiters })).output;
@@ -71,26 +69,4 @@ export async function renderTemplate(
   return result;
 }
 
-/** Scalars keep their spelling, so that a password such as `007` or `no` is not turned into a number or `false`. */
-async function keysAndValues(output: Buffer): Promise<Values> {
-  const { parseDocument } = await import("yaml");
-  const document = parseDocument(output.toString(), { schema: "failsafe", prettyErrors: false, uniqueKeys: false });
-  const unusable = new Problem(
-    "TemplateError",
-    "the output is not a YAML map of strings. Pipe each value through quote or toJson.",
-  );
-  if (document.errors.length > 0 || !isUtf8(output)) throw unusable;
-  let map: unknown;
-  try {
-    map = document.toJS({ mapAsMap: true }) ?? new Map();
-  } catch {
-    throw unusable;
-  }
-  if (!(map instanceof Map)) throw unusable;
-  const values: Values = new Map();
-  for (const [key, value] of map as Map<unknown, unknown>) {
-    if (typeof key !== "string" || (typeof value !== "string" && value !== null)) throw unusable;
-    values.set(key, Buffer.from(value ?? ""));
-  }
-  return values;
-}
+const keysAndValues = async (output: Buffer) => (await import("../values/pairs.ts")).keysAndValues(output);

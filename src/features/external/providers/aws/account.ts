@@ -6,6 +6,7 @@ import {
   type Credentials,
   type Tag,
 } from "@aws-sdk/client-sts";
+import { defaultProvider } from "@aws-sdk/credential-provider-node";
 import { Problem } from "../../../../converge/problem.ts";
 import type { SecretKeyRef } from "../../api/references.ts";
 import type { Access, Closable, Connection, Environment } from "../provider.ts";
@@ -134,7 +135,7 @@ async function exchange(
 async function baseOf(config: AwsIdentity, access: Access): Promise<[unknown, (account: Account) => Source]> {
   if (usesDefaultChain(config)) {
     access.operatorIdentity();
-    const { defaultProvider } = await import("@aws-sdk/credential-provider-node");
+
     return [
       "operator",
       () => defaultProvider({ clientConfig: { region: config.region, endpoint: process.env.AWS_STS_ENDPOINT } }),

@@ -165,7 +165,9 @@ class SecretsManager implements Provider {
         return async () => {
           const command = new TagResourceCommand({ SecretId, Tags: toTagList(options.tags) });
           if (!tagged) await this.#call("TagResource", () => this.#client.send(command));
-          return same || this.#swap(SecretId, current?.id, next, binary);
+          // A whole value takes nothing from the one that it replaces, so there is no update to lose.
+          const basis = pushes.every(({ property }) => property) ? current?.id : undefined;
+          return same || this.#swap(SecretId, basis, next, binary);
         };
       },
       remove: async (property) => {

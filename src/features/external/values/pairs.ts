@@ -1,0 +1,27 @@
+import { isUtf8 } from "node:buffer";
+import { parseDocument } from "yaml";
+import { Problem } from "../../../converge/problem.ts";
+import type { Values } from "./keys.ts";
+
+/** Scalars keep their spelling, so that a password such as `007` or `no` is not turned into a number or `false`. */
+export function keysAndValues(output: Buffer): Values {
+  const document = parseDocument(output.toString(), { schema: "failsafe", prettyErrors: false, uniqueKeys: false });
+  const unusable = new Problem(
+    "TemplateError",
+    "the output is not a YAML map of strings. Pipe each value through quote or toJson.",
+  );
+  if (document.errors.length > 0 || !isUtf8(output)) throw unusable;
+  let map: unknown;
+  try {
+    map = document.toJS({ mapAsMap: true }) ?? new Map();
+  } catch {
+    throw unusable;
+  }
+  if (!(map instanceof Map)) throw unusable;
+  const values: Values = new Map();
+  for (const [key, value] of map as Map<unknown, unknown>) {
+    if (typeof key !== "string" || (typeof value !== "string" && value !== null)) throw unusable;
+    values.set(key, Buffer.from(value ?? ""));
+  }
+  return values;
+}
