@@ -1,0 +1,49 @@
+import type { Contender } from "./rig.ts";
+
+export interface Settings {
+  /** Scales a number of objects, for a quick trial. */
+  sized(count: number): number;
+  runs: number;
+  peer(kind: "sealed" | "external"): Contender | undefined;
+}
+
+/** One line of the table. */
+export interface Result {
+  work: string;
+  unit: string;
+  ours: number;
+  /** What `ours` is compared with, if the target is a ratio. */
+  floor?: number;
+  peer?: number;
+  /** The most that `ours / floor`, or else `ours`, may be. */
+  limit?: number;
+  /** How many times faster than the peer we must be. */
+  lead?: number;
+  /** The label of its bar, if it is in the chart. */
+  bar?: string;
+}
+
+export type Row = (settings: Settings) => Promise<Result[]>;
+
+const figure = (value: number) =>
+  Number.isInteger(value) || value >= 100 ? Math.round(value).toLocaleString("en") : value.toPrecision(3);
+
+export const ratio = (value: number) => `${value.toFixed(value < 10 ? 2 : 1)}×`;
+
+export function holds({ ours, floor, peer, limit = Infinity, lead }: Result): boolean {
+  return ours / (floor ?? 1) <= limit && (peer === undefined || lead === undefined || peer / ours >= lead);
+}
+
+export function table(results: Result[]): string {
+  const lines = results.map((result) => {
+    const { work, unit, ours, floor, peer, limit, lead } = result;
+    const amount = (value) => (value === undefined ? "" : `${figure(value)} ${unit}`.trim());
+    const againstPeer =
+      lead === undefined ? "" : lead === 1 ? ", ahead of the peer" : `, ${lead}× faster than the peer`;
+    const target = `${limit === 0 ? "none" : `≤ ${floor ? `${limit}×` : amount(limit)}`}${againstPeer}`;
+    const verdict = limit === undefined ? ["", ""] : [target, holds(result) ? "yes" : "**no**"];
+    return [work, amount(ours), amount(floor), floor ? ratio(ours / floor) : "", amount(peer), ...verdict];
+  });
+  const header = ["Work", "Sealwright", "Floor", "Ratio", "Peer", "Target", "Met"];
+  return [header, header.map(() => "---"), ...lines].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
+}

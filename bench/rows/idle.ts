@@ -1,0 +1,42 @@
+import { randomBytes } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { SEALED_SECRETS } from "../../src/features/sealed/schema.ts";
+import { inParallel } from "../bare.ts";
+import { loadSealedSecrets } from "../loads.ts";
+import type { Row } from "../result.ts";
+import { onRig, peakMemory, range } from "../rig.ts";
+
+const IDLE_MS = 10_000;
+
+/** One SealedSecret shows when the contender has started. */
+const measure = (contender, unrelated) =>
+  onRig({}, async (rig) => {
+    await loadSealedSecrets(rig, { objects: 1 });
+    const data = { blob: randomBytes(100_000).toString("base64") };
+    await inParallel(range(unrelated), (index) =>
+      rig.admin.post("/api/v1/namespaces/default/secrets", { metadata: { name: `other-${index}` }, data }),
+    );
+    const { seconds, running } = await rig.coldStart(contender, SEALED_SECRETS);
+    await sleep(IDLE_MS);
+    return { seconds, memory: await peakMemory(running.pid) };
+  });
+
+export const idle: Row = async ({ sized, peer }) => {
+  const unrelated = sized(2000);
+  const [alone, crowded] = [await measure("sealwright", 0), await measure("sealwright", unrelated)];
+  const [peerAlone, peerCrowded] = peer("sealed")
+    ? [await measure(peer("sealed"), 0), await measure(peer("sealed"), unrelated)]
+    : [];
+  return [
+    { work: "From start to the first Secret", unit: "s", ours: alone.seconds, peer: peerAlone?.seconds },
+    { work: "Peak memory, idle", unit: "MiB", ours: alone.memory, peer: peerAlone?.memory, limit: 110 },
+    {
+      work: `Peak memory beside ${unrelated.toLocaleString("en")} unrelated Secrets of 100 kB; the floor is idle`,
+      unit: "MiB",
+      ours: crowded.memory,
+      floor: alone.memory,
+      peer: peerCrowded?.memory,
+      limit: 1.25,
+    },
+  ];
+};
