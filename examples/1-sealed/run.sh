@@ -7,4 +7,6 @@ kubectl wait -n shop sealedsecret/db --for=condition=Ready --timeout=60s
 kubectl get -n shop sealedsecret/db secret/db
 
 # Try: kubectl delete -n shop secret db && kubectl get -n shop secret db
+# Try: sealwright status -A
+# Try: sealwright explain shop/db
 # Try: sealwright seal --name api -n shop --from-literal token=hunter2 -o yaml

@@ -7,7 +7,7 @@ import { InputError } from "../manifests/error.ts";
 import { readBytes, readSource, replaceFile } from "../manifests/files.ts";
 import { parseManifests, type Manifest } from "../manifests/manifest.ts";
 import { printDocuments, type Format } from "../manifests/print.ts";
-import { isSecret, readSecret } from "../manifests/secret.ts";
+import { isSecret, readSecret, resemblesSecret } from "../manifests/secret.ts";
 import { Source } from "../manifests/source.ts";
 import { namespaceOption } from "./connection.ts";
 import { commaSeparated, EnvOption, GoStyleCommand, oneOf, repeated } from "./flags.ts";
@@ -169,8 +169,8 @@ async function inputsFromFile(options: Options): Promise<(Input | Manifest)[]> {
   if (manifests.length === 0) throw new InputError(source.name, undefined, "there is no Secret in it");
   if (options.name && manifests.filter(isSecret).length > 1) throw new UsageError("--name cannot name several Secrets");
   return manifests.map((each) => {
-    if (!isSecret(each) && options.passThrough) return each;
-    if (!isSecret(each)) {
+    if (!resemblesSecret(each) && options.passThrough) return each;
+    if (!resemblesSecret(each)) {
       throw each.error(["kind"], `this is a ${each.kind}, not a Secret. To copy it to the output, pass --pass-through`);
     }
     return {

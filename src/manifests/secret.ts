@@ -50,6 +50,16 @@ export function decodeBase64(text: string): Buffer | undefined {
 /** Other API groups have kinds named Secret too. */
 export const isSecret = ({ kind, apiVersion }: Manifest): boolean => kind === "Secret" && !apiVersion.includes("/");
 
+/** A Secret, or what was meant for one: a slip in its kind or version must not let its values pass unnoticed. */
+export function resemblesSecret(manifest: Manifest): boolean {
+  const kind = manifest.kind
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^a-z]/g, "");
+  if (manifest.apiVersion.includes(".")) return false;
+  return /^secret(s|list)?$/.test(kind) || (kind !== "sealedsecret" && manifest.node(["stringData"]) !== undefined);
+}
+
 /**
  * Reads a Secret that is about to be encrypted. Whatever would be lost, changed or left readable is an InputError.
  *

@@ -126,6 +126,7 @@ test.concurrent("several Secrets come out as separate documents, with other kind
 test.concurrent.for([
   ["a broken document after a good one", `${SECRET}---\nkind: "Secret\n`, "", /in.yaml:15: not valid YAML/],
   ["JSON that is cut short", '{"kind": "Secret",\n"data": {', "", /in.yaml:2: .* cut short/],
+  ["a misspelt Secret", SECRET.replace("Secret", "secret"), " --pass-through", /in.yaml:2: this is a secret, not a/],
   ["an empty file", "\n", "", /in.yaml: there is no Secret/],
   ["no values", "kind: Secret\nmetadata: {name: a, namespace: b}\n", "", /in.yaml:2: .*--allow-empty-data/],
   ["another namespace", SECRET, " -n prod", /in.yaml:3: namespace mismatch/],

@@ -45,10 +45,12 @@ export function hintsAnnotation(hints: ReadonlyMap<string, Hint>): string | unde
 /** The label of a place. A name that Kubernetes would refuse is an error: nothing could ever open the value. */
 export function labelOfPlace({ scope, namespace = "", name }: Place, refuse: Input["refuse"]): string {
   if (scope !== "cluster-wide" && !/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(namespace)) {
-    throw refuse(`"${namespace}" is not a valid namespace: use lower-case letters, digits and "-"`);
+    throw refuse(`${JSON.stringify(namespace)} is not a valid namespace: use lower-case letters, digits and "-"`);
   }
   if (scope === "strict" && !/^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$/.test(name)) {
-    throw refuse(`"${name}" is not a valid name for a Secret: use lower-case letters, digits, "-" and "."`);
+    throw refuse(
+      `${JSON.stringify(name)} is not a valid name for a Secret: use lower-case letters, digits, "-" and "."`,
+    );
   }
   return labelFor(scope, namespace, name);
 }

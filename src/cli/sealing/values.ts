@@ -41,7 +41,9 @@ export async function readValueFlags({ fromLiteral = [], fromFile = [], fromEnvF
   for (const path of fromEnvFile) {
     for (const { key, value, line } of parseEnvFile(await readSource(path), process.env)) {
       add(key, value, path, line);
-      if (/^(["']).*\1$/.test(value.toString()))
+      if (/\s#/.test(value.toString()))
+        warn(`${path}:${line}: as in kubectl, what follows # is part of the value of ${key}`);
+      else if (/^(["']).*\1$/.test(value.toString()))
         warn(`${path}:${line}: as in kubectl, the quotes are part of the value of ${key}`);
       else if (/^\s|\s$/.test(value.toString()))
         warn(`${path}:${line}: the spaces around the value of ${key} are part of it`);

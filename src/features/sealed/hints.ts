@@ -43,6 +43,9 @@ export function readHints(annotation: string | undefined, ciphertexts: ReadonlyM
   return hints;
 }
 
+/** The values that the annotation speaks of, whether or not their hints still hold. */
+export const hintedNames = (annotation: string | undefined): string[] => entriesOf(annotation).map(([name]) => name);
+
 function entriesOf(annotation: string | undefined): [string, unknown][] {
   if (!annotation) return [];
   try {

@@ -1,0 +1,61 @@
+import { resolve, sep } from "node:path";
+import { Command } from "commander";
+import { findManifestFiles } from "../manifests/files.ts";
+import { checkFile } from "./checks/file.ts";
+import type { Finding } from "./checks/finding.ts";
+import { outputOption, repeated } from "./flags.ts";
+import { count, examples, EXIT, note, paint, print, printJson } from "./terminal.ts";
+
+interface Options {
+  output: "text" | "json" | "github";
+  exclude?: string[];
+  strict?: true;
+}
+
+export const command = (): Command =>
+  new Command("check")
+    .summary("find mistakes in manifests, with no cluster and no key")
+    .description(
+      "Look through YAML and JSON files for plaintext Secrets, damaged or moved ciphertexts, template errors, bad " +
+        "mirror patterns and invalid ExternalSecrets. It needs no cluster and no key.",
+    )
+    .argument("<path...>", "files and folders, or - for standard input")
+    .addOption(outputOption("text", "json", "github"))
+    .option("--exclude <path>", "leave out a file or a folder; may be repeated", repeated)
+    .option("--strict", "fail on warnings too")
+    .addHelpText(
+      "after",
+      examples(
+        "sealwright check .",
+        "sealwright check -o github clusters/",
+        "kustomize build overlays/prod | sealwright check -",
+      ),
+    )
+    .action(run);
+
+async function run(paths: string[], { output, exclude = [], strict }: Options): Promise<void> {
+  const isExcluded = (file: string): boolean =>
+    exclude.some((path) => (resolve(file) + sep).startsWith(resolve(path) + sep));
+  const files = (await findManifestFiles(paths)).filter((file) => !isExcluded(file));
+  const findings: Finding[] = [];
+  for (const file of files) findings.push(...(await checkFile(file)));
+  const errors = findings.filter(({ severity }) => severity === "error").length;
+
+  if (output === "json") printJson({ files: files.length, findings });
+  else {
+    for (const finding of findings) print(output === "github" ? asAnnotation(finding) : asText(finding));
+    note(
+      `Checked ${count(files.length, "file")}: ${count(errors, "error")}, ${count(findings.length - errors, "warning")}.`,
+    );
+  }
+  if ((strict ? findings.length : errors) > 0) process.exitCode = EXIT.failed;
+}
+
+const asText = ({ file, line, severity, rule, message }: Finding): string =>
+  `${file}:${line}: ${paint(severity === "error" ? "red" : "yellow", severity)}: ${message} ${paint("dim", `[${rule}]`)}`;
+
+/** A workflow command of GitHub Actions. */
+function asAnnotation({ file, line, severity, rule, message }: Finding): string {
+  const escape = (text: string, special: RegExp): string => text.replace(special, encodeURIComponent);
+  return `::${severity} file=${escape(file, /[%\r\n:,]/g)},line=${line},title=${rule}::${escape(message, /[%\r\n]/g)}`;
+}

@@ -1,0 +1,58 @@
+import { Option, type Command } from "commander";
+import type { TargetKind } from "../converge/target.ts";
+import { keyOf } from "../kube/objects.ts";
+import { addConnectionFlags, namespaceOption, objectName, openCluster } from "./connection.ts";
+import { GoStyleCommand, oneOf, outputOption } from "./flags.ts";
+import { traceLineage, type Lineage } from "./reports/lineage.ts";
+import { Survey } from "./reports/survey.ts";
+import { asGraph, drawMermaid, drawText, stepsOf, titleOf } from "./reports/tree.ts";
+import { controllerNamespaceOption, type OperatorFlags } from "./sealing/flags.ts";
+import { examples, paint, print, printJson } from "./terminal.ts";
+
+interface Options extends OperatorFlags {
+  kind?: string;
+  output: "text" | "mermaid" | "json";
+}
+
+const KINDS: TargetKind[] = ["Secret", "ConfigMap"];
+
+export function command(): Command {
+  const explain = new GoStyleCommand("explain")
+    .summary("show where a Secret comes from, where it goes, and what is stuck")
+    .description(
+      "Draw a Secret's way from its key or store to every mirror, with the reason for each namespace that has none, " +
+        "and the next step for whatever is stuck. No value is shown.",
+    )
+    .argument("<namespace/name>", "a Secret, a mirror, or the object that makes one")
+    .addOption(namespaceOption("the namespace, for a bare name"))
+    .addOption(
+      oneOf(new Option("--kind <kind>", "which, if a Secret and a ConfigMap share the name"), ["secret", "configmap"]),
+    )
+    .addOption(outputOption("text", "mermaid", "json"))
+    .addOption(controllerNamespaceOption());
+  return addConnectionFlags(explain)
+    .addHelpText("after", examples("sealwright explain shop/db", "sealwright explain shop/db -o mermaid"))
+    .action(run);
+}
+
+async function run(argument: string, options: Options): Promise<void> {
+  const asked = await objectName(argument, options);
+  const survey = new Survey(await openCluster(options), asked.namespace, options.controllerNamespace);
+  let lineage: Lineage | undefined;
+  for (const kind of KINDS.filter((each) => !options.kind || each.toLowerCase() === options.kind)) {
+    lineage ??= await traceLineage(survey, { kind, ...asked });
+  }
+  if (!lineage) throw new Error(`nothing is named ${keyOf(asked)}, and nothing makes it. See: sealwright status -A`);
+
+  const { roots, absences } = lineage;
+  if (options.output === "json") printJson({ ...asGraph(roots), absences });
+  else if (options.output === "mermaid") print(drawMermaid(roots).join("\n"));
+  else {
+    print(drawText(roots).join("\n"));
+    const steps = stepsOf(roots);
+    if (steps.length === 1 && !steps[0]?.message) print("\nSealwright does not make, mirror or push it.");
+    const stuck = steps.filter(({ message }) => message);
+    if (stuck.length > 0) print(paint("bold", "\nNext steps"));
+    for (const step of stuck) print(`  ${titleOf(step)}: ${step.message ?? ""}`);
+  }
+}

@@ -1,0 +1,112 @@
+import { resourceOf, type TargetKind, type TargetName } from "../../converge/target.ts";
+import { PUSH_SECRETS } from "../../features/external/api/resources.ts";
+import { linkOf, REFLECTS, valueOf } from "../../features/mirror/annotations.ts";
+import { describeFault, isAutoSource, rulesOf } from "../../features/mirror/rules.ts";
+import { keyOf, type DataObject, type ObjectMeta } from "../../kube/objects.ts";
+import { failed } from "./health.ts";
+import { isSource, Mirrors, type Mirror } from "./mirrors.ts";
+import { findOrigins, foresee, parentOf, type Origin } from "./origins.ts";
+import { destinationsOf, listed, sourcesOf } from "./sources.ts";
+import { inBatches, type Survey } from "./survey.ts";
+import type { Step } from "./tree.ts";
+
+export interface Lineage {
+  roots: Step[];
+  /** The namespaces that have no mirror, and why. */
+  absences: { namespaces: string[]; reason: string }[];
+}
+
+/** Everything that leads to a Secret or ConfigMap, and follows from it. Undefined when nothing has that name. */
+export async function traceLineage(survey: Survey, asked: TargetName): Promise<Lineage | undefined> {
+  const mirrors = await Mirrors.of(survey, asked.kind);
+  const originsIn = async (namespace: string) => (asked.kind === "Secret" ? findOrigins(survey, namespace) : []);
+  const head = headOf(asked, mirrors, await originsIn(asked.namespace));
+  const origins = (await originsIn(head.namespace)).filter(
+    ({ secret, object }) => (secret || object.metadata.name) === head.name,
+  );
+  const metadata = mirrors.objects.get(head)?.metadata;
+  const followers = mirrors.of(head).sort((a, b) => (keyOf(a.target) < keyOf(b.target) ? -1 : 1));
+  if (!metadata && origins.length + followers.length === 0) return undefined;
+
+  const pushes = origins.filter(({ resource }) => resource === PUSH_SECRETS);
+  const absences = metadata && isSource(metadata) ? mirrors.absences(metadata) : [];
+  const pushSteps = pushes.map(async (push) => stepOf(push, await destinationsOf(survey, push.object)));
+  const middle: Step = {
+    ...(await headStep(survey, head, metadata, mirrors)),
+    children: [
+      ...(await Promise.all(pushSteps)),
+      ...(await inBatches(followers, (mirror) => mirrorStep(mirrors, mirror))),
+      ...absences.map(({ namespaces, reason }) => ({
+        kind: "No mirror in",
+        name: listed(namespaces),
+        detail: reason,
+        children: [],
+      })),
+    ],
+  };
+
+  const makers = origins.filter((origin) => !pushes.includes(origin));
+  const roots = await Promise.all(
+    makers.map(async (origin) => {
+      const step = stepOf({ ...origin, health: await foresee(survey, origin) }, [middle]);
+      const sources = await sourcesOf(survey, origin, metadata, step);
+      return sources.length > 0 ? sources : [step];
+    }),
+  );
+  return { roots: makers.length > 0 ? roots.flat() : [middle], absences };
+}
+
+/** The Secret at the middle of the tree: a mirror's source, or what an object of that name makes. */
+function headOf(asked: TargetName, mirrors: Mirrors, origins: Origin[]): TargetName {
+  const metadata = mirrors.objects.get(asked)?.metadata;
+  if (origins.some(({ secret }) => secret === asked.name) && !linkOf(metadata)) return asked;
+  const mirror = mirrors.all.find(({ target, link }) => link && keyOf(target) === keyOf(asked));
+  if (mirror?.link) return { ...asked, ...mirror.link.source };
+  if (metadata) return asked;
+  const named = origins.find(({ object }) => object.metadata.name === asked.name);
+  if (named) return { ...asked, name: named.secret || asked.name };
+  // Someone who expected a mirror here wants to know why there is none.
+  const source = mirrors.objects.items.find(
+    (object) => object.metadata.name === asked.name && isAutoSource(object.metadata),
+  );
+  return { ...asked, namespace: source?.metadata.namespace ?? asked.namespace };
+}
+
+async function headStep(survey: Survey, head: TargetName, metadata: ObjectMeta | undefined, mirrors: Mirrors) {
+  const step = { kind: head.kind, name: keyOf(head) };
+  if (!metadata)
+    return { ...step, detail: mirrors.objects.covers(head.namespace) ? "does not exist" : "you may not read it" };
+  const faults = rulesOf(metadata).faults.map(describeFault);
+  if (valueOf(metadata, REFLECTS) && !linkOf(metadata)) faults.push('reflects must be "namespace/name". Correct it.');
+  const health = faults.length > 0 && failed({ reason: "InvalidAnnotation", message: faults.join(" ") });
+  return { ...step, ...health, detail: await contentsOf(survey, head.kind, metadata) };
+}
+
+/** Its type and the names of its keys. */
+async function contentsOf(survey: Survey, kind: TargetKind, metadata: ObjectMeta): Promise<string | undefined> {
+  const object = await survey.peek<DataObject>(resourceOf(kind), metadata);
+  const keys = Object.keys({ ...object?.data, ...object?.binaryData });
+  return object && [object.type, listed(keys) || "no keys"].filter(Boolean).join(": ");
+}
+
+function stepOf({ resource, object: { metadata }, health }: Origin, children: Step[]): Step {
+  const parent = parentOf(metadata);
+  return {
+    kind: resource.kind,
+    name: keyOf(metadata),
+    ...health,
+    detail: parent && `made by ${parent.kind} ${parent.name}`,
+    children,
+  };
+}
+
+async function mirrorStep(mirrors: Mirrors, mirror: Mirror): Promise<Step> {
+  const detail = mirror.link?.automatic ? "automatic mirror" : "requested mirror";
+  return {
+    kind: mirror.target.kind,
+    name: keyOf(mirror.target),
+    ...(await mirrors.healthOf(mirror, true)),
+    detail,
+    children: [],
+  };
+}
