@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { eventually } from "../../support/index.ts";
+import { eventually, output, parseYaml, sealwright } from "../../support/index.ts";
 import { API, conditionOf, entry, type World } from "../world.ts";
 import { to } from "./pushing.ts";
 
@@ -68,7 +68,12 @@ export function fanningOut(world: World) {
   });
 
   test("a ClusterPushSecret pushes from each namespace that it selects", async () => {
-    const t = await world.tenant();
+const t = await world.tenant();
+if (world.crds === "upstream") {
+// That folder has no CRD for this kind. Ours is installed beside the others, as the chart would, while the operator runs.
+const crds = parseYaml(await output(sealwright(["crds"])));
+await t.cluster.apply(crds.find(({ spec }) => spec.names.kind === "ClusterPushSecret"));
+}
     const pushSecretSpec = {
       deletionPolicy: "Delete",
       secretStoreRefs: [{ name: "vault" }],

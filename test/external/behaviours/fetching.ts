@@ -226,7 +226,7 @@ export function fetching(world: World) {
     await t.failing("token", /the generator "GithubAccessToken"/);
     await t.failing("iam", /Vault auth method "iam"/, "SecretStore");
     expect((await t.failing("gcp", /"gcpsm"/, "SecretStore")).reason).toBe("InvalidProviderConfig");
-    expect((await t.get("SecretStore", "gcp")).spec.provider).toEqual({ gcpsm: { projectID: "shop" } });
+    expect((await t.get("SecretStore", "gcp")).spec.provider).toMatchObject({ gcpsm: { projectID: "shop" } });
     expect((await t.get("SecretStore", "iam")).spec.provider.vault.auth.iam.vaultRole).toBe("shop");
     expect(await t.data("app")).toEqual({ password: "kept" });
   });

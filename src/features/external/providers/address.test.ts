@@ -1,0 +1,46 @@
+// The guard is tested on its decisions. Nothing here resolves a name or opens a connection.
+import { expect, test } from "vitest";
+import { checkTenantServer, guardedLookup, parseServer } from "./address.ts";
+
+const check = (server, allowed = []) => () => checkTenantServer(parseServer(server), allowed);
+
+test.for([
+  "http://169.254.169.254",
+  "http://169.254.170.23:80/v1",
+  "http://2852039166",
+  "http://0xa9.0xfe.0xa9.0xfe",
+  "http://[::ffff:169.254.169.254]",
+  "http://[64:ff9b::169.254.169.254]",
+  "http://[fe80::1]",
+  "http://[fd00:ec2::254]",
+  "http://100.100.100.200",
+])("%s is forbidden, even when it is listed", (server) => expect(check(server, ["*"])).toThrow(/link-local or metadata/));
+
+test.for(["https://vault.example.com", "http://10.0.0.7:8200", "http://[fd12::1]"])("%s is allowed", (server) => {
+  expect(check(server)).not.toThrow();
+});
+
+test.for(["file:///etc/passwd", "vault:8200", "https://user:hunter2@vault"])("%s is not a server", (server) => {
+  expect(check(server)).toThrow(/^the server must be an http/);
+});
+
+test.for([
+  ["https://vault.example.com:8200", "vault.example.com", true],
+  ["https://a.example.com", "https://*.example.com", true],
+  ["https://a.example.com", "a.example.com:443", true],
+  ["http://a.example.com", "https://a.example.com", false],
+  ["https://a.example.com:8200", "https://a.example.com", false],
+  ["https://a.example.com.evil.test", "*.example.com", false],
+  ["https://evil.test/a.example.com", "*.example.com", false],
+])("%s with the list %s: %s", ([server, entry, allowed]) => {
+  if (allowed) expect(check(server, [entry])).not.toThrow();
+  else expect(check(server, [entry])).toThrow(/--store-allowed-servers/);
+});
+
+test("a name is judged by every address that it resolves to", async () => {
+  const verdict = (found) => new Promise((resolve) => guardedLookup((_name, _options, answer) => answer(null, found, 4))("vault.test", {}, resolve));
+  expect(await verdict([{ address: "10.0.0.7" }])).toBeNull();
+  for (const found of ["169.254.169.254", [{ address: "10.0.0.7" }, { address: "fe80::1%eth0" }]]) {
+    expect(await verdict(found)).toMatchObject({ reason: "ForbiddenServer" });
+  }
+});

@@ -1,0 +1,224 @@
+// What every provider must do. To add one, add it to `stores`: the first test fails until it is there.
+import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { providers } from "../../src/features/external/providers/index.ts";
+import { SharedObjects } from "../../src/features/external/providers/shared.ts";
+import { pushTo, removeFrom } from "../../src/features/external/push/remote.ts";
+import { startCluster, startMoto } from "../support/index.ts";
+import { awsClients } from "./aws-clients.ts";
+import { serve } from "./world.ts";
+
+let cluster, moto;
+const shared = new SharedObjects();
+const region = "eu-west-1";
+
+beforeAll(async () => {
+  [cluster, moto] = await Promise.all([startCluster({ crds: "none", vault: true }), startMoto()]);
+  await cluster.vault.request("POST", "sys/mounts/old", { type: "kv" });
+  const isolated = { AWS_CONFIG_FILE: "/dev/null", AWS_SHARED_CREDENTIALS_FILE: "/dev/null", AWS_PROFILE: undefined };
+  for (const [name, value] of Object.entries({ ...moto.env, ...isolated })) vi.stubEnv(name, value);
+});
+afterAll(async () => {
+  shared.close();
+  await Promise.all([cluster?.stop(), moto?.stop()]);
+});
+
+/** In these tests a reference's name is its value. */
+function connect(name, config, retry?) {
+  const access = {
+    owner: { kind: "SecretStore", name: "contract" },
+    namespace: "shop",
+    trusted: false,
+    secret: async (ref) => Buffer.from(ref.name),
+    certificates: async () => undefined,
+  };
+  const environment = {
+    share: (identity, make) => shared.share(identity, make),
+    measure: (_provider, _call, request) => request(),
+    allowedServers: [],
+    timeoutMs: 30_000,
+    cluster: { url: cluster.server, ca: Buffer.from(cluster.ca) },
+    isKeyMaterial: () => false,
+    checkType: () => undefined,
+  };
+  const definition = providers.get(name);
+  return definition.connect(definition.schema.parse(config), { access, environment, retry });
+}
+
+const vault = (path, version) => () => ({ server: cluster.vault.url, path, version, auth: { tokenSecretRef: { name: cluster.vault.token } } });
+const aws = (service, id = "id") => () => ({
+  service,
+  region,
+  secretsManager: { forceDeleteWithoutRecovery: true },
+  auth: { secretRef: { accessKeyIDSecretRef: { name: id }, secretAccessKeySecretRef: { name: "key" } } },
+});
+const THEIRS = { password: "theirs" };
+const inVault = (path, body) => (key) => cluster.vault.request("POST", `${path}/${key}`, body);
+
+/** `plant` makes a stranger's secret. `page` is how many a listing gives at once. */
+const stores = [
+  { title: "Vault KV v2", name: "vault", config: vault("secret", "v2"), plant: inVault("secret/data", { data: THEIRS }), creates: "properties" },
+  { title: "Vault KV v1", name: "vault", config: vault("old", "v1"), plant: inVault("old", THEIRS), checkAndSet: false },
+  { title: "openBao", name: "openBao", config: vault("secret", "v2"), plant: inVault("secret/data", { data: THEIRS }), prefix: "bao-", creates: "properties" },
+  {
+    title: "Secrets Manager",
+    name: "aws",
+    config: aws("SecretsManager"),
+    plant: (Name) => awsClients(moto.url, region).secrets.createSecret({ Name, SecretString: JSON.stringify(THEIRS) }),
+    creates: "properties",
+    page: 100,
+  },
+  {
+    title: "Parameter Store",
+    name: "aws",
+    config: aws("ParameterStore"),
+    plant: (Name) => awsClients(moto.url, region).parameters.putParameter({ Name, Value: JSON.stringify(THEIRS), Type: "String" }),
+    prefix: "/contract/",
+    creates: "secrets",
+    page: 10,
+  },
+  {
+    title: "Kubernetes",
+    name: "kubernetes",
+    config: () => ({ auth: { token: { bearerToken: { name: cluster.token } } } }),
+    plant: (name) => cluster.create({ kind: "Secret", metadata: { name }, stringData: THEIRS }),
+    page: 50,
+    binary: true,
+  },
+  { title: "fake", name: "fake", config: () => ({ data: [{ key: "stranger", value: JSON.stringify(THEIRS) }] }), plant: () => undefined },
+];
+
+test("every provider is under contract", () => {
+  expect(new Set(stores.map(({ name }) => name))).toEqual(new Set(providers.keys()));
+});
+
+const source = { keys: [], labels: {}, annotations: {} };
+const pushes = (values) => Object.entries(values).map(([property, value]) => ({ property, value: Buffer.from(value), source }));
+
+describe.concurrent.for(stores)("$title", ({ name, config, plant, prefix = "", creates, page = 0, checkAndSet = true, binary }) => {
+  const open = () => connect(name, config());
+  const at = async (key, namespace = "shop") => ({ provider: await open(), key: prefix + key, options: undefined, namespace });
+  const push = async (key, values, namespace?) => pushTo(await at(key, namespace), pushes(values), true);
+  const remove = async (key, property?, namespace?) => removeFrom(await at(key, namespace), property, async () => false);
+  const read = async (key) => (await open()).read(prefix + key, {});
+  const valueOf = async (key, property) => (await read(key))?.property(property)?.toString();
+
+  test("validates, and tells absence from failure", async () => {
+    expect(await (await open()).validate()).toBe(true);
+    expect(await read("absent")).toBeUndefined();
+    expect(await remove("absent")).toBe(false);
+  });
+
+  test("reads back what was pushed, and writes only a difference", async () => {
+    const values = { password: 'π"<&>\n', "tls.crt": "dotted", empty: "" };
+    expect([await push("round-trip", values), await push("round-trip", values)]).toEqual(["written", "unchanged"]);
+    const secret = await read("round-trip");
+    for (const [key, value] of Object.entries(values)) {
+      expect([secret.property(key).toString(), secret.fields().get(key).toString()]).toEqual([value, value]);
+    }
+    expect(JSON.parse(secret.whole())).toMatchObject(values);
+    expect([secret.property("absent"), secret.fields("absent")]).toEqual([undefined, undefined]);
+  });
+
+  test("keeps other properties, and the secret goes with the last", async () => {
+    await push("parts", { a: "1", b: "2" });
+    await push("parts", { b: "3" });
+    expect(await remove("parts", "b")).toBe(true);
+    expect([await valueOf("parts", "a"), await valueOf("parts", "b")]).toEqual(["1", undefined]);
+    await remove("parts", "a");
+    expect(await read("parts")).toBeUndefined();
+  });
+
+  test("holds bytes exactly, or refuses them", async () => {
+    const bytes = Buffer.of(0xff, 0, 0xc3);
+    const pushing = push("bytes", { value: bytes });
+    if (binary) expect(await pushing.then(async () => (await read("bytes")).property("value"))).toEqual(bytes);
+    else await expect(pushing).rejects.toThrow(/not UTF-8/);
+  });
+
+  test("leaves a stranger's secret, and another namespace's, alone", async () => {
+    await plant(`${prefix}stranger`);
+    await push("neighbour", THEIRS, "other");
+    for (const key of ["stranger", "neighbour"]) {
+      await expect(push(key, { password: "mine" })).rejects.toMatchObject({ reason: "NotOwned" });
+      expect([await remove(key), await remove(key, "password"), await valueOf(key, "password")]).toEqual([false, false, "theirs"]);
+    }
+  });
+
+  if (checkAndSet) {
+    test("refuses a write that was prepared from an older state", async () => {
+      const prepare = async (values) => (await (await open()).open(`${prefix}raced`, undefined)).put(pushes(values), { namespace: "shop" });
+      for (const round of ["create", "update"]) {
+        const [first, second] = [await prepare({ a: round }), await prepare({ b: round })];
+        expect([await first(), await second()]).toEqual([true, false]);
+        expect([await valueOf("raced", "a"), await valueOf("raced", "b")]).toEqual([round, undefined]);
+      }
+    });
+  }
+
+  test("gives one secret one identity", async () => {
+    await Promise.all([push("one", { a: "1" }), push("two", { a: "1" })]);
+    const identity = async (key) => (await (await open()).open(prefix + key, undefined)).identity();
+    expect(await identity("one")).toBe(await identity("one"));
+    expect(await identity("one")).not.toBe(await identity("two"));
+  });
+
+  test("finds what is wanted, past the first page", async () => {
+    const keys = Array.from({ length: page + 3 }, (_, index) => `listed-${index}`);
+    for (const key of keys) await push(key, { key });
+    const found = await (await open()).find({ name: {} }, (each) => each.startsWith(`${prefix}listed-`) && !each.endsWith("-0"));
+    expect([...found.keys()].sort()).toEqual(keys.slice(1).map((key) => prefix + key).sort());
+    expect(JSON.parse(found.get(`${prefix}listed-2`))).toMatchObject({ key: "listed-2" });
+  });
+
+  test("creates without a race, or says why it cannot", async () => {
+    const key = `${prefix}created`;
+    const looked = async () => {
+      const provider = await open();
+      await provider.read(key, {});
+      return (property, value) => provider.creation.add(key, new Map([[property, value]]));
+    };
+    const { creation } = await open();
+    if (!creates) return expect(creation.refused).toMatch(/\w+ \w+/);
+    expect(await creation.origin(key)).toEqual({ server: expect.stringMatching(/./), mount: expect.stringMatching(/./) });
+    for (const property of creates === "properties" ? ["first", "second"] : ["first"]) {
+      const [winner, loser] = [await looked(), await looked()];
+      expect([await winner(property, "won"), await loser(property, "lost")]).toEqual([true, false]);
+      expect([await valueOf("created", "first"), await valueOf("created", property)]).toEqual(["won", "won"]);
+    }
+    if (creates === "secrets") await expect(async () => (await looked())("second", "x")).rejects.toThrow(/no check-and-set/);
+  });
+});
+
+describe("faults that the real parts do not show on demand", () => {
+  /** Answers with each of the errors in turn, and then with a value. */
+  async function awsAnswering(context, errors, retry?) {
+    const url = await serve(context, (_request, response) => {
+      const type = errors.shift();
+      response.writeHead(type ? 400 : 200, { "content-type": "application/x-amz-json-1.1" });
+      response.end(JSON.stringify(type ? { __type: type, message: "quoted-input" } : { SecretString: "value" }));
+    });
+    vi.stubEnv("AWS_SECRETSMANAGER_ENDPOINT", url);
+    context.onTestFinished(() => void vi.stubEnv("AWS_SECRETSMANAGER_ENDPOINT", undefined));
+    return connect("aws", aws("SecretsManager", url)(), retry);
+  }
+
+  test("a request that AWS throttles is repeated", async (context) => {
+    const provider = await awsAnswering(context, ["ThrottlingException"]);
+    expect((await provider.read("app", {})).whole().toString()).toBe("value");
+  });
+
+  test("AWS's refusals name the action, and are not absence", async (context) => {
+    const provider = await awsAnswering(context, ["AccessDeniedException", "ThrottlingException"], { maxRetries: 0 });
+    await expect(provider.read("app", {})).rejects.toThrow(/^AWS secretsmanager:GetSecretValue was denied\./);
+    await expect(provider.read("app", {})).rejects.toThrow(/^AWS secretsmanager:GetSecretValue is being throttled\.$/);
+  });
+
+  test("retrySettings repeats a read that Vault failed", async (context) => {
+    const statuses = [502, 429];
+    const server = await serve(context, ({ url }, response) => {
+      response.writeHead((url.endsWith("/app") && statuses.shift()) || 200).end('{"data":{"data":{"a":"b"},"metadata":{}}}');
+    });
+    const provider = await connect("vault", { server, path: "secret" }, { maxRetries: 2, retryInterval: "1ms" });
+    expect((await provider.read("app", {})).whole().toString()).toBe('{"a":"b"}');
+  });
+});
