@@ -44,21 +44,47 @@ function connect(name, config, retry?) {
   return definition.connect(definition.schema.parse(config), { access, environment, retry });
 }
 
-const vault = (path, version) => () => ({ server: cluster.vault.url, path, version, auth: { tokenSecretRef: { name: cluster.vault.token } } });
-const aws = (service, id = "id") => () => ({
-  service,
-  region,
-  secretsManager: { forceDeleteWithoutRecovery: true },
-  auth: { secretRef: { accessKeyIDSecretRef: { name: id }, secretAccessKeySecretRef: { name: "key" } } },
+const vault = (path, version) => () => ({
+  server: cluster.vault.url,
+  path,
+  version,
+  auth: { tokenSecretRef: { name: cluster.vault.token } },
 });
+const aws =
+  (service, id = "id") =>
+  () => ({
+    service,
+    region,
+    secretsManager: { forceDeleteWithoutRecovery: true },
+    auth: { secretRef: { accessKeyIDSecretRef: { name: id }, secretAccessKeySecretRef: { name: "key" } } },
+  });
 const THEIRS = { password: "theirs" };
 const inVault = (path, body) => (key) => cluster.vault.request("POST", `${path}/${key}`, body);
 
 /** `plant` makes a stranger's secret. `page` is how many a listing gives at once. */
 const stores = [
-  { title: "Vault KV v2", name: "vault", config: vault("secret", "v2"), plant: inVault("secret/data", { data: THEIRS }), creates: "properties" },
-  { title: "Vault KV v1", name: "vault", config: vault("old", "v1"), plant: inVault("old", THEIRS), checkAndSet: false },
-  { title: "openBao", name: "openBao", config: vault("secret", "v2"), plant: inVault("secret/data", { data: THEIRS }), prefix: "bao-", creates: "properties" },
+  {
+    title: "Vault KV v2",
+    name: "vault",
+    config: vault("secret", "v2"),
+    plant: inVault("secret/data", { data: THEIRS }),
+    creates: "properties",
+  },
+  {
+    title: "Vault KV v1",
+    name: "vault",
+    config: vault("old", "v1"),
+    plant: inVault("old", THEIRS),
+    checkAndSet: false,
+  },
+  {
+    title: "openBao",
+    name: "openBao",
+    config: vault("secret", "v2"),
+    plant: inVault("secret/data", { data: THEIRS }),
+    prefix: "bao-",
+    creates: "properties",
+  },
   {
     title: "Secrets Manager",
     name: "aws",
@@ -71,7 +97,8 @@ const stores = [
     title: "Parameter Store",
     name: "aws",
     config: aws("ParameterStore"),
-    plant: (Name) => awsClients(moto.url, region).parameters.putParameter({ Name, Value: JSON.stringify(THEIRS), Type: "String" }),
+    plant: (Name) =>
+      awsClients(moto.url, region).parameters.putParameter({ Name, Value: JSON.stringify(THEIRS), Type: "String" }),
     prefix: "/contract/",
     creates: "secrets",
     page: 10,
@@ -84,7 +111,12 @@ const stores = [
     page: 50,
     binary: true,
   },
-  { title: "fake", name: "fake", config: () => ({ data: [{ key: "stranger", value: JSON.stringify(THEIRS) }] }), plant: () => undefined },
+  {
+    title: "fake",
+    name: "fake",
+    config: () => ({ data: [{ key: "stranger", value: JSON.stringify(THEIRS) }] }),
+    plant: () => undefined,
+  },
 ];
 
 test("every provider is under contract", () => {
@@ -92,102 +124,128 @@ test("every provider is under contract", () => {
 });
 
 const source = { keys: [], labels: {}, annotations: {} };
-const pushes = (values) => Object.entries(values).map(([property, value]) => ({ property, value: Buffer.from(value), source }));
+const pushes = (values) =>
+  Object.entries(values).map(([property, value]) => ({ property, value: Buffer.from(value), source }));
 
-describe.concurrent.for(stores)("$title", ({ name, config, plant, prefix = "", creates, page = 0, checkAndSet = true, binary }) => {
-  const open = () => connect(name, config());
-  const at = async (key, namespace = "shop") => ({ provider: await open(), key: prefix + key, options: undefined, namespace });
-  const push = async (key, values, namespace?) => pushTo(await at(key, namespace), pushes(values), true);
-  const remove = async (key, property?, namespace?) => removeFrom(await at(key, namespace), property, async () => false);
-  const read = async (key) => (await open()).read(prefix + key, {});
-  const valueOf = async (key, property) => (await read(key))?.property(property)?.toString();
+describe.concurrent.for(stores)(
+  "$title",
+  ({ name, config, plant, prefix = "", creates, page = 0, checkAndSet = true, binary }) => {
+    const open = () => connect(name, config());
+    const at = async (key, namespace = "shop") => ({
+      provider: await open(),
+      key: prefix + key,
+      options: undefined,
+      namespace,
+    });
+    const push = async (key, values, namespace?) => pushTo(await at(key, namespace), pushes(values), true);
+    const remove = async (key, property?, namespace?) =>
+      removeFrom(await at(key, namespace), property, async () => false);
+    const read = async (key) => (await open()).read(prefix + key, {});
+    const valueOf = async (key, property) => (await read(key))?.property(property)?.toString();
 
-  test("validates, and tells absence from failure", async () => {
-    expect(await (await open()).validate()).toBe(true);
-    expect(await read("absent")).toBeUndefined();
-    expect(await remove("absent")).toBe(false);
-  });
+    test("validates, and tells absence from failure", async () => {
+      expect(await (await open()).validate()).toBe(true);
+      expect(await read("absent")).toBeUndefined();
+      expect(await remove("absent")).toBe(false);
+    });
 
-  test("reads back what was pushed, and writes only a difference", async () => {
-    const values = { password: 'π"<&>\n', "tls.crt": "dotted", empty: "" };
-    expect([await push("round-trip", values), await push("round-trip", values)]).toEqual(["written", "unchanged"]);
-    const secret = await read("round-trip");
-    for (const [key, value] of Object.entries(values)) {
-      expect([secret.property(key).toString(), secret.fields().get(key).toString()]).toEqual([value, value]);
-    }
-    expect(JSON.parse(secret.whole())).toMatchObject(values);
-    expect([secret.property("absent"), secret.fields("absent")]).toEqual([undefined, undefined]);
-  });
+    test("reads back what was pushed, and writes only a difference", async () => {
+      const values = { password: 'π"<&>\n', "tls.crt": "dotted", empty: "" };
+      expect([await push("round-trip", values), await push("round-trip", values)]).toEqual(["written", "unchanged"]);
+      const secret = await read("round-trip");
+      for (const [key, value] of Object.entries(values)) {
+        expect([secret.property(key).toString(), secret.fields().get(key).toString()]).toEqual([value, value]);
+      }
+      expect(JSON.parse(secret.whole())).toMatchObject(values);
+      expect([secret.property("absent"), secret.fields("absent")]).toEqual([undefined, undefined]);
+    });
 
-  test("keeps other properties, and the secret goes with the last", async () => {
-    await push("parts", { a: "1", b: "2" });
-    await push("parts", { b: "3" });
-    expect(await remove("parts", "b")).toBe(true);
-    expect([await valueOf("parts", "a"), await valueOf("parts", "b")]).toEqual(["1", undefined]);
-    await remove("parts", "a");
-    expect(await read("parts")).toBeUndefined();
-  });
+    test("keeps other properties, and the secret goes with the last", async () => {
+      await push("parts", { a: "1", b: "2" });
+      await push("parts", { b: "3" });
+      expect(await remove("parts", "b")).toBe(true);
+      expect([await valueOf("parts", "a"), await valueOf("parts", "b")]).toEqual(["1", undefined]);
+      await remove("parts", "a");
+      expect(await read("parts")).toBeUndefined();
+    });
 
-  test("holds bytes exactly, or refuses them", async () => {
-    const bytes = Buffer.of(0xff, 0, 0xc3);
-    const pushing = push("bytes", { value: bytes });
-    if (binary) expect(await pushing.then(async () => (await read("bytes")).property("value"))).toEqual(bytes);
-    else await expect(pushing).rejects.toThrow(/not UTF-8/);
-  });
+    test("holds bytes exactly, or refuses them", async () => {
+      const bytes = Buffer.of(0xff, 0, 0xc3);
+      const pushing = push("bytes", { value: bytes });
+      if (binary) expect(await pushing.then(async () => (await read("bytes")).property("value"))).toEqual(bytes);
+      else await expect(pushing).rejects.toThrow(/not UTF-8/);
+    });
 
-  test("leaves a stranger's secret, and another namespace's, alone", async () => {
-    await plant(`${prefix}stranger`);
-    await push("neighbour", THEIRS, "other");
-    for (const key of ["stranger", "neighbour"]) {
-      await expect(push(key, { password: "mine" })).rejects.toMatchObject({ reason: "NotOwned" });
-      expect([await remove(key), await remove(key, "password"), await valueOf(key, "password")]).toEqual([false, false, "theirs"]);
-    }
-  });
-
-  if (checkAndSet) {
-    test("refuses a write that was prepared from an older state", async () => {
-      const prepare = async (values) => (await (await open()).open(`${prefix}raced`, undefined)).put(pushes(values), { namespace: "shop" });
-      for (const round of ["create", "update"]) {
-        const [first, second] = [await prepare({ a: round }), await prepare({ b: round })];
-        expect([await first(), await second()]).toEqual([true, false]);
-        expect([await valueOf("raced", "a"), await valueOf("raced", "b")]).toEqual([round, undefined]);
+    test("leaves a stranger's secret, and another namespace's, alone", async () => {
+      await plant(`${prefix}stranger`);
+      await push("neighbour", THEIRS, "other");
+      for (const key of ["stranger", "neighbour"]) {
+        await expect(push(key, { password: "mine" })).rejects.toMatchObject({ reason: "NotOwned" });
+        expect([await remove(key), await remove(key, "password"), await valueOf(key, "password")]).toEqual([
+          false,
+          false,
+          "theirs",
+        ]);
       }
     });
-  }
 
-  test("gives one secret one identity", async () => {
-    await Promise.all([push("one", { a: "1" }), push("two", { a: "1" })]);
-    const identity = async (key) => (await (await open()).open(prefix + key, undefined)).identity();
-    expect(await identity("one")).toBe(await identity("one"));
-    expect(await identity("one")).not.toBe(await identity("two"));
-  });
-
-  test("finds what is wanted, past the first page", async () => {
-    const keys = Array.from({ length: page + 3 }, (_, index) => `listed-${index}`);
-    for (const key of keys) await push(key, { key });
-    const found = await (await open()).find({ name: {} }, (each) => each.startsWith(`${prefix}listed-`) && !each.endsWith("-0"));
-    expect([...found.keys()].sort()).toEqual(keys.slice(1).map((key) => prefix + key).sort());
-    expect(JSON.parse(found.get(`${prefix}listed-2`))).toMatchObject({ key: "listed-2" });
-  });
-
-  test("creates without a race, or says why it cannot", async () => {
-    const key = `${prefix}created`;
-    const looked = async () => {
-      const provider = await open();
-      await provider.read(key, {});
-      return (property, value) => provider.creation.add(key, new Map([[property, value]]));
-    };
-    const { creation } = await open();
-    if (!creates) return expect(creation.refused).toMatch(/\w+ \w+/);
-    expect(await creation.origin(key)).toEqual({ server: expect.stringMatching(/./), mount: expect.stringMatching(/./) });
-    for (const property of creates === "properties" ? ["first", "second"] : ["first"]) {
-      const [winner, loser] = [await looked(), await looked()];
-      expect([await winner(property, "won"), await loser(property, "lost")]).toEqual([true, false]);
-      expect([await valueOf("created", "first"), await valueOf("created", property)]).toEqual(["won", "won"]);
+    if (checkAndSet) {
+      test("refuses a write that was prepared from an older state", async () => {
+        const prepare = async (values) =>
+          (await (await open()).open(`${prefix}raced`, undefined)).put(pushes(values), { namespace: "shop" });
+        for (const round of ["create", "update"]) {
+          const [first, second] = [await prepare({ a: round }), await prepare({ b: round })];
+          expect([await first(), await second()]).toEqual([true, false]);
+          expect([await valueOf("raced", "a"), await valueOf("raced", "b")]).toEqual([round, undefined]);
+        }
+      });
     }
-    if (creates === "secrets") await expect(async () => (await looked())("second", "x")).rejects.toThrow(/no check-and-set/);
-  });
-});
+
+    test("gives one secret one identity", async () => {
+      await Promise.all([push("one", { a: "1" }), push("two", { a: "1" })]);
+      const identity = async (key) => (await (await open()).open(prefix + key, undefined)).identity();
+      expect(await identity("one")).toBe(await identity("one"));
+      expect(await identity("one")).not.toBe(await identity("two"));
+    });
+
+    test("finds what is wanted, past the first page", async () => {
+      const keys = Array.from({ length: page + 3 }, (_, index) => `listed-${index}`);
+      for (const key of keys) await push(key, { key });
+      const found = await (
+        await open()
+      ).find({ name: {} }, (each) => each.startsWith(`${prefix}listed-`) && !each.endsWith("-0"));
+      expect([...found.keys()].sort()).toEqual(
+        keys
+          .slice(1)
+          .map((key) => prefix + key)
+          .sort(),
+      );
+      expect(JSON.parse(found.get(`${prefix}listed-2`))).toMatchObject({ key: "listed-2" });
+    });
+
+    test("creates without a race, or says why it cannot", async () => {
+      const key = `${prefix}created`;
+      const looked = async () => {
+        const provider = await open();
+        await provider.read(key, {});
+        return (property, value) => provider.creation.add(key, new Map([[property, value]]));
+      };
+      const { creation } = await open();
+      if (!creates) return expect(creation.refused).toMatch(/\w+ \w+/);
+      expect(await creation.origin(key)).toEqual({
+        server: expect.stringMatching(/./),
+        mount: expect.stringMatching(/./),
+      });
+      for (const property of creates === "properties" ? ["first", "second"] : ["first"]) {
+        const [winner, loser] = [await looked(), await looked()];
+        expect([await winner(property, "won"), await loser(property, "lost")]).toEqual([true, false]);
+        expect([await valueOf("created", "first"), await valueOf("created", property)]).toEqual(["won", "won"]);
+      }
+      if (creates === "secrets")
+        await expect(async () => (await looked())("second", "x")).rejects.toThrow(/no check-and-set/);
+    });
+  },
+);
 
 describe("faults that the real parts do not show on demand", () => {
   /** Answers with each of the errors in turn, and then with a value. */
@@ -216,7 +274,9 @@ describe("faults that the real parts do not show on demand", () => {
   test("retrySettings repeats a read that Vault failed", async (context) => {
     const statuses = [502, 429];
     const server = await serve(context, ({ url }, response) => {
-      response.writeHead((url.endsWith("/app") && statuses.shift()) || 200).end('{"data":{"data":{"a":"b"},"metadata":{}}}');
+      response
+        .writeHead((url.endsWith("/app") && statuses.shift()) || 200)
+        .end('{"data":{"data":{"a":"b"},"metadata":{}}}');
     });
     const provider = await connect("vault", { server, path: "secret" }, { maxRetries: 2, retryInterval: "1ms" });
     expect((await provider.read("app", {})).whole().toString()).toBe('{"a":"b"}');

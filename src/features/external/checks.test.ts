@@ -1,10 +1,17 @@
 import { expect, test } from "vitest";
 import { faultsIn, needsOperatorIdentity, whyCannotCreate, whyUnsupported } from "./checks.ts";
 
-const object = (kind, spec, annotations?) => ({ apiVersion: "external-secrets.io/v1", kind, metadata: { name: "app", annotations }, spec });
+const object = (kind, spec, annotations?) => ({
+  apiVersion: "external-secrets.io/v1",
+  kind,
+  metadata: { name: "app", annotations },
+  spec,
+});
 const data = [{ secretKey: "a", remoteRef: { key: "app", property: "a" } }];
-const externalSecret = (spec, annotations?) => object("ExternalSecret", { secretStoreRef: { name: "store" }, data, ...spec }, annotations);
-const pushSecret = (spec) => object("PushSecret", { secretStoreRefs: [{ name: "store" }], selector: { secret: { name: "a" } }, ...spec });
+const externalSecret = (spec, annotations?) =>
+  object("ExternalSecret", { secretStoreRef: { name: "store" }, data, ...spec }, annotations);
+const pushSecret = (spec) =>
+  object("PushSecret", { secretStoreRefs: [{ name: "store" }], selector: { secret: { name: "a" } }, ...spec });
 const store = (provider, kind = "SecretStore") => object(kind, { provider });
 const vault = (more = {}) => ({ vault: { server: "https://vault", ...more } });
 
@@ -17,8 +24,14 @@ test.for([
   [externalSecret({ dataFrom: [{ find: { name: { regexp: "(" } } }] }), /RE2/],
   [externalSecret({ target: { deletionPolicy: "Merge", creationPolicy: "None" } }), /other than None/],
   [externalSecret({ target: { template: { data: { url: "{{ nope }}" } } } }), /nope/],
-  [externalSecret({ target: { template: { templateFrom: [{ literal: "", target: "spec" }] } } }), /Data, Labels or Annotations/],
-  [externalSecret({ syncWindows: { kind: "allow", windows: [{ schedule: "often", duration: "1h" }] } }), /five cron fields/],
+  [
+    externalSecret({ target: { template: { templateFrom: [{ literal: "", target: "spec" }] } } }),
+    /Data, Labels or Annotations/,
+  ],
+  [
+    externalSecret({ syncWindows: { kind: "allow", windows: [{ schedule: "often", duration: "1h" }] } }),
+    /five cron fields/,
+  ],
   [externalSecret({}, { create: "true", "sealwright.dev/create-length": "2" }), /create-length/],
   [object("ClusterExternalSecret", { externalSecretSpec: { data } }), /names no store/],
   [pushSecret({ selector: {} }), /selector needs exactly one/],
@@ -27,19 +40,27 @@ test.for([
 ])("fault %# is found", ([faulty, message]) => expect(faultsIn(faulty)).toEqual([expect.stringMatching(message)]));
 
 test("sound objects have no fault and are supported", () => {
-  for (const sound of [externalSecret({}), pushSecret({}), store(vault())]) expect([faultsIn(sound), whyUnsupported(sound)]).toEqual([[], undefined]);
+  for (const sound of [externalSecret({}), pushSecret({}), store(vault())])
+    expect([faultsIn(sound), whyUnsupported(sound)]).toEqual([[], undefined]);
 });
 
 test("what we lack is named, also through a reference", () => {
   expect(whyUnsupported(externalSecret({}), () => store({ azurekv: {} }))).toMatch(/^SecretStore "store": .*"azurekv"/);
   expect(whyUnsupported(store(vault({ auth: { gcp: {} } })))).toMatch(/auth method "gcp"/);
   expect(whyUnsupported(store({ aws: { service: "CertificateManager", region: "x" } }))).toMatch(/CertificateManager/);
-  expect(whyUnsupported(pushSecret({ selector: { generatorRef: { kind: "Grafana", name: "a" } } }))).toMatch(/"Grafana"/);
+  expect(whyUnsupported(pushSecret({ selector: { generatorRef: { kind: "Grafana", name: "a" } } }))).toMatch(
+    /"Grafana"/,
+  );
 });
 
 test("only a namespaced store without credentials needs the operator's identity allowed", () => {
   const own = vault({ auth: { kubernetes: { role: "app" } } });
-  const stores = [store(own), store({ aws: { service: "ParameterStore", region: "x" } }), store(own, "ClusterSecretStore"), store(vault())];
+  const stores = [
+    store(own),
+    store({ aws: { service: "ParameterStore", region: "x" } }),
+    store(own, "ClusterSecretStore"),
+    store(vault()),
+  ];
   expect(stores.map(needsOperatorIdentity)).toEqual([true, true, false, false]);
 });
 
@@ -47,5 +68,7 @@ test("a store that cannot create is named", () => {
   const asking = (kind) => externalSecret({ secretStoreRef: { name: "store", kind } }, { create: "true" });
   expect(whyCannotCreate(asking(), () => store(vault()))).toBeUndefined();
   expect(whyCannotCreate(asking(), () => store(vault({ version: "v1" })))).toMatch(/no check-and-set/);
-  expect(whyCannotCreate(asking("ClusterSecretStore"), () => store(vault(), "ClusterSecretStore"))).toMatch(/create-paths/);
+  expect(whyCannotCreate(asking("ClusterSecretStore"), () => store(vault(), "ClusterSecretStore"))).toMatch(
+    /create-paths/,
+  );
 });

@@ -68,12 +68,12 @@ export function fanningOut(world: World) {
   });
 
   test("a ClusterPushSecret pushes from each namespace that it selects", async () => {
-const t = await world.tenant();
-if (world.crds === "upstream") {
-// That folder has no CRD for this kind. Ours is installed beside the others, as the chart would, while the operator runs.
-const crds = parseYaml(await output(sealwright(["crds"])));
-await t.cluster.apply(crds.find(({ spec }) => spec.names.kind === "ClusterPushSecret"));
-}
+    const t = await world.tenant();
+    if (world.crds === "upstream") {
+      // That folder has no CRD for this kind. Ours is installed beside the others, as the chart would, while the operator runs.
+      const crds = parseYaml(await output(sealwright(["crds"])));
+      await t.cluster.apply(crds.find(({ spec }) => spec.names.kind === "ClusterPushSecret"));
+    }
     const pushSecretSpec = {
       deletionPolicy: "Delete",
       secretStoreRefs: [{ name: "vault" }],

@@ -2,7 +2,10 @@
 import { expect, test } from "vitest";
 import { checkTenantServer, guardedLookup, parseServer } from "./address.ts";
 
-const check = (server, allowed = []) => () => checkTenantServer(parseServer(server), allowed);
+const check =
+  (server, allowed = []) =>
+  () =>
+    checkTenantServer(parseServer(server), allowed);
 
 test.for([
   "http://169.254.169.254",
@@ -14,7 +17,9 @@ test.for([
   "http://[fe80::1]",
   "http://[fd00:ec2::254]",
   "http://100.100.100.200",
-])("%s is forbidden, even when it is listed", (server) => expect(check(server, ["*"])).toThrow(/link-local or metadata/));
+])("%s is forbidden, even when it is listed", (server) =>
+  expect(check(server, ["*"])).toThrow(/link-local or metadata/),
+);
 
 test.for(["https://vault.example.com", "http://10.0.0.7:8200", "http://[fd12::1]"])("%s is allowed", (server) => {
   expect(check(server)).not.toThrow();
@@ -38,7 +43,10 @@ test.for([
 });
 
 test("a name is judged by every address that it resolves to", async () => {
-  const verdict = (found) => new Promise((resolve) => guardedLookup((_name, _options, answer) => answer(null, found, 4))("vault.test", {}, resolve));
+  const verdict = (found) =>
+    new Promise((resolve) =>
+      guardedLookup((_name, _options, answer) => answer(null, found, 4))("vault.test", {}, resolve),
+    );
   expect(await verdict([{ address: "10.0.0.7" }])).toBeNull();
   for (const found of ["169.254.169.254", [{ address: "10.0.0.7" }, { address: "fe80::1%eth0" }]]) {
     expect(await verdict(found)).toMatchObject({ reason: "ForbiddenServer" });

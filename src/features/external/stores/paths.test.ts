@@ -2,7 +2,9 @@ import { expect, test } from "vitest";
 import { apiPath, splitKey } from "../providers/vault/paths.ts";
 import { isUnder } from "./paths.ts";
 
-const vault = (path, version = "v2") => ({ locate: (key) => apiPath({ version }, splitKey({ path, version }, key), "data") });
+const vault = (path, version = "v2") => ({
+  locate: (key) => apiPath({ version }, splitKey({ path, version }, key), "data"),
+});
 
 test.for([
   ["secret", "v2", "a/b", "secret/data/a/b"],
@@ -15,9 +17,13 @@ test.for([
   [undefined, "v2", "team/kv/data/a", "team/kv/data/a"],
   ["secret", "v1", "secret/data/a", "secret/data/a"],
   [undefined, "v1", "secret/a", "secret/a"],
-])("under path %s of KV %s, the key %s is %s", ([path, version, key, resolved]) => expect(vault(path, version).locate(key)).toBe(resolved));
+])("under path %s of KV %s, the key %s is %s", ([path, version, key, resolved]) =>
+  expect(vault(path, version).locate(key)).toBe(resolved),
+);
 
-test.for(["a/../b", "./a", "a\nb"])("the key %j is refused", (key) => expect(() => vault("secret").locate(key)).toThrow(/the path has/));
+test.for(["a/../b", "./a", "a\nb"])("the key %j is refused", (key) =>
+  expect(() => vault("secret").locate(key)).toThrow(/the path has/),
+);
 
 test.for([
   ["secret/{namespace}", "shop/db", true],
@@ -35,5 +41,9 @@ test.for([
 
 test("a namespace that is named like the mount gets no more than its own folder", () => {
   const covers = (pattern, namespace) => isUnder("secret/data/shop/db", [pattern], namespace, vault("secret"));
-  expect([covers("{namespace}", "secret"), covers("{namespace}/*", "secret"), covers("secret/{namespace}", "data")]).toEqual([false, false, false]);
+  expect([
+    covers("{namespace}", "secret"),
+    covers("{namespace}/*", "secret"),
+    covers("secret/{namespace}", "data"),
+  ]).toEqual([false, false, false]);
 });

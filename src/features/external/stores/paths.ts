@@ -1,6 +1,9 @@
 import type { Provider } from "../providers/provider.ts";
 import { matchesGlob } from "../values/property.ts";
 
+/** Holds the namespace's place while a pattern is resolved: one named "secret" or "data" would be taken for a prefix. */
+const STAND_IN = "sealwright.namespace.stand-in";
+
 /**
  * Whether a resolved path is at or under one of the patterns. A pattern is written as a key is, and resolved as one,
  * so no other spelling of a key gets round it. `*` stays within one segment.
@@ -13,7 +16,8 @@ export function isUnder(
 ): boolean {
   const segments = path.split("/");
   return patterns.some((pattern) => {
-    const wanted = resolve(pattern.replaceAll("{namespace}", namespace).replace(/\/+$/, ""), provider).split("/");
+    const resolved = resolve(pattern.replaceAll("{namespace}", STAND_IN).replace(/\/+$/, ""), provider);
+    const wanted = resolved.replaceAll(STAND_IN, namespace).split("/");
     return wanted.length <= segments.length && wanted.every((glob, index) => matchesGlob(glob, segments[index] ?? ""));
   });
 }

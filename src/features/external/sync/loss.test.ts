@@ -9,11 +9,21 @@ test.for([
   ["it never existed", { recorded: undefined, held: false }, { action: "generate", lost: false }],
   ["it was deleted", {}, { action: "generate", lost: true }],
   ["the store was rebuilt", { recorded: rebuilt }, { action: "restore", value: "value" }],
-  ["the store was rebuilt, and the value is not proven", { recorded: rebuilt, proven: undefined }, { action: "report" }],
-  ["the server is another, with the same accessor", { recorded: { ...here, server: "https://vault namespace a" } }, { action: "report" }],
+  [
+    "the store was rebuilt, and the value is not proven",
+    { recorded: rebuilt, proven: undefined },
+    { action: "report" },
+  ],
+  [
+    "the server is another, with the same accessor",
+    { recorded: { ...here, server: "https://vault namespace a" } },
+    { action: "report" },
+  ],
   ["the mount has moved", { recorded: { ...here, path: "kv/data/db" } }, { action: "report" }],
   ["the mount could not be read", { recorded: { ...here, mount: "" } }, { action: "report" }],
   ["there is no record", { recorded: undefined }, { action: "report" }],
   ["on-loss is report", { onLoss: "report" }, { action: "report" }],
   ["on-loss is report, and the store was rebuilt", { onLoss: "report", recorded: rebuilt }, { action: "report" }],
-])("a value is absent and %s", ([, evidence, remedy]) => expect(remedyFor({ ...usual, ...evidence })).toMatchObject(remedy));
+])("a value is absent and %s", ([, evidence, remedy]) =>
+  expect(remedyFor({ ...usual, ...evidence })).toMatchObject(remedy),
+);

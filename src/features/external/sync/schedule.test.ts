@@ -5,16 +5,28 @@ import { dataHash, fieldManagerOf, hasValidHash, versionOf } from "./upstream.ts
 const HOUR = 3600_000;
 const at = (time) => Date.parse(`2026-03-02T${time}:00Z`);
 const metadata = { name: "app", generation: 1, uid: "00000000-" };
-const synced = (more = {}) => ({ metadata: { ...metadata, ...more }, status: { refreshTime: "2026-03-02T10:00:00Z", syncedResourceVersion: versionOf(metadata) } });
+const synced = (more = {}) => ({
+  metadata: { ...metadata, ...more },
+  status: { refreshTime: "2026-03-02T10:00:00Z", syncedResourceVersion: versionOf(metadata) },
+});
 
 test("the hashes are External Secrets Operator's", () => {
-  const data = new Map([["foo", Buffer.from("value1")], ["bar", Buffer.from("value2")]]);
+  const data = new Map([
+    ["foo", Buffer.from("value1")],
+    ["bar", Buffer.from("value2")],
+  ]);
   expect(dataHash(data)).toBe("1bed8bcbcb4547ffe19a19cd47d9078e84aa6598266d86b99f992d64");
   expect(versionOf(metadata)).toBe("1-f47fe3c0b255b6dd8047cdffa772587bb829efe7a1cb70febeda2eb2");
   expect(fieldManagerOf("x".repeat(27))).toMatch(/\/x{27}$/);
   expect(fieldManagerOf("x".repeat(28))).toMatch(/\/sha3\/\w{56}$/);
-  // An older release's MD5 of the same data.
-  expect(hasValidHash({ data, metadata: { annotations: { "reconcile.external-secrets.io/data-hash": "9d30b95ca81e156f9454b5ef3bfcc6ee" } } })).toBe(true);
+  // The MD5 that an older release wrote for this data.
+  const older = new Map([["targetProperty", Buffer.from("someValue")]]);
+  expect(
+    hasValidHash({
+      data: older,
+      metadata: { annotations: { "reconcile.external-secrets.io/data-hash": "9d30b95ca81e156f9454b5ef3bfcc6ee" } },
+    }),
+  ).toBe(true);
 });
 
 test.for([
@@ -32,7 +44,9 @@ test.for([
 
 test("jitter spreads objects over a tenth of the interval, and a minute at most", () => {
   const of = (uid, interval) => Math.round(jittered(interval, { metadata: { uid } }) - interval);
-  expect([of("00000000", HOUR), of("80000000", HOUR), of("ffffffff", HOUR), of("ffffffff", 10_000)]).toEqual([0, 30_000, 60_000, 1000]);
+  expect([of("00000000", HOUR), of("80000000", HOUR), of("ffffffff", HOUR), of("ffffffff", 10_000)]).toEqual([
+    0, 30_000, 60_000, 1000,
+  ]);
 });
 
 test.for([

@@ -3,7 +3,9 @@ import { expect, test } from "vitest";
 import { canonical, elements, members, parseJson, textOf } from "./json.ts";
 
 const seeded = { seed: 5, numRuns: 300 };
-const printed = fc.tuple(fc.jsonValue({ stringUnit: "binary" }), fc.constantFrom(0, 2)).map(([value, indent]) => JSON.stringify(value, null, indent));
+const printed = fc
+  .tuple(fc.jsonValue({ stringUnit: "binary" }), fc.constantFrom(0, 2))
+  .map(([value, indent]) => JSON.stringify(value, null, indent));
 
 function rebuilt(json) {
   const fields = members(json);
@@ -12,7 +14,10 @@ function rebuilt(json) {
 }
 
 test("any document is taken apart as JSON.parse reads it", () => {
-  fc.assert(fc.property(printed, (text) => void expect(rebuilt(parseJson(text))).toEqual(JSON.parse(text))), seeded);
+  fc.assert(
+    fc.property(printed, (text) => void expect(rebuilt(parseJson(text))).toEqual(JSON.parse(text))),
+    seeded,
+  );
 });
 
 test("the canonical form keeps the meaning, and is its own canonical form", () => {
@@ -21,7 +26,9 @@ test("the canonical form keeps the meaning, and is its own canonical form", () =
     expect([JSON.parse(once), canonical(once, true)]).toEqual([JSON.parse(text), once]);
   };
   fc.assert(fc.property(printed, holds), seeded);
-  expect(canonical(parseJson('{ "b": "<", "a": [12345678901234567890], "__proto__": 1 }'), true)).toBe('{"__proto__":1,"a":[12345678901234567890],"b":"\\u003c"}');
+  expect(canonical(parseJson('{ "b": "<", "a": [12345678901234567890], "__proto__": 1 }'), true)).toBe(
+    '{"__proto__":1,"a":[12345678901234567890],"b":"\\u003c"}',
+  );
 });
 
 test.for([

@@ -6,7 +6,8 @@ import { keysAndValues } from "./pairs.ts";
 
 const values = (object) => new Map(Object.entries(object).map(([key, value]) => [key, Buffer.from(value)]));
 const plain = (map) => Object.fromEntries([...map].map(([key, value]) => [key, value.toString()]));
-const rewritten = async (object, ...rewrite) => plain(await rewriteKeys(values(object), externalSecretSpec.parse({ dataFrom: [{ rewrite }] }).dataFrom[0].rewrite));
+const rewritten = async (object, ...rewrite) =>
+  plain(await rewriteKeys(values(object), externalSecretSpec.parse({ dataFrom: [{ rewrite }] }).dataFrom[0].rewrite));
 
 test("conversion spells what a key may not hold, and Unicode can be undone", async () => {
   expect(plain(await convertKeys(values({ "a/b c": "1", "": "dropped" })))).toEqual({ a_b_c: "1" });
@@ -34,8 +35,13 @@ test("a merge follows its priority, conflict and strategy settings", async () =>
   expect(await rewritten(parts, { merge: { conflictPolicy: "Ignore" } })).toEqual({ x: "b", n: '{"a":2,"z":1}' });
   const merge = { conflictPolicy: "Ignore", priority: ["a", "absent"], strategy: "JSON", into: "all" };
   await expect(rewritten(parts, { merge })).rejects.toThrow('"absent"');
-  expect(await rewritten(parts, { merge: { ...merge, priorityPolicy: "IgnoreNotFound" } })).toEqual({ ...parts, all: '{"n":{"a":2,"z":1},"x":"a"}' });
-  await expect(rewritten({ a: "hunter2" }, { merge: {} })).rejects.toThrow(/^"a" cannot be merged: it is not a JSON object\.$/);
+  expect(await rewritten(parts, { merge: { ...merge, priorityPolicy: "IgnoreNotFound" } })).toEqual({
+    ...parts,
+    all: '{"n":{"a":2,"z":1},"x":"a"}',
+  });
+  await expect(rewritten({ a: "hunter2" }, { merge: {} })).rejects.toThrow(
+    /^"a" cannot be merged: it is not a JSON object\.$/,
+  );
 });
 
 test.for([
@@ -55,6 +61,8 @@ test.for([
 test("a template's keys and values keep their spelling, and its errors quote none", () => {
   expect(plain(keysAndValues(Buffer.from("a: 007\nb: no\nc:\n")))).toEqual({ a: "007", b: "no", c: "" });
   for (const text of ["a: [hunter2", "a: {hunter2: 1}", "hunter2", "a: *hunter2"]) {
-    expect(() => keysAndValues(Buffer.from(text))).toThrow(/^the output is not a YAML map of strings\. Pipe each value through quote or toJson\.$/);
+    expect(() => keysAndValues(Buffer.from(text))).toThrow(
+      /^the output is not a YAML map of strings\. Pipe each value through quote or toJson\.$/,
+    );
   }
 });

@@ -49,6 +49,7 @@ test("any path gives JSON, nothing, or a Problem", () => {
 
 test("a glob matches what the same regular expression does", () => {
   const of = (...units) => fc.string({ unit: fc.constantFrom(...units), maxLength: 7 });
-  const holds = (glob, text) => matchesGlob(glob, text) === new RegExp(`^${glob.replaceAll("?", ".").replaceAll("*", ".*")}$`).test(text);
+  const holds = (glob, text) =>
+    matchesGlob(glob, text) === new RegExp(`^${glob.replaceAll("?", ".").replaceAll("*", ".*")}$`).test(text);
   fc.assert(fc.property(of("a", "b", "*", "?"), of("a", "b", "*"), holds), { seed: 5, numRuns: 2000 });
 });
