@@ -101,6 +101,8 @@ export class Creator {
       await created.recreating(`${label}: ${what}.`);
     }
 
+    if (wanted.length > 0) await created.creating();
+
     const valueFor = (entry: Entry) => {
       const remedy = remedies.get(entry);
       return remedy?.action === "restore" ? remedy.value : recipe.generate();

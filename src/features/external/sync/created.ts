@@ -6,6 +6,7 @@ import { condition } from "../report.ts";
 import type { Note } from "./note.ts";
 
 const SUCCESS = condition("Created", true, "Success", "a missing value was created in the store");
+const CREATING = condition("Created", false, "Creating", "a missing value is being created in the store");
 const EXISTS = condition("Created", true, "Exists", "every value is in the store");
 
 /** The `Created` condition through one turn. External Secrets Operator's CRD refuses it, so there it is told in Events. */
@@ -13,6 +14,8 @@ export class Created {
   readonly asked: boolean;
   #condition: Condition | undefined;
   #made: string[] = [];
+  /** An earlier turn set out to write a value, and did not live to say how that went. */
+  #interrupted: boolean;
 
   constructor(
     private readonly context: Context,
@@ -22,6 +25,7 @@ export class Created {
   ) {
     this.asked = createAnnotation(object) !== undefined;
     this.#condition = this.asked ? conditionOf(object, "Created") : undefined;
+    this.#interrupted = ["Creating", "Recreating"].includes(this.#condition?.reason ?? "");
   }
 
   get conditions(): Condition[] {
@@ -33,6 +37,15 @@ export class Created {
     this.#made.push(...labels);
     this.#condition = SUCCESS;
     for (const label of labels) this.#event("normal", "Success", `${label}: the value was created in the store.`);
+  }
+
+  /** Said before the write, since after a crash nothing else tells our value from one that was there. */
+  async creating(): Promise<void> {
+    this.#interrupted = false;
+    if (this.#condition && this.#condition.reason !== "Exists") return;
+    if (!(await this.context.runtime.status.keepsCondition(EXTERNAL_SECRETS, "Created"))) return;
+    this.#condition = CREATING;
+    await this.show(CREATING);
   }
 
   async recreating(message: string): Promise<void> {
@@ -49,7 +62,9 @@ export class Created {
   /** Every value has been read. Returns whether we made one, now or at an earlier sync. */
   settle(earlier: Note): boolean {
     const made =
-      this.#made.length > 0 || (this.#condition ? this.#condition.reason === "Success" : earlier.made === true);
+      this.#made.length > 0 ||
+      this.#interrupted ||
+      (this.#condition ? this.#condition.reason === "Success" : earlier.made === true);
     const news = this.#condition ? this.#condition.reason !== "Exists" : !earlier.origins;
     if (!made && news) this.#event("normal", "Exists", EXISTS.message ?? "");
     this.#condition = made ? SUCCESS : EXISTS;
