@@ -15,7 +15,7 @@ export interface Flow {
   arrange?(rig: Rig, namespace: string): Promise<unknown>;
   act(rig: Rig, namespace: string): Promise<unknown>;
   /** Waits for the result that the user wants. Resolves to a random value, if the flow made one. */
-  finished(rig: Rig, namespace: string): Promise<string | void>;
+  finished(rig: Rig, namespace: string): Promise<unknown>;
 }
 
 function flowsOf(subject): Flow[] {
