@@ -3,23 +3,26 @@ import { stringify } from "yaml";
 import { crdOf } from "../kube/crd.ts";
 import { features } from "../operator/features.ts";
 import { flags } from "../operator/flags.ts";
+import { typePolicyOf } from "../operator/type-policy.ts";
 import { examples, messageOf, UsageError } from "./terminal.ts";
 
 export function command(): Command {
   return new Command("crds")
     .description("print the CustomResourceDefinitions as YAML")
     .option("--features <list>", "only those of these features")
+    .option("--type-policy", "add admission policies that refuse a change of type under sealwright.dev/recreate: never")
     .addHelpText(
       "after",
       examples("sealwright crds | kubectl apply --server-side -f -", "sealwright crds --features=sealed"),
     )
-    .action(async (options: { features?: string }) => {
+    .action(async (options: { features?: string; typePolicy?: boolean }) => {
       const names = chosen(options.features);
       const selected = features.filter(({ name }) => names.length === 0 || names.includes(name));
       const definitions = (await Promise.all(selected.map((feature) => feature.definitions()))).flat();
+      const policies = options.typePolicy ? definitions.flatMap(({ resource }) => typePolicyOf(resource)) : [];
       // kubectl reads YAML 1.1, in which an unquoted "on" or "y" is a boolean.
-      const documents = definitions.map((definition) =>
-        stringify(crdOf(definition), { aliasDuplicateObjects: false, version: "1.1", lineWidth: 0 }),
+      const documents = [...definitions.map(crdOf), ...policies].map((object) =>
+        stringify(object, { aliasDuplicateObjects: false, version: "1.1", lineWidth: 0 }),
       );
       process.stdout.write(documents.map((document) => `---\n${document}`).join(""));
     });

@@ -17,6 +17,8 @@ const commands = new Map<string, () => Promise<{ command: () => Command }>>([
   ["refresh", () => import("./refresh.ts")],
   ["keys", () => import("./keys.ts")],
   ["run", () => import("./run.ts")],
+  ["encrypt", () => import("./encrypt.ts")],
+  ["update", () => import("./update.ts")],
   ["crds", () => import("./crds.ts")],
   ["sandbox", () => import("./sandbox.ts")],
   ["completion", () => import("./completion.ts")],

@@ -26,15 +26,22 @@ const TOKEN_TYPES = ["kubernetes.io/service-account-token", "bootstrap.kubernete
 
 /** Knows which Secrets are off limits. It judges by metadata alone, so it also judges a Secret that is yet to be made. */
 export class Guard {
-  constructor(private readonly options: GuardOptions) {}
+  readonly #rules: KeyRule[];
+
+  constructor(private readonly options: GuardOptions) {
+    this.#rules = [...(options.rules ?? [])];
+  }
+
+  /** For keys that a feature only learns of while it runs. */
+  protect(rule: KeyRule): void {
+    this.#rules.push(rule);
+  }
 
   /** Never read through a reference, mirrored or pushed, and written only by whoever made it. */
   isKeyMaterial(secret: ObjectMeta): boolean {
     const { labels = {}, annotations = {} } = secret;
     if (KEY_MATERIAL in labels || SEALING_KEY_LABEL in labels || "keyStoreCheckSum" in annotations) return true;
-    return (
-      this.isReserved(secret) || this.#isCredential(secret) || (this.options.rules ?? []).some((rule) => rule(secret))
-    );
+    return this.isReserved(secret) || this.#isCredential(secret) || this.#rules.some((rule) => rule(secret));
   }
 
   /** The operator acts on what these hold, so no feature may ever make one. */

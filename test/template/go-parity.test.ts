@@ -106,6 +106,6 @@ test.concurrent("each side decrypts what the other's encryptAES made", async () 
 test("no function escapes comparison", () => {
   const used = new Set([...constructs, ...mistakes, ...generated].join(" ").match(/\w+/g));
   const unused = [...dialects.external.keys()].filter((name) => !used.has(name) && !(name in pkiFunctions));
-  // kubeseal.test.ts has fromJson, render.test.ts has hexdec, and pki.test.ts has the rest.
+  // sealed-secrets.test.ts has fromJson, render.test.ts has hexdec, and pki.test.ts has the rest.
   expect(unused).toEqual(["fromJson", "hexdec"]);
 });

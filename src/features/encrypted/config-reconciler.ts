@@ -1,0 +1,111 @@
+import type { Job, Verdict } from "../../converge/controller.ts";
+import type { Runtime } from "../../converge/feature.ts";
+import { Problem, problemOf } from "../../converge/problem.ts";
+import type { Cache } from "../../kube/cache.ts";
+import { hasStatus } from "../../kube/errors.ts";
+import { SECRETS, type DataObject } from "../../kube/objects.ts";
+import { CHECKSUM, keyToPublish, newKeyStore } from "./key-store.ts";
+import type { Keyrings } from "./keyrings.ts";
+import { readiness } from "./ready.ts";
+import { CONFIGS, readProviders, type Config, type ProviderSpec } from "./schema.ts";
+
+type Published = Omit<NonNullable<Config["status"]>, "conditions">;
+
+/** Publishes each config's public key, and makes the key store of a new first provider. */
+export class ConfigReconciler {
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly configs: Cache<Config>,
+    private readonly keyrings: Keyrings,
+  ) {}
+
+  async reconcile(job: Job): Promise<Verdict> {
+    const config = this.configs.get(job);
+    if (!config) {
+      this.keyrings.forget(job.name);
+      return { state: "gone" };
+    }
+    if (config.metadata.deletionTimestamp) return { state: "skipped", why: "it is being deleted" };
+
+    // After a failure the key stays published: it is the evidence that a key store has vanished.
+    let published: Published = config.status ?? {};
+    let problem: Problem | undefined;
+    try {
+      const providers = readProviders(config);
+      this.keyrings.follow(job, providers);
+      published = await this.#publish(config, providers[0]);
+      for (const { curve25519 } of providers) if (curve25519) await this.#checkStore(config, curve25519.keyStore.name);
+    } catch (error) {
+      problem = problemOf(error);
+      this.runtime.events.warning(CONFIGS, config, problem.reason, problem.message);
+    }
+    await this.runtime.status.write(this.configs, config, { ...published, ...readiness(config, problem, "Published") });
+    if (problem) return { state: "failed", problem };
+    return { state: "ready", did: published.publicKey === config.status?.publicKey ? undefined : "published its key" };
+  }
+
+  async #publish(config: Config, primary: ProviderSpec): Promise<Published> {
+    const { publishedKeyStores } = config.status ?? {};
+    if (!primary.curve25519) return { publishedKeyStores, publicKey: await this.#kmsPublicKey(primary) };
+    const { name } = primary.curve25519.keyStore;
+    const store = (await this.keyrings.read(name)) ?? (await this.#makeStore(config, name));
+    return { publicKey: keyToPublish(store), publishedKeyStores: [...new Set([...(publishedKeyStores ?? []), name])] };
+  }
+
+  async #kmsPublicKey(primary: ProviderSpec): Promise<string | undefined> {
+    let failure: unknown;
+    for (const connect of this.keyrings.connect(primary)) {
+      try {
+        return await (await connect()).publicKey?.();
+      } catch (error) {
+        failure = error;
+      }
+    }
+    throw failure;
+  }
+
+  async #makeStore(config: Config, name: string): Promise<DataObject> {
+    const { client, events } = this.runtime;
+    const { namespace } = this.keyrings;
+    // Not from the cache, which may have yet to see what another install published.
+    for (const other of await client.list<Config>(CONFIGS, { namespace })) {
+      if (!(await this.#hasPublished(other, name))) continue;
+      const forget = `kubectl patch -n ${namespace} ${CONFIGS.plural} ${other.metadata.name} --subresource=status --type=merge -p '{"status":null}'`;
+      throw new Problem(
+        "KeyStoreMissing",
+        `key store "${name}" is gone, and its public key was published. Restore it from a backup. To give up all that was encrypted for it and get a new key: ${forget}`,
+      );
+    }
+    try {
+      const store = await client.create(SECRETS, newKeyStore({ namespace, name, labels: config.metadata.labels }));
+      this.keyrings.secrets.observe(store);
+      events.normal(CONFIGS, config, "KeyStoreCreated", `made the key store "${name}". Back it up.`);
+      return store;
+    } catch (error) {
+      if (!hasStatus(error, 409)) throw error;
+      return this.keyrings.require(name, "KeyStoreMissing");
+    }
+  }
+
+  async #hasPublished(config: Config, name: string): Promise<boolean> {
+    const { publicKey = "", publishedKeyStores } = config.status ?? {};
+    if (publishedKeyStores) return publishedKeyStores.includes(name);
+    const first = (config.providers as ProviderSpec[] | undefined)?.[0]?.curve25519?.keyStore.name;
+    if (first !== name || !/^[\da-f]{64}$/.test(publicKey)) return false;
+    // secreter's CRD keeps only the key. If some other store holds it, this one is new and not lost.
+    const secrets = await this.runtime.client.list(SECRETS, { namespace: this.keyrings.namespace, metadataOnly: true });
+    for (const { metadata } of secrets) {
+      const store =
+        metadata.annotations?.[CHECKSUM] === undefined ? undefined : await this.keyrings.read(metadata.name);
+      if (Buffer.from(store?.data?.publicKeys ?? "", "base64").includes(publicKey, 0, "hex")) return false;
+    }
+    return true;
+  }
+
+  async #checkStore(config: Config, name: string): Promise<void> {
+    const { metadata } = await this.keyrings.require(name, "KeyStoreMissing");
+    if (!metadata.ownerReferences?.some(({ kind }) => kind === CONFIGS.kind)) return;
+    const message = `key store "${name}" is owned by a config, whose deletion would destroy the key. Detach it with: sealwright migrate --apply`;
+    this.runtime.events.warning(CONFIGS, config, "KeyStoreOwned", message);
+  }
+}

@@ -1,0 +1,101 @@
+// Access tokens for Google's APIs, from a credential file or from the metadata server.
+import { sign } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { homedir } from "node:os";
+import { join } from "node:path";
+import { z } from "zod";
+import { Problem } from "../../../converge/problem.ts";
+import { KMS_TIMEOUT_MS, kmsProblem } from "./kms.ts";
+
+const SCOPE = "https://www.googleapis.com/auth/cloudkms";
+const RENEW_BEFORE_SECONDS = 120;
+
+const tokenUri = z.string().default("https://oauth2.googleapis.com/token");
+const credentialFile = z.discriminatedUnion("type", [
+  z.object({
+    type: z.literal("service_account"),
+    client_email: z.string(),
+    private_key: z.string(),
+    private_key_id: z.string().optional(),
+    token_uri: tokenUri,
+  }),
+  z.object({
+    type: z.literal("authorized_user"),
+    client_id: z.string(),
+    client_secret: z.string(),
+    refresh_token: z.string(),
+    token_uri: tokenUri,
+  }),
+]);
+const tokenReply = z.object({ access_token: z.string(), expires_in: z.number() });
+const errorReply = z.object({ error: z.union([z.string(), z.object({ status: z.string() })]) });
+
+/** Resolves with the reply's JSON, or with a code for the failure. */
+export async function askGoogle(url: string, init: RequestInit): Promise<{ body?: unknown; code?: unknown }> {
+  try {
+    const response = await fetch(url, { ...init, redirect: "error", signal: AbortSignal.timeout(KMS_TIMEOUT_MS) });
+    const body: unknown = await response.json().catch(() => undefined);
+    if (response.ok) return { body };
+    const error = errorReply.safeParse(body).data?.error ?? `HTTP_${response.status}`;
+    return { code: typeof error === "string" ? error : error.status };
+  } catch (error) {
+    return { code: (error as { cause?: { code?: string } }).cause?.code ?? (error as Error).name };
+  }
+}
+
+function grantOf(file: z.infer<typeof credentialFile>): Record<string, string> {
+  if (file.type === "authorized_user") {
+    const { client_id, client_secret, refresh_token } = file;
+    return { grant_type: "refresh_token", client_id, client_secret, refresh_token };
+  }
+  const iat = Math.floor(Date.now() / 1000);
+  const unsigned = [
+    { alg: "RS256", typ: "JWT", kid: file.private_key_id },
+    { iss: file.client_email, scope: SCOPE, aud: file.token_uri, iat, exp: iat + 3600 },
+  ]
+    .map((part) => Buffer.from(JSON.stringify(part)).toString("base64url"))
+    .join(".");
+  const signature = sign("sha256", Buffer.from(unsigned), file.private_key).toString("base64url");
+  return { grant_type: "urn:ietf:params:oauth:grant-type:jwt-bearer", assertion: `${unsigned}.${signature}` };
+}
+
+async function defaultFile(): Promise<Buffer | undefined> {
+  const { GOOGLE_APPLICATION_CREDENTIALS: named, CLOUDSDK_CONFIG = join(homedir(), ".config/gcloud") } = process.env;
+  const file = await readFile(named || join(CLOUDSDK_CONFIG, "application_default_credentials.json")).catch(
+    () => undefined,
+  );
+  if (named && !file) throw new Problem("InvalidCredentials", "GOOGLE_APPLICATION_CREDENTIALS names no readable file.");
+  return file;
+}
+
+function tokenRequest(text: Buffer | undefined): [string, RequestInit] {
+  if (!text) {
+    const host = process.env.GCE_METADATA_HOST || "metadata.google.internal";
+    const path = "computeMetadata/v1/instance/service-accounts/default/token";
+    return [`http://${host}/${path}`, { headers: { "metadata-flavor": "Google" } }];
+  }
+  try {
+    const file = credentialFile.parse(JSON.parse(text.toString()));
+    return [file.token_uri, { method: "POST", body: new URLSearchParams(grantOf(file)) }];
+  } catch {
+    throw new Problem(
+      "InvalidCredentials",
+      "the Google credentials are not a service_account or authorized_user file.",
+    );
+  }
+}
+
+/** @param file absent for the application default credentials. */
+export function googleTokens(file: Buffer | undefined): () => Promise<string> {
+  let held: { token: string; renewAt: number } | undefined;
+  let pending: Promise<string> | undefined;
+  async function renew(): Promise<string> {
+    const { body, code } = await askGoogle(...tokenRequest(file ?? (await defaultFile())));
+    const reply = tokenReply.safeParse(body).data;
+    if (!reply) throw kmsProblem("signing in to Google", code, "Check the credentials.");
+    held = { token: reply.access_token, renewAt: Date.now() + (reply.expires_in - RENEW_BEFORE_SECONDS) * 1000 };
+    return held.token;
+  }
+  return async () =>
+    held && Date.now() < held.renewAt ? held.token : (pending ??= renew().finally(() => (pending = undefined)));
+}

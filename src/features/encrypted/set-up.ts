@@ -1,0 +1,38 @@
+import type { Runtime } from "../../converge/feature.ts";
+import { SECRETS } from "../../kube/objects.ts";
+import { ConfigReconciler } from "./config-reconciler.ts";
+import { Keyrings } from "./keyrings.ts";
+import { EncryptedReconciler, isPending } from "./reconciler.ts";
+import { CONFIGS, ENCRYPTED_SECRETS, readProviders, secretsOf, type Config, type EncryptedSecret } from "./schema.ts";
+
+function secretsNamedBy(config: Config): string[] {
+  try {
+    return readProviders(config).flatMap(secretsOf);
+  } catch {
+    return [];
+  }
+}
+
+/** @param namespace where the configs and their Secrets live. It need not be one of those served. */
+export function setUp(runtime: Runtime, namespace: string): void {
+  const namespaces = [namespace];
+  const served = runtime.namespaces?.includes(namespace) ?? true;
+  const secrets = served ? runtime.metadata(SECRETS) : runtime.watch(SECRETS, { namespaces, metadataOnly: true });
+  const keyrings = new Keyrings(runtime, namespace, secrets);
+  const configs = runtime.watch<Config>(CONFIGS, { namespaces });
+  const cache = runtime.watch<EncryptedSecret>(ENCRYPTED_SECRETS, { sharded: true });
+
+  const publisher = new ConfigReconciler(runtime, configs, keyrings);
+  runtime.control({ kind: CONFIGS.kind, cache: configs, reconcile: (job) => publisher.reconcile(job) });
+  const reconciler = new EncryptedReconciler(runtime, cache, configs, keyrings);
+  runtime.control({ kind: ENCRYPTED_SECRETS.kind, cache, isPending, reconcile: (job) => reconciler.reconcile(job) });
+
+  runtime.writer.register(ENCRYPTED_SECRETS.kind, async (name, { metadata }) => {
+    if (name !== metadata.name) return false;
+    return (cache.get(metadata) ?? (await runtime.client.get(ENCRYPTED_SECRETS, metadata))) !== undefined;
+  });
+  // A KMS credential opens as much as a key store does.
+  runtime.guard.protect(
+    (secret) => secret.namespace === namespace && [...configs.values()].flatMap(secretsNamedBy).includes(secret.name),
+  );
+}
