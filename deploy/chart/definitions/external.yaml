@@ -1,0 +1,7724 @@
+# Made by `npm run generate`. Do not edit.
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: externalsecrets.external-secrets.io
+  annotations:
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: external-secrets.io
+  names:
+    kind: ExternalSecret
+    listKind: ExternalSecretList
+    plural: externalsecrets
+    singular: externalsecret
+    shortNames:
+      - es
+    categories:
+      - external-secrets
+  scope: Namespaced
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: StoreType
+          jsonPath: .spec.secretStoreRef.kind
+          type: string
+        - name: Store
+          jsonPath: .spec.secretStoreRef.name
+          type: string
+        - name: Refresh Interval
+          jsonPath: .spec.refreshInterval
+          type: string
+        - name: Status
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+          type: string
+        - name: Ready
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+          type: string
+        - name: Last Sync
+          jsonPath: .status.refreshTime
+          type: date
+        - name: Message
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          type: string
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          type: object
+          required:
+            - spec
+          description: A Secret whose values come from a store or a generator.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                secretStoreRef:
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                    kind:
+                      type: string
+                      enum:
+                        - SecretStore
+                        - ClusterSecretStore
+                refreshInterval:
+                  default: 1h0m0s
+                  description: How often to read the store again. Zero syncs once.
+                  type: string
+                refreshPolicy:
+                  type: string
+                  enum:
+                    - CreatedOnce
+                    - Periodic
+                    - OnChange
+                syncWindows:
+                  description: When periodic refreshes may, or may not, happen.
+                  type: object
+                  required:
+                    - kind
+                    - windows
+                  properties:
+                    kind:
+                      type: string
+                      enum:
+                        - allow
+                        - deny
+                    windows:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - schedule
+                          - duration
+                        properties:
+                          schedule:
+                            type: string
+                            description: Cron, in UTC.
+                          duration:
+                            type: string
+                target:
+                  default:
+                    creationPolicy: Owner
+                    deletionPolicy: Retain
+                  type: object
+                  properties:
+                    name:
+                      description: The Secret's name. Without it, this object's.
+                      type: string
+                    creationPolicy:
+                      default: Owner
+                      type: string
+                      enum:
+                        - Owner
+                        - Orphan
+                        - Merge
+                        - None
+                        - CreateOrMerge
+                    deletionPolicy:
+                      default: Retain
+                      description: What happens to the Secret when its values leave the store.
+                      type: string
+                      enum:
+                        - Delete
+                        - Merge
+                        - Retain
+                    immutable:
+                      type: boolean
+                    manifest:
+                      description: Not supported.
+                      type: object
+                      required:
+                        - apiVersion
+                        - kind
+                      properties:
+                        apiVersion:
+                          type: string
+                        kind:
+                          type: string
+                    template:
+                      type: object
+                      properties:
+                        engineVersion:
+                          default: v2
+                          type: string
+                          enum:
+                            - v2
+                        type:
+                          type: string
+                        metadata:
+                          type: object
+                          properties:
+                            labels:
+                              type: object
+                              additionalProperties:
+                                type: string
+                            annotations:
+                              type: object
+                              additionalProperties:
+                                type: string
+                            finalizers:
+                              type: array
+                              items:
+                                type: string
+                        mergePolicy:
+                          default: Replace
+                          description: Merge keeps the fetched keys as well.
+                          type: string
+                          enum:
+                            - Replace
+                            - Merge
+                        data:
+                          description: A Go template for each key, over the fetched values.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        templateFrom:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              configMap:
+                                type: object
+                                required:
+                                  - name
+                                  - items
+                                properties:
+                                  name:
+                                    type: string
+                                  items:
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                        - key
+                                      properties:
+                                        key:
+                                          type: string
+                                        templateAs:
+                                          default: Values
+                                          type: string
+                                          enum:
+                                            - Values
+                                            - KeysAndValues
+                              secret:
+                                type: object
+                                required:
+                                  - name
+                                  - items
+                                properties:
+                                  name:
+                                    type: string
+                                  items:
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                        - key
+                                      properties:
+                                        key:
+                                          type: string
+                                        templateAs:
+                                          default: Values
+                                          type: string
+                                          enum:
+                                            - Values
+                                            - KeysAndValues
+                              literal:
+                                type: string
+                              target:
+                                default: Data
+                                description: Data, Labels or Annotations.
+                                type: string
+                              valuesDecodingStrategy:
+                                type: string
+                                enum:
+                                  - Auto
+                                  - Base64
+                                  - Base64URL
+                                  - None
+                data:
+                  description: One value each. These win over dataFrom.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - secretKey
+                      - remoteRef
+                    properties:
+                      secretKey:
+                        type: string
+                      remoteRef:
+                        type: object
+                        required:
+                          - key
+                        properties:
+                          key:
+                            type: string
+                            description: The secret's name or path in the store.
+                          property:
+                            description: "A field of the secret: a literal name, or else a GJSON path."
+                            type: string
+                          version:
+                            type: string
+                          metadataPolicy:
+                            description: Fetch reads the metadata in place of the value.
+                            type: string
+                            enum:
+                              - None
+                              - Fetch
+                          conversionStrategy:
+                            description: How to spell what a key may not contain.
+                            type: string
+                            enum:
+                              - Default
+                              - Unicode
+                          decodingStrategy:
+                            type: string
+                            enum:
+                              - Auto
+                              - Base64
+                              - Base64URL
+                              - None
+                          nullBytePolicy:
+                            type: string
+                            enum:
+                              - Ignore
+                              - Fail
+                      sourceRef:
+                        type: object
+                        properties:
+                          storeRef:
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                              kind:
+                                type: string
+                                enum:
+                                  - SecretStore
+                                  - ClusterSecretStore
+                          generatorRef:
+                            type: object
+                            required:
+                              - kind
+                              - name
+                            properties:
+                              apiVersion:
+                                default: generators.external-secrets.io/v1alpha1
+                                type: string
+                              kind:
+                                type: string
+                              name:
+                                type: string
+                dataFrom:
+                  description: Several values each. Later entries win.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      extract:
+                        description: Spreads one secret's fields into keys.
+                        type: object
+                        required:
+                          - key
+                        properties:
+                          key:
+                            type: string
+                            description: The secret's name or path in the store.
+                          property:
+                            description: "A field of the secret: a literal name, or else a GJSON path."
+                            type: string
+                          version:
+                            type: string
+                          metadataPolicy:
+                            description: Fetch reads the metadata in place of the value.
+                            type: string
+                            enum:
+                              - None
+                              - Fetch
+                          conversionStrategy:
+                            description: How to spell what a key may not contain.
+                            type: string
+                            enum:
+                              - Default
+                              - Unicode
+                          decodingStrategy:
+                            type: string
+                            enum:
+                              - Auto
+                              - Base64
+                              - Base64URL
+                              - None
+                          nullBytePolicy:
+                            type: string
+                            enum:
+                              - Ignore
+                              - Fail
+                      find:
+                        description: Gives one key for each secret that matches.
+                        type: object
+                        properties:
+                          path:
+                            type: string
+                          name:
+                            type: object
+                            properties:
+                              regexp:
+                                type: string
+                          tags:
+                            type: object
+                            additionalProperties:
+                              type: string
+                          conversionStrategy:
+                            description: How to spell what a key may not contain.
+                            type: string
+                            enum:
+                              - Default
+                              - Unicode
+                          decodingStrategy:
+                            type: string
+                            enum:
+                              - Auto
+                              - Base64
+                              - Base64URL
+                              - None
+                          nullBytePolicy:
+                            type: string
+                            enum:
+                              - Ignore
+                              - Fail
+                      rewrite:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            regexp:
+                              type: object
+                              required:
+                                - source
+                                - target
+                              properties:
+                                source:
+                                  type: string
+                                target:
+                                  type: string
+                            transform:
+                              type: object
+                              required:
+                                - template
+                              properties:
+                                template:
+                                  type: string
+                                  description: A template that sees the key as .value.
+                            merge:
+                              type: object
+                              properties:
+                                conflictPolicy:
+                                  default: Error
+                                  type: string
+                                  enum:
+                                    - Ignore
+                                    - Error
+                                into:
+                                  default: ""
+                                  type: string
+                                priority:
+                                  type: array
+                                  items:
+                                    type: string
+                                priorityPolicy:
+                                  default: Strict
+                                  type: string
+                                  enum:
+                                    - IgnoreNotFound
+                                    - Strict
+                                strategy:
+                                  default: Extract
+                                  type: string
+                                  enum:
+                                    - Extract
+                                    - JSON
+                      sourceRef:
+                        type: object
+                        properties:
+                          storeRef:
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                              kind:
+                                type: string
+                                enum:
+                                  - SecretStore
+                                  - ClusterSecretStore
+                          generatorRef:
+                            type: object
+                            required:
+                              - kind
+                              - name
+                            properties:
+                              apiVersion:
+                                default: generators.external-secrets.io/v1alpha1
+                                type: string
+                              kind:
+                                type: string
+                              name:
+                                type: string
+            status:
+              type: object
+              properties:
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                observedGeneration:
+                  type: integer
+                refreshTime:
+                  type: string
+                  format: date-time
+                syncedResourceVersion:
+                  type: string
+                binding:
+                  type: object
+                  properties:
+                    name:
+                      type: string
+    - name: v1beta1
+      served: true
+      storage: false
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: StoreType
+          jsonPath: .spec.secretStoreRef.kind
+          type: string
+        - name: Store
+          jsonPath: .spec.secretStoreRef.name
+          type: string
+        - name: Refresh Interval
+          jsonPath: .spec.refreshInterval
+          type: string
+        - name: Status
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+          type: string
+        - name: Ready
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+          type: string
+        - name: Last Sync
+          jsonPath: .status.refreshTime
+          type: date
+        - name: Message
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          type: string
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          type: object
+          required:
+            - spec
+          description: A Secret whose values come from a store or a generator.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                secretStoreRef:
+                  type: object
+                  properties:
+                    name:
+                      type: string
+                    kind:
+                      type: string
+                      enum:
+                        - SecretStore
+                        - ClusterSecretStore
+                refreshInterval:
+                  default: 1h0m0s
+                  description: How often to read the store again. Zero syncs once.
+                  type: string
+                refreshPolicy:
+                  type: string
+                  enum:
+                    - CreatedOnce
+                    - Periodic
+                    - OnChange
+                syncWindows:
+                  description: When periodic refreshes may, or may not, happen.
+                  type: object
+                  required:
+                    - kind
+                    - windows
+                  properties:
+                    kind:
+                      type: string
+                      enum:
+                        - allow
+                        - deny
+                    windows:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - schedule
+                          - duration
+                        properties:
+                          schedule:
+                            type: string
+                            description: Cron, in UTC.
+                          duration:
+                            type: string
+                target:
+                  default:
+                    creationPolicy: Owner
+                    deletionPolicy: Retain
+                  type: object
+                  properties:
+                    name:
+                      description: The Secret's name. Without it, this object's.
+                      type: string
+                    creationPolicy:
+                      default: Owner
+                      type: string
+                      enum:
+                        - Owner
+                        - Orphan
+                        - Merge
+                        - None
+                        - CreateOrMerge
+                    deletionPolicy:
+                      default: Retain
+                      description: What happens to the Secret when its values leave the store.
+                      type: string
+                      enum:
+                        - Delete
+                        - Merge
+                        - Retain
+                    immutable:
+                      type: boolean
+                    manifest:
+                      description: Not supported.
+                      type: object
+                      required:
+                        - apiVersion
+                        - kind
+                      properties:
+                        apiVersion:
+                          type: string
+                        kind:
+                          type: string
+                    template:
+                      type: object
+                      properties:
+                        engineVersion:
+                          default: v2
+                          type: string
+                          enum:
+                            - v2
+                        type:
+                          type: string
+                        metadata:
+                          type: object
+                          properties:
+                            labels:
+                              type: object
+                              additionalProperties:
+                                type: string
+                            annotations:
+                              type: object
+                              additionalProperties:
+                                type: string
+                            finalizers:
+                              type: array
+                              items:
+                                type: string
+                        mergePolicy:
+                          default: Replace
+                          description: Merge keeps the fetched keys as well.
+                          type: string
+                          enum:
+                            - Replace
+                            - Merge
+                        data:
+                          description: A Go template for each key, over the fetched values.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        templateFrom:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              configMap:
+                                type: object
+                                required:
+                                  - name
+                                  - items
+                                properties:
+                                  name:
+                                    type: string
+                                  items:
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                        - key
+                                      properties:
+                                        key:
+                                          type: string
+                                        templateAs:
+                                          default: Values
+                                          type: string
+                                          enum:
+                                            - Values
+                                            - KeysAndValues
+                              secret:
+                                type: object
+                                required:
+                                  - name
+                                  - items
+                                properties:
+                                  name:
+                                    type: string
+                                  items:
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                        - key
+                                      properties:
+                                        key:
+                                          type: string
+                                        templateAs:
+                                          default: Values
+                                          type: string
+                                          enum:
+                                            - Values
+                                            - KeysAndValues
+                              literal:
+                                type: string
+                              target:
+                                default: Data
+                                description: Data, Labels or Annotations.
+                                type: string
+                              valuesDecodingStrategy:
+                                type: string
+                                enum:
+                                  - Auto
+                                  - Base64
+                                  - Base64URL
+                                  - None
+                data:
+                  description: One value each. These win over dataFrom.
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - secretKey
+                      - remoteRef
+                    properties:
+                      secretKey:
+                        type: string
+                      remoteRef:
+                        type: object
+                        required:
+                          - key
+                        properties:
+                          key:
+                            type: string
+                            description: The secret's name or path in the store.
+                          property:
+                            description: "A field of the secret: a literal name, or else a GJSON path."
+                            type: string
+                          version:
+                            type: string
+                          metadataPolicy:
+                            description: Fetch reads the metadata in place of the value.
+                            type: string
+                            enum:
+                              - None
+                              - Fetch
+                          conversionStrategy:
+                            description: How to spell what a key may not contain.
+                            type: string
+                            enum:
+                              - Default
+                              - Unicode
+                          decodingStrategy:
+                            type: string
+                            enum:
+                              - Auto
+                              - Base64
+                              - Base64URL
+                              - None
+                          nullBytePolicy:
+                            type: string
+                            enum:
+                              - Ignore
+                              - Fail
+                      sourceRef:
+                        type: object
+                        properties:
+                          storeRef:
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                              kind:
+                                type: string
+                                enum:
+                                  - SecretStore
+                                  - ClusterSecretStore
+                          generatorRef:
+                            type: object
+                            required:
+                              - kind
+                              - name
+                            properties:
+                              apiVersion:
+                                default: generators.external-secrets.io/v1alpha1
+                                type: string
+                              kind:
+                                type: string
+                              name:
+                                type: string
+                dataFrom:
+                  description: Several values each. Later entries win.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      extract:
+                        description: Spreads one secret's fields into keys.
+                        type: object
+                        required:
+                          - key
+                        properties:
+                          key:
+                            type: string
+                            description: The secret's name or path in the store.
+                          property:
+                            description: "A field of the secret: a literal name, or else a GJSON path."
+                            type: string
+                          version:
+                            type: string
+                          metadataPolicy:
+                            description: Fetch reads the metadata in place of the value.
+                            type: string
+                            enum:
+                              - None
+                              - Fetch
+                          conversionStrategy:
+                            description: How to spell what a key may not contain.
+                            type: string
+                            enum:
+                              - Default
+                              - Unicode
+                          decodingStrategy:
+                            type: string
+                            enum:
+                              - Auto
+                              - Base64
+                              - Base64URL
+                              - None
+                          nullBytePolicy:
+                            type: string
+                            enum:
+                              - Ignore
+                              - Fail
+                      find:
+                        description: Gives one key for each secret that matches.
+                        type: object
+                        properties:
+                          path:
+                            type: string
+                          name:
+                            type: object
+                            properties:
+                              regexp:
+                                type: string
+                          tags:
+                            type: object
+                            additionalProperties:
+                              type: string
+                          conversionStrategy:
+                            description: How to spell what a key may not contain.
+                            type: string
+                            enum:
+                              - Default
+                              - Unicode
+                          decodingStrategy:
+                            type: string
+                            enum:
+                              - Auto
+                              - Base64
+                              - Base64URL
+                              - None
+                          nullBytePolicy:
+                            type: string
+                            enum:
+                              - Ignore
+                              - Fail
+                      rewrite:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            regexp:
+                              type: object
+                              required:
+                                - source
+                                - target
+                              properties:
+                                source:
+                                  type: string
+                                target:
+                                  type: string
+                            transform:
+                              type: object
+                              required:
+                                - template
+                              properties:
+                                template:
+                                  type: string
+                                  description: A template that sees the key as .value.
+                            merge:
+                              type: object
+                              properties:
+                                conflictPolicy:
+                                  default: Error
+                                  type: string
+                                  enum:
+                                    - Ignore
+                                    - Error
+                                into:
+                                  default: ""
+                                  type: string
+                                priority:
+                                  type: array
+                                  items:
+                                    type: string
+                                priorityPolicy:
+                                  default: Strict
+                                  type: string
+                                  enum:
+                                    - IgnoreNotFound
+                                    - Strict
+                                strategy:
+                                  default: Extract
+                                  type: string
+                                  enum:
+                                    - Extract
+                                    - JSON
+                      sourceRef:
+                        type: object
+                        properties:
+                          storeRef:
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                              kind:
+                                type: string
+                                enum:
+                                  - SecretStore
+                                  - ClusterSecretStore
+                          generatorRef:
+                            type: object
+                            required:
+                              - kind
+                              - name
+                            properties:
+                              apiVersion:
+                                default: generators.external-secrets.io/v1alpha1
+                                type: string
+                              kind:
+                                type: string
+                              name:
+                                type: string
+            status:
+              type: object
+              properties:
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                observedGeneration:
+                  type: integer
+                refreshTime:
+                  type: string
+                  format: date-time
+                syncedResourceVersion:
+                  type: string
+                binding:
+                  type: object
+                  properties:
+                    name:
+                      type: string
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: secretstores.external-secrets.io
+  annotations:
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: external-secrets.io
+  names:
+    kind: SecretStore
+    listKind: SecretStoreList
+    plural: secretstores
+    singular: secretstore
+    shortNames:
+      - ss
+    categories:
+      - external-secrets
+  scope: Namespaced
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: AGE
+          jsonPath: .metadata.creationTimestamp
+          type: date
+        - name: Status
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+          type: string
+        - name: Capabilities
+          jsonPath: .status.capabilities
+          type: string
+        - name: Ready
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+          type: string
+        - name: Message
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          type: string
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          type: object
+          required:
+            - spec
+          description: A secret store, and how to log in to it.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - provider
+              properties:
+                provider:
+                  type: object
+                  description: Exactly one.
+                  properties:
+                    aws:
+                      type: object
+                      required:
+                        - service
+                        - region
+                      properties:
+                        service:
+                          type: string
+                          enum:
+                            - SecretsManager
+                            - ParameterStore
+                            - CertificateManager
+                        region:
+                          type: string
+                        role:
+                          description: A role to assume with the credentials.
+                          type: string
+                        auth:
+                          description: Without it, the operator's own AWS credentials are used, where that is allowed.
+                          type: object
+                          properties:
+                            jwt:
+                              type: object
+                              properties:
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                            secretRef:
+                              type: object
+                              properties:
+                                accessKeyIDSecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretAccessKeySecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                sessionTokenSecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        prefix:
+                          description: Put before every key.
+                          type: string
+                        additionalRoles:
+                          description: Roles to assume, in order, before `role`.
+                          type: array
+                          items:
+                            type: string
+                        externalID:
+                          type: string
+                        sessionTags:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - value
+                            properties:
+                              key:
+                                type: string
+                              value:
+                                type: string
+                        sessionTagsPolicy:
+                          default: None
+                          type: string
+                          enum:
+                            - None
+                            - Simple
+                            - Custom
+                        customSessionTags:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        transitiveTagKeys:
+                          type: array
+                          items:
+                            type: string
+                        secretsManager:
+                          type: object
+                          properties:
+                            forceDeleteWithoutRecovery:
+                              type: boolean
+                            recoveryWindowInDays:
+                              type: integer
+                    fake:
+                      type: object
+                      required:
+                        - data
+                      properties:
+                        data:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - value
+                            properties:
+                              key:
+                                type: string
+                              value:
+                                type: string
+                              version:
+                                type: string
+                        validationResult:
+                          description: 0 is valid, 1 unknown and 2 an error.
+                          type: integer
+                    kubernetes:
+                      type: object
+                      properties:
+                        remoteNamespace:
+                          default: default
+                          type: string
+                        server:
+                          type: object
+                          properties:
+                            url:
+                              default: kubernetes.default
+                              type: string
+                            caBundle:
+                              description: Base64 of the PEM certificates to trust, in place of the system's.
+                              type: string
+                            caProvider:
+                              description: Where to read the certificates to trust, when caBundle is not set.
+                              type: object
+                              required:
+                                - type
+                                - name
+                              properties:
+                                type:
+                                  type: string
+                                  enum:
+                                    - Secret
+                                    - ConfigMap
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        auth:
+                          type: object
+                          properties:
+                            cert:
+                              type: object
+                              required:
+                                - clientCert
+                                - clientKey
+                              properties:
+                                clientCert:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                clientKey:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            token:
+                              type: object
+                              required:
+                                - bearerToken
+                              properties:
+                                bearerToken:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            serviceAccount:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                                audiences:
+                                  type: array
+                                  items:
+                                    type: string
+                        authRef:
+                          description: A kubeconfig with its credentials inline, in place of server and auth.
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                    openBao:
+                      type: object
+                      required:
+                        - server
+                      properties:
+                        server:
+                          type: string
+                          description: Such as https://vault.example.com:8200.
+                        path:
+                          description: Where the KV engine is mounted.
+                          type: string
+                        version:
+                          default: v2
+                          description: The KV engine's version.
+                          type: string
+                          enum:
+                            - v1
+                            - v2
+                        namespace:
+                          type: string
+                        auth:
+                          description: The first method that is set is used.
+                          type: object
+                          properties:
+                            namespace:
+                              description: The Vault namespace to log in to, when it is not the store's.
+                              type: string
+                            tokenSecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            appRole:
+                              type: object
+                              required:
+                                - secretRef
+                              properties:
+                                path:
+                                  default: approle
+                                  type: string
+                                roleId:
+                                  type: string
+                                roleRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            kubernetes:
+                              description: With neither reference, the operator's own token is used, where that is allowed.
+                              type: object
+                              required:
+                                - role
+                              properties:
+                                mountPath:
+                                  default: kubernetes
+                                  type: string
+                                role:
+                                  type: string
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            ldap:
+                              type: object
+                              required:
+                                - username
+                              properties:
+                                path:
+                                  default: ldap
+                                  type: string
+                                username:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            userPass:
+                              type: object
+                              required:
+                                - username
+                              properties:
+                                path:
+                                  default: userpass
+                                  type: string
+                                username:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            jwt:
+                              type: object
+                              properties:
+                                path:
+                                  default: jwt
+                                  type: string
+                                role:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                kubernetesServiceAccountToken:
+                                  type: object
+                                  required:
+                                    - serviceAccountRef
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                    expirationSeconds:
+                                      type: integer
+                            cert:
+                              type: object
+                              properties:
+                                path:
+                                  default: cert
+                                  type: string
+                                vaultRole:
+                                  type: string
+                                clientCert:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretRef:
+                                  description: The private key.
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                          x-kubernetes-preserve-unknown-fields: true
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                    vault:
+                      type: object
+                      required:
+                        - server
+                      properties:
+                        server:
+                          type: string
+                          description: Such as https://vault.example.com:8200.
+                        path:
+                          description: Where the KV engine is mounted.
+                          type: string
+                        version:
+                          default: v2
+                          description: The KV engine's version.
+                          type: string
+                          enum:
+                            - v1
+                            - v2
+                        namespace:
+                          type: string
+                        auth:
+                          description: The first method that is set is used.
+                          type: object
+                          properties:
+                            namespace:
+                              description: The Vault namespace to log in to, when it is not the store's.
+                              type: string
+                            tokenSecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            appRole:
+                              type: object
+                              required:
+                                - secretRef
+                              properties:
+                                path:
+                                  default: approle
+                                  type: string
+                                roleId:
+                                  type: string
+                                roleRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            kubernetes:
+                              description: With neither reference, the operator's own token is used, where that is allowed.
+                              type: object
+                              required:
+                                - role
+                              properties:
+                                mountPath:
+                                  default: kubernetes
+                                  type: string
+                                role:
+                                  type: string
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            ldap:
+                              type: object
+                              required:
+                                - username
+                              properties:
+                                path:
+                                  default: ldap
+                                  type: string
+                                username:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            userPass:
+                              type: object
+                              required:
+                                - username
+                              properties:
+                                path:
+                                  default: userpass
+                                  type: string
+                                username:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            jwt:
+                              type: object
+                              properties:
+                                path:
+                                  default: jwt
+                                  type: string
+                                role:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                kubernetesServiceAccountToken:
+                                  type: object
+                                  required:
+                                    - serviceAccountRef
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                    expirationSeconds:
+                                      type: integer
+                            cert:
+                              type: object
+                              properties:
+                                path:
+                                  default: cert
+                                  type: string
+                                vaultRole:
+                                  type: string
+                                clientCert:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretRef:
+                                  description: The private key.
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                          x-kubernetes-preserve-unknown-fields: true
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        headers:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        tls:
+                          type: object
+                          properties:
+                            certSecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            keySecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        readYourWrites:
+                          type: boolean
+                        forwardInconsistent:
+                          type: boolean
+                        checkAndSet:
+                          description: KV v2 writes always use it.
+                          type: object
+                          properties:
+                            required:
+                              type: boolean
+                  x-kubernetes-preserve-unknown-fields: true
+                controller:
+                  description: Only an operator with this --controller-class serves the store.
+                  type: string
+                refreshInterval:
+                  description: "How often to validate the store: seconds, or a duration."
+                  x-kubernetes-preserve-unknown-fields: true
+                retrySettings:
+                  type: object
+                  description: Retries of one request within a sync. A failed sync is always tried again.
+                  properties:
+                    maxRetries:
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                    retryInterval:
+                      type: string
+                conditions:
+                  description: The namespaces that may use a ClusterSecretStore. Any match permits, and no list permits all.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      namespaces:
+                        type: array
+                        items:
+                          type: string
+                      namespaceSelector:
+                        type: object
+                        properties:
+                          matchLabels:
+                            type: object
+                            additionalProperties:
+                              type: string
+                          matchExpressions:
+                            type: array
+                            items:
+                              type: object
+                              required:
+                                - key
+                                - operator
+                              properties:
+                                key:
+                                  type: string
+                                operator:
+                                  type: string
+                                  enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                values:
+                                  type: array
+                                  items:
+                                    type: string
+                      namespaceRegexes:
+                        type: array
+                        items:
+                          type: string
+            status:
+              type: object
+              properties:
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                observedGeneration:
+                  type: integer
+                capabilities:
+                  type: string
+    - name: v1beta1
+      served: true
+      storage: false
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: AGE
+          jsonPath: .metadata.creationTimestamp
+          type: date
+        - name: Status
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+          type: string
+        - name: Capabilities
+          jsonPath: .status.capabilities
+          type: string
+        - name: Ready
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+          type: string
+        - name: Message
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          type: string
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          type: object
+          required:
+            - spec
+          description: A secret store, and how to log in to it.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - provider
+              properties:
+                provider:
+                  type: object
+                  description: Exactly one.
+                  properties:
+                    aws:
+                      type: object
+                      required:
+                        - service
+                        - region
+                      properties:
+                        service:
+                          type: string
+                          enum:
+                            - SecretsManager
+                            - ParameterStore
+                            - CertificateManager
+                        region:
+                          type: string
+                        role:
+                          description: A role to assume with the credentials.
+                          type: string
+                        auth:
+                          description: Without it, the operator's own AWS credentials are used, where that is allowed.
+                          type: object
+                          properties:
+                            jwt:
+                              type: object
+                              properties:
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                            secretRef:
+                              type: object
+                              properties:
+                                accessKeyIDSecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretAccessKeySecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                sessionTokenSecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        prefix:
+                          description: Put before every key.
+                          type: string
+                        additionalRoles:
+                          description: Roles to assume, in order, before `role`.
+                          type: array
+                          items:
+                            type: string
+                        externalID:
+                          type: string
+                        sessionTags:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - value
+                            properties:
+                              key:
+                                type: string
+                              value:
+                                type: string
+                        sessionTagsPolicy:
+                          default: None
+                          type: string
+                          enum:
+                            - None
+                            - Simple
+                            - Custom
+                        customSessionTags:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        transitiveTagKeys:
+                          type: array
+                          items:
+                            type: string
+                        secretsManager:
+                          type: object
+                          properties:
+                            forceDeleteWithoutRecovery:
+                              type: boolean
+                            recoveryWindowInDays:
+                              type: integer
+                    fake:
+                      type: object
+                      required:
+                        - data
+                      properties:
+                        data:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - value
+                            properties:
+                              key:
+                                type: string
+                              value:
+                                type: string
+                              version:
+                                type: string
+                        validationResult:
+                          description: 0 is valid, 1 unknown and 2 an error.
+                          type: integer
+                    kubernetes:
+                      type: object
+                      properties:
+                        remoteNamespace:
+                          default: default
+                          type: string
+                        server:
+                          type: object
+                          properties:
+                            url:
+                              default: kubernetes.default
+                              type: string
+                            caBundle:
+                              description: Base64 of the PEM certificates to trust, in place of the system's.
+                              type: string
+                            caProvider:
+                              description: Where to read the certificates to trust, when caBundle is not set.
+                              type: object
+                              required:
+                                - type
+                                - name
+                              properties:
+                                type:
+                                  type: string
+                                  enum:
+                                    - Secret
+                                    - ConfigMap
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        auth:
+                          type: object
+                          properties:
+                            cert:
+                              type: object
+                              required:
+                                - clientCert
+                                - clientKey
+                              properties:
+                                clientCert:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                clientKey:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            token:
+                              type: object
+                              required:
+                                - bearerToken
+                              properties:
+                                bearerToken:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            serviceAccount:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                                audiences:
+                                  type: array
+                                  items:
+                                    type: string
+                        authRef:
+                          description: A kubeconfig with its credentials inline, in place of server and auth.
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                    openBao:
+                      type: object
+                      required:
+                        - server
+                      properties:
+                        server:
+                          type: string
+                          description: Such as https://vault.example.com:8200.
+                        path:
+                          description: Where the KV engine is mounted.
+                          type: string
+                        version:
+                          default: v2
+                          description: The KV engine's version.
+                          type: string
+                          enum:
+                            - v1
+                            - v2
+                        namespace:
+                          type: string
+                        auth:
+                          description: The first method that is set is used.
+                          type: object
+                          properties:
+                            namespace:
+                              description: The Vault namespace to log in to, when it is not the store's.
+                              type: string
+                            tokenSecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            appRole:
+                              type: object
+                              required:
+                                - secretRef
+                              properties:
+                                path:
+                                  default: approle
+                                  type: string
+                                roleId:
+                                  type: string
+                                roleRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            kubernetes:
+                              description: With neither reference, the operator's own token is used, where that is allowed.
+                              type: object
+                              required:
+                                - role
+                              properties:
+                                mountPath:
+                                  default: kubernetes
+                                  type: string
+                                role:
+                                  type: string
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            ldap:
+                              type: object
+                              required:
+                                - username
+                              properties:
+                                path:
+                                  default: ldap
+                                  type: string
+                                username:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            userPass:
+                              type: object
+                              required:
+                                - username
+                              properties:
+                                path:
+                                  default: userpass
+                                  type: string
+                                username:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            jwt:
+                              type: object
+                              properties:
+                                path:
+                                  default: jwt
+                                  type: string
+                                role:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                kubernetesServiceAccountToken:
+                                  type: object
+                                  required:
+                                    - serviceAccountRef
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                    expirationSeconds:
+                                      type: integer
+                            cert:
+                              type: object
+                              properties:
+                                path:
+                                  default: cert
+                                  type: string
+                                vaultRole:
+                                  type: string
+                                clientCert:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretRef:
+                                  description: The private key.
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                          x-kubernetes-preserve-unknown-fields: true
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                    vault:
+                      type: object
+                      required:
+                        - server
+                      properties:
+                        server:
+                          type: string
+                          description: Such as https://vault.example.com:8200.
+                        path:
+                          description: Where the KV engine is mounted.
+                          type: string
+                        version:
+                          default: v2
+                          description: The KV engine's version.
+                          type: string
+                          enum:
+                            - v1
+                            - v2
+                        namespace:
+                          type: string
+                        auth:
+                          description: The first method that is set is used.
+                          type: object
+                          properties:
+                            namespace:
+                              description: The Vault namespace to log in to, when it is not the store's.
+                              type: string
+                            tokenSecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            appRole:
+                              type: object
+                              required:
+                                - secretRef
+                              properties:
+                                path:
+                                  default: approle
+                                  type: string
+                                roleId:
+                                  type: string
+                                roleRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            kubernetes:
+                              description: With neither reference, the operator's own token is used, where that is allowed.
+                              type: object
+                              required:
+                                - role
+                              properties:
+                                mountPath:
+                                  default: kubernetes
+                                  type: string
+                                role:
+                                  type: string
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            ldap:
+                              type: object
+                              required:
+                                - username
+                              properties:
+                                path:
+                                  default: ldap
+                                  type: string
+                                username:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            userPass:
+                              type: object
+                              required:
+                                - username
+                              properties:
+                                path:
+                                  default: userpass
+                                  type: string
+                                username:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            jwt:
+                              type: object
+                              properties:
+                                path:
+                                  default: jwt
+                                  type: string
+                                role:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                kubernetesServiceAccountToken:
+                                  type: object
+                                  required:
+                                    - serviceAccountRef
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                    expirationSeconds:
+                                      type: integer
+                            cert:
+                              type: object
+                              properties:
+                                path:
+                                  default: cert
+                                  type: string
+                                vaultRole:
+                                  type: string
+                                clientCert:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretRef:
+                                  description: The private key.
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                          x-kubernetes-preserve-unknown-fields: true
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        headers:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        tls:
+                          type: object
+                          properties:
+                            certSecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            keySecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        readYourWrites:
+                          type: boolean
+                        forwardInconsistent:
+                          type: boolean
+                        checkAndSet:
+                          description: KV v2 writes always use it.
+                          type: object
+                          properties:
+                            required:
+                              type: boolean
+                  x-kubernetes-preserve-unknown-fields: true
+                controller:
+                  description: Only an operator with this --controller-class serves the store.
+                  type: string
+                refreshInterval:
+                  description: "How often to validate the store: seconds, or a duration."
+                  x-kubernetes-preserve-unknown-fields: true
+                retrySettings:
+                  type: object
+                  description: Retries of one request within a sync. A failed sync is always tried again.
+                  properties:
+                    maxRetries:
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                    retryInterval:
+                      type: string
+                conditions:
+                  description: The namespaces that may use a ClusterSecretStore. Any match permits, and no list permits all.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      namespaces:
+                        type: array
+                        items:
+                          type: string
+                      namespaceSelector:
+                        type: object
+                        properties:
+                          matchLabels:
+                            type: object
+                            additionalProperties:
+                              type: string
+                          matchExpressions:
+                            type: array
+                            items:
+                              type: object
+                              required:
+                                - key
+                                - operator
+                              properties:
+                                key:
+                                  type: string
+                                operator:
+                                  type: string
+                                  enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                values:
+                                  type: array
+                                  items:
+                                    type: string
+                      namespaceRegexes:
+                        type: array
+                        items:
+                          type: string
+            status:
+              type: object
+              properties:
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                observedGeneration:
+                  type: integer
+                capabilities:
+                  type: string
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clustersecretstores.external-secrets.io
+  annotations:
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: external-secrets.io
+  names:
+    kind: ClusterSecretStore
+    listKind: ClusterSecretStoreList
+    plural: clustersecretstores
+    singular: clustersecretstore
+    shortNames:
+      - css
+    categories:
+      - external-secrets
+  scope: Cluster
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: AGE
+          jsonPath: .metadata.creationTimestamp
+          type: date
+        - name: Status
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+          type: string
+        - name: Capabilities
+          jsonPath: .status.capabilities
+          type: string
+        - name: Ready
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+          type: string
+        - name: Message
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          type: string
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          type: object
+          required:
+            - spec
+          description: A secret store, and how to log in to it.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - provider
+              properties:
+                provider:
+                  type: object
+                  description: Exactly one.
+                  properties:
+                    aws:
+                      type: object
+                      required:
+                        - service
+                        - region
+                      properties:
+                        service:
+                          type: string
+                          enum:
+                            - SecretsManager
+                            - ParameterStore
+                            - CertificateManager
+                        region:
+                          type: string
+                        role:
+                          description: A role to assume with the credentials.
+                          type: string
+                        auth:
+                          description: Without it, the operator's own AWS credentials are used, where that is allowed.
+                          type: object
+                          properties:
+                            jwt:
+                              type: object
+                              properties:
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                            secretRef:
+                              type: object
+                              properties:
+                                accessKeyIDSecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretAccessKeySecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                sessionTokenSecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        prefix:
+                          description: Put before every key.
+                          type: string
+                        additionalRoles:
+                          description: Roles to assume, in order, before `role`.
+                          type: array
+                          items:
+                            type: string
+                        externalID:
+                          type: string
+                        sessionTags:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - value
+                            properties:
+                              key:
+                                type: string
+                              value:
+                                type: string
+                        sessionTagsPolicy:
+                          default: None
+                          type: string
+                          enum:
+                            - None
+                            - Simple
+                            - Custom
+                        customSessionTags:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        transitiveTagKeys:
+                          type: array
+                          items:
+                            type: string
+                        secretsManager:
+                          type: object
+                          properties:
+                            forceDeleteWithoutRecovery:
+                              type: boolean
+                            recoveryWindowInDays:
+                              type: integer
+                    fake:
+                      type: object
+                      required:
+                        - data
+                      properties:
+                        data:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - value
+                            properties:
+                              key:
+                                type: string
+                              value:
+                                type: string
+                              version:
+                                type: string
+                        validationResult:
+                          description: 0 is valid, 1 unknown and 2 an error.
+                          type: integer
+                    kubernetes:
+                      type: object
+                      properties:
+                        remoteNamespace:
+                          default: default
+                          type: string
+                        server:
+                          type: object
+                          properties:
+                            url:
+                              default: kubernetes.default
+                              type: string
+                            caBundle:
+                              description: Base64 of the PEM certificates to trust, in place of the system's.
+                              type: string
+                            caProvider:
+                              description: Where to read the certificates to trust, when caBundle is not set.
+                              type: object
+                              required:
+                                - type
+                                - name
+                              properties:
+                                type:
+                                  type: string
+                                  enum:
+                                    - Secret
+                                    - ConfigMap
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        auth:
+                          type: object
+                          properties:
+                            cert:
+                              type: object
+                              required:
+                                - clientCert
+                                - clientKey
+                              properties:
+                                clientCert:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                clientKey:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            token:
+                              type: object
+                              required:
+                                - bearerToken
+                              properties:
+                                bearerToken:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            serviceAccount:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                                audiences:
+                                  type: array
+                                  items:
+                                    type: string
+                        authRef:
+                          description: A kubeconfig with its credentials inline, in place of server and auth.
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                    openBao:
+                      type: object
+                      required:
+                        - server
+                      properties:
+                        server:
+                          type: string
+                          description: Such as https://vault.example.com:8200.
+                        path:
+                          description: Where the KV engine is mounted.
+                          type: string
+                        version:
+                          default: v2
+                          description: The KV engine's version.
+                          type: string
+                          enum:
+                            - v1
+                            - v2
+                        namespace:
+                          type: string
+                        auth:
+                          description: The first method that is set is used.
+                          type: object
+                          properties:
+                            namespace:
+                              description: The Vault namespace to log in to, when it is not the store's.
+                              type: string
+                            tokenSecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            appRole:
+                              type: object
+                              required:
+                                - secretRef
+                              properties:
+                                path:
+                                  default: approle
+                                  type: string
+                                roleId:
+                                  type: string
+                                roleRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            kubernetes:
+                              description: With neither reference, the operator's own token is used, where that is allowed.
+                              type: object
+                              required:
+                                - role
+                              properties:
+                                mountPath:
+                                  default: kubernetes
+                                  type: string
+                                role:
+                                  type: string
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            ldap:
+                              type: object
+                              required:
+                                - username
+                              properties:
+                                path:
+                                  default: ldap
+                                  type: string
+                                username:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            userPass:
+                              type: object
+                              required:
+                                - username
+                              properties:
+                                path:
+                                  default: userpass
+                                  type: string
+                                username:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            jwt:
+                              type: object
+                              properties:
+                                path:
+                                  default: jwt
+                                  type: string
+                                role:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                kubernetesServiceAccountToken:
+                                  type: object
+                                  required:
+                                    - serviceAccountRef
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                    expirationSeconds:
+                                      type: integer
+                            cert:
+                              type: object
+                              properties:
+                                path:
+                                  default: cert
+                                  type: string
+                                vaultRole:
+                                  type: string
+                                clientCert:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretRef:
+                                  description: The private key.
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                          x-kubernetes-preserve-unknown-fields: true
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                    vault:
+                      type: object
+                      required:
+                        - server
+                      properties:
+                        server:
+                          type: string
+                          description: Such as https://vault.example.com:8200.
+                        path:
+                          description: Where the KV engine is mounted.
+                          type: string
+                        version:
+                          default: v2
+                          description: The KV engine's version.
+                          type: string
+                          enum:
+                            - v1
+                            - v2
+                        namespace:
+                          type: string
+                        auth:
+                          description: The first method that is set is used.
+                          type: object
+                          properties:
+                            namespace:
+                              description: The Vault namespace to log in to, when it is not the store's.
+                              type: string
+                            tokenSecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            appRole:
+                              type: object
+                              required:
+                                - secretRef
+                              properties:
+                                path:
+                                  default: approle
+                                  type: string
+                                roleId:
+                                  type: string
+                                roleRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            kubernetes:
+                              description: With neither reference, the operator's own token is used, where that is allowed.
+                              type: object
+                              required:
+                                - role
+                              properties:
+                                mountPath:
+                                  default: kubernetes
+                                  type: string
+                                role:
+                                  type: string
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            ldap:
+                              type: object
+                              required:
+                                - username
+                              properties:
+                                path:
+                                  default: ldap
+                                  type: string
+                                username:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            userPass:
+                              type: object
+                              required:
+                                - username
+                              properties:
+                                path:
+                                  default: userpass
+                                  type: string
+                                username:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            jwt:
+                              type: object
+                              properties:
+                                path:
+                                  default: jwt
+                                  type: string
+                                role:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                kubernetesServiceAccountToken:
+                                  type: object
+                                  required:
+                                    - serviceAccountRef
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                    expirationSeconds:
+                                      type: integer
+                            cert:
+                              type: object
+                              properties:
+                                path:
+                                  default: cert
+                                  type: string
+                                vaultRole:
+                                  type: string
+                                clientCert:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretRef:
+                                  description: The private key.
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                          x-kubernetes-preserve-unknown-fields: true
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        headers:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        tls:
+                          type: object
+                          properties:
+                            certSecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            keySecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        readYourWrites:
+                          type: boolean
+                        forwardInconsistent:
+                          type: boolean
+                        checkAndSet:
+                          description: KV v2 writes always use it.
+                          type: object
+                          properties:
+                            required:
+                              type: boolean
+                  x-kubernetes-preserve-unknown-fields: true
+                controller:
+                  description: Only an operator with this --controller-class serves the store.
+                  type: string
+                refreshInterval:
+                  description: "How often to validate the store: seconds, or a duration."
+                  x-kubernetes-preserve-unknown-fields: true
+                retrySettings:
+                  type: object
+                  description: Retries of one request within a sync. A failed sync is always tried again.
+                  properties:
+                    maxRetries:
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                    retryInterval:
+                      type: string
+                conditions:
+                  description: The namespaces that may use a ClusterSecretStore. Any match permits, and no list permits all.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      namespaces:
+                        type: array
+                        items:
+                          type: string
+                      namespaceSelector:
+                        type: object
+                        properties:
+                          matchLabels:
+                            type: object
+                            additionalProperties:
+                              type: string
+                          matchExpressions:
+                            type: array
+                            items:
+                              type: object
+                              required:
+                                - key
+                                - operator
+                              properties:
+                                key:
+                                  type: string
+                                operator:
+                                  type: string
+                                  enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                values:
+                                  type: array
+                                  items:
+                                    type: string
+                      namespaceRegexes:
+                        type: array
+                        items:
+                          type: string
+            status:
+              type: object
+              properties:
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                observedGeneration:
+                  type: integer
+                capabilities:
+                  type: string
+    - name: v1beta1
+      served: true
+      storage: false
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: AGE
+          jsonPath: .metadata.creationTimestamp
+          type: date
+        - name: Status
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+          type: string
+        - name: Capabilities
+          jsonPath: .status.capabilities
+          type: string
+        - name: Ready
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+          type: string
+        - name: Message
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          type: string
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          type: object
+          required:
+            - spec
+          description: A secret store, and how to log in to it.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - provider
+              properties:
+                provider:
+                  type: object
+                  description: Exactly one.
+                  properties:
+                    aws:
+                      type: object
+                      required:
+                        - service
+                        - region
+                      properties:
+                        service:
+                          type: string
+                          enum:
+                            - SecretsManager
+                            - ParameterStore
+                            - CertificateManager
+                        region:
+                          type: string
+                        role:
+                          description: A role to assume with the credentials.
+                          type: string
+                        auth:
+                          description: Without it, the operator's own AWS credentials are used, where that is allowed.
+                          type: object
+                          properties:
+                            jwt:
+                              type: object
+                              properties:
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                            secretRef:
+                              type: object
+                              properties:
+                                accessKeyIDSecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretAccessKeySecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                sessionTokenSecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        prefix:
+                          description: Put before every key.
+                          type: string
+                        additionalRoles:
+                          description: Roles to assume, in order, before `role`.
+                          type: array
+                          items:
+                            type: string
+                        externalID:
+                          type: string
+                        sessionTags:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - value
+                            properties:
+                              key:
+                                type: string
+                              value:
+                                type: string
+                        sessionTagsPolicy:
+                          default: None
+                          type: string
+                          enum:
+                            - None
+                            - Simple
+                            - Custom
+                        customSessionTags:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        transitiveTagKeys:
+                          type: array
+                          items:
+                            type: string
+                        secretsManager:
+                          type: object
+                          properties:
+                            forceDeleteWithoutRecovery:
+                              type: boolean
+                            recoveryWindowInDays:
+                              type: integer
+                    fake:
+                      type: object
+                      required:
+                        - data
+                      properties:
+                        data:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - key
+                              - value
+                            properties:
+                              key:
+                                type: string
+                              value:
+                                type: string
+                              version:
+                                type: string
+                        validationResult:
+                          description: 0 is valid, 1 unknown and 2 an error.
+                          type: integer
+                    kubernetes:
+                      type: object
+                      properties:
+                        remoteNamespace:
+                          default: default
+                          type: string
+                        server:
+                          type: object
+                          properties:
+                            url:
+                              default: kubernetes.default
+                              type: string
+                            caBundle:
+                              description: Base64 of the PEM certificates to trust, in place of the system's.
+                              type: string
+                            caProvider:
+                              description: Where to read the certificates to trust, when caBundle is not set.
+                              type: object
+                              required:
+                                - type
+                                - name
+                              properties:
+                                type:
+                                  type: string
+                                  enum:
+                                    - Secret
+                                    - ConfigMap
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        auth:
+                          type: object
+                          properties:
+                            cert:
+                              type: object
+                              required:
+                                - clientCert
+                                - clientKey
+                              properties:
+                                clientCert:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                clientKey:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            token:
+                              type: object
+                              required:
+                                - bearerToken
+                              properties:
+                                bearerToken:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            serviceAccount:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                                audiences:
+                                  type: array
+                                  items:
+                                    type: string
+                        authRef:
+                          description: A kubeconfig with its credentials inline, in place of server and auth.
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                    openBao:
+                      type: object
+                      required:
+                        - server
+                      properties:
+                        server:
+                          type: string
+                          description: Such as https://vault.example.com:8200.
+                        path:
+                          description: Where the KV engine is mounted.
+                          type: string
+                        version:
+                          default: v2
+                          description: The KV engine's version.
+                          type: string
+                          enum:
+                            - v1
+                            - v2
+                        namespace:
+                          type: string
+                        auth:
+                          description: The first method that is set is used.
+                          type: object
+                          properties:
+                            namespace:
+                              description: The Vault namespace to log in to, when it is not the store's.
+                              type: string
+                            tokenSecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            appRole:
+                              type: object
+                              required:
+                                - secretRef
+                              properties:
+                                path:
+                                  default: approle
+                                  type: string
+                                roleId:
+                                  type: string
+                                roleRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            kubernetes:
+                              description: With neither reference, the operator's own token is used, where that is allowed.
+                              type: object
+                              required:
+                                - role
+                              properties:
+                                mountPath:
+                                  default: kubernetes
+                                  type: string
+                                role:
+                                  type: string
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            ldap:
+                              type: object
+                              required:
+                                - username
+                              properties:
+                                path:
+                                  default: ldap
+                                  type: string
+                                username:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            userPass:
+                              type: object
+                              required:
+                                - username
+                              properties:
+                                path:
+                                  default: userpass
+                                  type: string
+                                username:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            jwt:
+                              type: object
+                              properties:
+                                path:
+                                  default: jwt
+                                  type: string
+                                role:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                kubernetesServiceAccountToken:
+                                  type: object
+                                  required:
+                                    - serviceAccountRef
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                    expirationSeconds:
+                                      type: integer
+                            cert:
+                              type: object
+                              properties:
+                                path:
+                                  default: cert
+                                  type: string
+                                vaultRole:
+                                  type: string
+                                clientCert:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretRef:
+                                  description: The private key.
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                          x-kubernetes-preserve-unknown-fields: true
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                    vault:
+                      type: object
+                      required:
+                        - server
+                      properties:
+                        server:
+                          type: string
+                          description: Such as https://vault.example.com:8200.
+                        path:
+                          description: Where the KV engine is mounted.
+                          type: string
+                        version:
+                          default: v2
+                          description: The KV engine's version.
+                          type: string
+                          enum:
+                            - v1
+                            - v2
+                        namespace:
+                          type: string
+                        auth:
+                          description: The first method that is set is used.
+                          type: object
+                          properties:
+                            namespace:
+                              description: The Vault namespace to log in to, when it is not the store's.
+                              type: string
+                            tokenSecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            appRole:
+                              type: object
+                              required:
+                                - secretRef
+                              properties:
+                                path:
+                                  default: approle
+                                  type: string
+                                roleId:
+                                  type: string
+                                roleRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            kubernetes:
+                              description: With neither reference, the operator's own token is used, where that is allowed.
+                              type: object
+                              required:
+                                - role
+                              properties:
+                                mountPath:
+                                  default: kubernetes
+                                  type: string
+                                role:
+                                  type: string
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            ldap:
+                              type: object
+                              required:
+                                - username
+                              properties:
+                                path:
+                                  default: ldap
+                                  type: string
+                                username:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            userPass:
+                              type: object
+                              required:
+                                - username
+                              properties:
+                                path:
+                                  default: userpass
+                                  type: string
+                                username:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            jwt:
+                              type: object
+                              properties:
+                                path:
+                                  default: jwt
+                                  type: string
+                                role:
+                                  type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                kubernetesServiceAccountToken:
+                                  type: object
+                                  required:
+                                    - serviceAccountRef
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                    expirationSeconds:
+                                      type: integer
+                            cert:
+                              type: object
+                              properties:
+                                path:
+                                  default: cert
+                                  type: string
+                                vaultRole:
+                                  type: string
+                                clientCert:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretRef:
+                                  description: The private key.
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                          x-kubernetes-preserve-unknown-fields: true
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        headers:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        tls:
+                          type: object
+                          properties:
+                            certSecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            keySecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        readYourWrites:
+                          type: boolean
+                        forwardInconsistent:
+                          type: boolean
+                        checkAndSet:
+                          description: KV v2 writes always use it.
+                          type: object
+                          properties:
+                            required:
+                              type: boolean
+                  x-kubernetes-preserve-unknown-fields: true
+                controller:
+                  description: Only an operator with this --controller-class serves the store.
+                  type: string
+                refreshInterval:
+                  description: "How often to validate the store: seconds, or a duration."
+                  x-kubernetes-preserve-unknown-fields: true
+                retrySettings:
+                  type: object
+                  description: Retries of one request within a sync. A failed sync is always tried again.
+                  properties:
+                    maxRetries:
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                    retryInterval:
+                      type: string
+                conditions:
+                  description: The namespaces that may use a ClusterSecretStore. Any match permits, and no list permits all.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      namespaces:
+                        type: array
+                        items:
+                          type: string
+                      namespaceSelector:
+                        type: object
+                        properties:
+                          matchLabels:
+                            type: object
+                            additionalProperties:
+                              type: string
+                          matchExpressions:
+                            type: array
+                            items:
+                              type: object
+                              required:
+                                - key
+                                - operator
+                              properties:
+                                key:
+                                  type: string
+                                operator:
+                                  type: string
+                                  enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                values:
+                                  type: array
+                                  items:
+                                    type: string
+                      namespaceRegexes:
+                        type: array
+                        items:
+                          type: string
+            status:
+              type: object
+              properties:
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                observedGeneration:
+                  type: integer
+                capabilities:
+                  type: string
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusterexternalsecrets.external-secrets.io
+  annotations:
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: external-secrets.io
+  names:
+    kind: ClusterExternalSecret
+    listKind: ClusterExternalSecretList
+    plural: clusterexternalsecrets
+    singular: clusterexternalsecret
+    shortNames:
+      - ces
+    categories:
+      - external-secrets
+  scope: Cluster
+  versions:
+    - name: v1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Store
+          jsonPath: .spec.externalSecretSpec.secretStoreRef.name
+          type: string
+        - name: Refresh Interval
+          jsonPath: .spec.refreshTime
+          type: string
+        - name: Ready
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+          type: string
+        - name: Message
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          type: string
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          type: object
+          required:
+            - spec
+          description: An ExternalSecret in each of several namespaces.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - externalSecretSpec
+              properties:
+                externalSecretSpec:
+                  type: object
+                  properties:
+                    secretStoreRef:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                        kind:
+                          type: string
+                          enum:
+                            - SecretStore
+                            - ClusterSecretStore
+                    refreshInterval:
+                      default: 1h0m0s
+                      description: How often to read the store again. Zero syncs once.
+                      type: string
+                    refreshPolicy:
+                      type: string
+                      enum:
+                        - CreatedOnce
+                        - Periodic
+                        - OnChange
+                    syncWindows:
+                      description: When periodic refreshes may, or may not, happen.
+                      type: object
+                      required:
+                        - kind
+                        - windows
+                      properties:
+                        kind:
+                          type: string
+                          enum:
+                            - allow
+                            - deny
+                        windows:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - schedule
+                              - duration
+                            properties:
+                              schedule:
+                                type: string
+                                description: Cron, in UTC.
+                              duration:
+                                type: string
+                    target:
+                      default:
+                        creationPolicy: Owner
+                        deletionPolicy: Retain
+                      type: object
+                      properties:
+                        name:
+                          description: The Secret's name. Without it, this object's.
+                          type: string
+                        creationPolicy:
+                          default: Owner
+                          type: string
+                          enum:
+                            - Owner
+                            - Orphan
+                            - Merge
+                            - None
+                            - CreateOrMerge
+                        deletionPolicy:
+                          default: Retain
+                          description: What happens to the Secret when its values leave the store.
+                          type: string
+                          enum:
+                            - Delete
+                            - Merge
+                            - Retain
+                        immutable:
+                          type: boolean
+                        manifest:
+                          description: Not supported.
+                          type: object
+                          required:
+                            - apiVersion
+                            - kind
+                          properties:
+                            apiVersion:
+                              type: string
+                            kind:
+                              type: string
+                        template:
+                          type: object
+                          properties:
+                            engineVersion:
+                              default: v2
+                              type: string
+                              enum:
+                                - v2
+                            type:
+                              type: string
+                            metadata:
+                              type: object
+                              properties:
+                                labels:
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                annotations:
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                finalizers:
+                                  type: array
+                                  items:
+                                    type: string
+                            mergePolicy:
+                              default: Replace
+                              description: Merge keeps the fetched keys as well.
+                              type: string
+                              enum:
+                                - Replace
+                                - Merge
+                            data:
+                              description: A Go template for each key, over the fetched values.
+                              type: object
+                              additionalProperties:
+                                type: string
+                            templateFrom:
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  configMap:
+                                    type: object
+                                    required:
+                                      - name
+                                      - items
+                                    properties:
+                                      name:
+                                        type: string
+                                      items:
+                                        type: array
+                                        items:
+                                          type: object
+                                          required:
+                                            - key
+                                          properties:
+                                            key:
+                                              type: string
+                                            templateAs:
+                                              default: Values
+                                              type: string
+                                              enum:
+                                                - Values
+                                                - KeysAndValues
+                                  secret:
+                                    type: object
+                                    required:
+                                      - name
+                                      - items
+                                    properties:
+                                      name:
+                                        type: string
+                                      items:
+                                        type: array
+                                        items:
+                                          type: object
+                                          required:
+                                            - key
+                                          properties:
+                                            key:
+                                              type: string
+                                            templateAs:
+                                              default: Values
+                                              type: string
+                                              enum:
+                                                - Values
+                                                - KeysAndValues
+                                  literal:
+                                    type: string
+                                  target:
+                                    default: Data
+                                    description: Data, Labels or Annotations.
+                                    type: string
+                                  valuesDecodingStrategy:
+                                    type: string
+                                    enum:
+                                      - Auto
+                                      - Base64
+                                      - Base64URL
+                                      - None
+                    data:
+                      description: One value each. These win over dataFrom.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - secretKey
+                          - remoteRef
+                        properties:
+                          secretKey:
+                            type: string
+                          remoteRef:
+                            type: object
+                            required:
+                              - key
+                            properties:
+                              key:
+                                type: string
+                                description: The secret's name or path in the store.
+                              property:
+                                description: "A field of the secret: a literal name, or else a GJSON path."
+                                type: string
+                              version:
+                                type: string
+                              metadataPolicy:
+                                description: Fetch reads the metadata in place of the value.
+                                type: string
+                                enum:
+                                  - None
+                                  - Fetch
+                              conversionStrategy:
+                                description: How to spell what a key may not contain.
+                                type: string
+                                enum:
+                                  - Default
+                                  - Unicode
+                              decodingStrategy:
+                                type: string
+                                enum:
+                                  - Auto
+                                  - Base64
+                                  - Base64URL
+                                  - None
+                              nullBytePolicy:
+                                type: string
+                                enum:
+                                  - Ignore
+                                  - Fail
+                          sourceRef:
+                            type: object
+                            properties:
+                              storeRef:
+                                type: object
+                                properties:
+                                  name:
+                                    type: string
+                                  kind:
+                                    type: string
+                                    enum:
+                                      - SecretStore
+                                      - ClusterSecretStore
+                              generatorRef:
+                                type: object
+                                required:
+                                  - kind
+                                  - name
+                                properties:
+                                  apiVersion:
+                                    default: generators.external-secrets.io/v1alpha1
+                                    type: string
+                                  kind:
+                                    type: string
+                                  name:
+                                    type: string
+                    dataFrom:
+                      description: Several values each. Later entries win.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          extract:
+                            description: Spreads one secret's fields into keys.
+                            type: object
+                            required:
+                              - key
+                            properties:
+                              key:
+                                type: string
+                                description: The secret's name or path in the store.
+                              property:
+                                description: "A field of the secret: a literal name, or else a GJSON path."
+                                type: string
+                              version:
+                                type: string
+                              metadataPolicy:
+                                description: Fetch reads the metadata in place of the value.
+                                type: string
+                                enum:
+                                  - None
+                                  - Fetch
+                              conversionStrategy:
+                                description: How to spell what a key may not contain.
+                                type: string
+                                enum:
+                                  - Default
+                                  - Unicode
+                              decodingStrategy:
+                                type: string
+                                enum:
+                                  - Auto
+                                  - Base64
+                                  - Base64URL
+                                  - None
+                              nullBytePolicy:
+                                type: string
+                                enum:
+                                  - Ignore
+                                  - Fail
+                          find:
+                            description: Gives one key for each secret that matches.
+                            type: object
+                            properties:
+                              path:
+                                type: string
+                              name:
+                                type: object
+                                properties:
+                                  regexp:
+                                    type: string
+                              tags:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                              conversionStrategy:
+                                description: How to spell what a key may not contain.
+                                type: string
+                                enum:
+                                  - Default
+                                  - Unicode
+                              decodingStrategy:
+                                type: string
+                                enum:
+                                  - Auto
+                                  - Base64
+                                  - Base64URL
+                                  - None
+                              nullBytePolicy:
+                                type: string
+                                enum:
+                                  - Ignore
+                                  - Fail
+                          rewrite:
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                regexp:
+                                  type: object
+                                  required:
+                                    - source
+                                    - target
+                                  properties:
+                                    source:
+                                      type: string
+                                    target:
+                                      type: string
+                                transform:
+                                  type: object
+                                  required:
+                                    - template
+                                  properties:
+                                    template:
+                                      type: string
+                                      description: A template that sees the key as .value.
+                                merge:
+                                  type: object
+                                  properties:
+                                    conflictPolicy:
+                                      default: Error
+                                      type: string
+                                      enum:
+                                        - Ignore
+                                        - Error
+                                    into:
+                                      default: ""
+                                      type: string
+                                    priority:
+                                      type: array
+                                      items:
+                                        type: string
+                                    priorityPolicy:
+                                      default: Strict
+                                      type: string
+                                      enum:
+                                        - IgnoreNotFound
+                                        - Strict
+                                    strategy:
+                                      default: Extract
+                                      type: string
+                                      enum:
+                                        - Extract
+                                        - JSON
+                          sourceRef:
+                            type: object
+                            properties:
+                              storeRef:
+                                type: object
+                                properties:
+                                  name:
+                                    type: string
+                                  kind:
+                                    type: string
+                                    enum:
+                                      - SecretStore
+                                      - ClusterSecretStore
+                              generatorRef:
+                                type: object
+                                required:
+                                  - kind
+                                  - name
+                                properties:
+                                  apiVersion:
+                                    default: generators.external-secrets.io/v1alpha1
+                                    type: string
+                                  kind:
+                                    type: string
+                                  name:
+                                    type: string
+                externalSecretName:
+                  description: The name in each namespace. Without it, this object's.
+                  type: string
+                externalSecretMetadata:
+                  type: object
+                  properties:
+                    labels:
+                      type: object
+                      additionalProperties:
+                        type: string
+                    annotations:
+                      type: object
+                      additionalProperties:
+                        type: string
+                namespaces:
+                  type: array
+                  items:
+                    type: string
+                namespaceSelector:
+                  type: object
+                  properties:
+                    matchLabels:
+                      type: object
+                      additionalProperties:
+                        type: string
+                    matchExpressions:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - key
+                          - operator
+                        properties:
+                          key:
+                            type: string
+                          operator:
+                            type: string
+                            enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                          values:
+                            type: array
+                            items:
+                              type: string
+                namespaceSelectors:
+                  description: Any match selects. An empty selector selects all.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      matchLabels:
+                        type: object
+                        additionalProperties:
+                          type: string
+                      matchExpressions:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - key
+                            - operator
+                          properties:
+                            key:
+                              type: string
+                            operator:
+                              type: string
+                              enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
+                            values:
+                              type: array
+                              items:
+                                type: string
+                refreshTime:
+                  description: "Has no effect: namespaces are followed as they change."
+                  type: string
+            status:
+              type: object
+              properties:
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                observedGeneration:
+                  type: integer
+                provisionedNamespaces:
+                  type: array
+                  items:
+                    type: string
+                failedNamespaces:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - namespace
+                    properties:
+                      namespace:
+                        type: string
+                      reason:
+                        type: string
+                externalSecretName:
+                  type: string
+    - name: v1beta1
+      served: true
+      storage: false
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: Store
+          jsonPath: .spec.externalSecretSpec.secretStoreRef.name
+          type: string
+        - name: Refresh Interval
+          jsonPath: .spec.refreshTime
+          type: string
+        - name: Ready
+          jsonPath: .status.conditions[?(@.type=="Ready")].status
+          type: string
+        - name: Message
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          type: string
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          type: object
+          required:
+            - spec
+          description: An ExternalSecret in each of several namespaces.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - externalSecretSpec
+              properties:
+                externalSecretSpec:
+                  type: object
+                  properties:
+                    secretStoreRef:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                        kind:
+                          type: string
+                          enum:
+                            - SecretStore
+                            - ClusterSecretStore
+                    refreshInterval:
+                      default: 1h0m0s
+                      description: How often to read the store again. Zero syncs once.
+                      type: string
+                    refreshPolicy:
+                      type: string
+                      enum:
+                        - CreatedOnce
+                        - Periodic
+                        - OnChange
+                    syncWindows:
+                      description: When periodic refreshes may, or may not, happen.
+                      type: object
+                      required:
+                        - kind
+                        - windows
+                      properties:
+                        kind:
+                          type: string
+                          enum:
+                            - allow
+                            - deny
+                        windows:
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - schedule
+                              - duration
+                            properties:
+                              schedule:
+                                type: string
+                                description: Cron, in UTC.
+                              duration:
+                                type: string
+                    target:
+                      default:
+                        creationPolicy: Owner
+                        deletionPolicy: Retain
+                      type: object
+                      properties:
+                        name:
+                          description: The Secret's name. Without it, this object's.
+                          type: string
+                        creationPolicy:
+                          default: Owner
+                          type: string
+                          enum:
+                            - Owner
+                            - Orphan
+                            - Merge
+                            - None
+                            - CreateOrMerge
+                        deletionPolicy:
+                          default: Retain
+                          description: What happens to the Secret when its values leave the store.
+                          type: string
+                          enum:
+                            - Delete
+                            - Merge
+                            - Retain
+                        immutable:
+                          type: boolean
+                        manifest:
+                          description: Not supported.
+                          type: object
+                          required:
+                            - apiVersion
+                            - kind
+                          properties:
+                            apiVersion:
+                              type: string
+                            kind:
+                              type: string
+                        template:
+                          type: object
+                          properties:
+                            engineVersion:
+                              default: v2
+                              type: string
+                              enum:
+                                - v2
+                            type:
+                              type: string
+                            metadata:
+                              type: object
+                              properties:
+                                labels:
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                annotations:
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                finalizers:
+                                  type: array
+                                  items:
+                                    type: string
+                            mergePolicy:
+                              default: Replace
+                              description: Merge keeps the fetched keys as well.
+                              type: string
+                              enum:
+                                - Replace
+                                - Merge
+                            data:
+                              description: A Go template for each key, over the fetched values.
+                              type: object
+                              additionalProperties:
+                                type: string
+                            templateFrom:
+                              type: array
+                              items:
+                                type: object
+                                properties:
+                                  configMap:
+                                    type: object
+                                    required:
+                                      - name
+                                      - items
+                                    properties:
+                                      name:
+                                        type: string
+                                      items:
+                                        type: array
+                                        items:
+                                          type: object
+                                          required:
+                                            - key
+                                          properties:
+                                            key:
+                                              type: string
+                                            templateAs:
+                                              default: Values
+                                              type: string
+                                              enum:
+                                                - Values
+                                                - KeysAndValues
+                                  secret:
+                                    type: object
+                                    required:
+                                      - name
+                                      - items
+                                    properties:
+                                      name:
+                                        type: string
+                                      items:
+                                        type: array
+                                        items:
+                                          type: object
+                                          required:
+                                            - key
+                                          properties:
+                                            key:
+                                              type: string
+                                            templateAs:
+                                              default: Values
+                                              type: string
+                                              enum:
+                                                - Values
+                                                - KeysAndValues
+                                  literal:
+                                    type: string
+                                  target:
+                                    default: Data
+                                    description: Data, Labels or Annotations.
+                                    type: string
+                                  valuesDecodingStrategy:
+                                    type: string
+                                    enum:
+                                      - Auto
+                                      - Base64
+                                      - Base64URL
+                                      - None
+                    data:
+                      description: One value each. These win over dataFrom.
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - secretKey
+                          - remoteRef
+                        properties:
+                          secretKey:
+                            type: string
+                          remoteRef:
+                            type: object
+                            required:
+                              - key
+                            properties:
+                              key:
+                                type: string
+                                description: The secret's name or path in the store.
+                              property:
+                                description: "A field of the secret: a literal name, or else a GJSON path."
+                                type: string
+                              version:
+                                type: string
+                              metadataPolicy:
+                                description: Fetch reads the metadata in place of the value.
+                                type: string
+                                enum:
+                                  - None
+                                  - Fetch
+                              conversionStrategy:
+                                description: How to spell what a key may not contain.
+                                type: string
+                                enum:
+                                  - Default
+                                  - Unicode
+                              decodingStrategy:
+                                type: string
+                                enum:
+                                  - Auto
+                                  - Base64
+                                  - Base64URL
+                                  - None
+                              nullBytePolicy:
+                                type: string
+                                enum:
+                                  - Ignore
+                                  - Fail
+                          sourceRef:
+                            type: object
+                            properties:
+                              storeRef:
+                                type: object
+                                properties:
+                                  name:
+                                    type: string
+                                  kind:
+                                    type: string
+                                    enum:
+                                      - SecretStore
+                                      - ClusterSecretStore
+                              generatorRef:
+                                type: object
+                                required:
+                                  - kind
+                                  - name
+                                properties:
+                                  apiVersion:
+                                    default: generators.external-secrets.io/v1alpha1
+                                    type: string
+                                  kind:
+                                    type: string
+                                  name:
+                                    type: string
+                    dataFrom:
+                      description: Several values each. Later entries win.
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          extract:
+                            description: Spreads one secret's fields into keys.
+                            type: object
+                            required:
+                              - key
+                            properties:
+                              key:
+                                type: string
+                                description: The secret's name or path in the store.
+                              property:
+                                description: "A field of the secret: a literal name, or else a GJSON path."
+                                type: string
+                              version:
+                                type: string
+                              metadataPolicy:
+                                description: Fetch reads the metadata in place of the value.
+                                type: string
+                                enum:
+                                  - None
+                                  - Fetch
+                              conversionStrategy:
+                                description: How to spell what a key may not contain.
+                                type: string
+                                enum:
+                                  - Default
+                                  - Unicode
+                              decodingStrategy:
+                                type: string
+                                enum:
+                                  - Auto
+                                  - Base64
+                                  - Base64URL
+                                  - None
+                              nullBytePolicy:
+                                type: string
+                                enum:
+                                  - Ignore
+                                  - Fail
+                          find:
+                            description: Gives one key for each secret that matches.
+                            type: object
+                            properties:
+                              path:
+                                type: string
+                              name:
+                                type: object
+                                properties:
+                                  regexp:
+                                    type: string
+                              tags:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                              conversionStrategy:
+                                description: How to spell what a key may not contain.
+                                type: string
+                                enum:
+                                  - Default
+                                  - Unicode
+                              decodingStrategy:
+                                type: string
+                                enum:
+                                  - Auto
+                                  - Base64
+                                  - Base64URL
+                                  - None
+                              nullBytePolicy:
+                                type: string
+                                enum:
+                                  - Ignore
+                                  - Fail
+                          rewrite:
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                regexp:
+                                  type: object
+                                  required:
+                                    - source
+                                    - target
+                                  properties:
+                                    source:
+                                      type: string
+                                    target:
+                                      type: string
+                                transform:
+                                  type: object
+                                  required:
+                                    - template
+                                  properties:
+                                    template:
+                                      type: string
+                                      description: A template that sees the key as .value.
+                                merge:
+                                  type: object
+                                  properties:
+                                    conflictPolicy:
+                                      default: Error
+                                      type: string
+                                      enum:
+                                        - Ignore
+                                        - Error
+                                    into:
+                                      default: ""
+                                      type: string
+                                    priority:
+                                      type: array
+                                      items:
+                                        type: string
+                                    priorityPolicy:
+                                      default: Strict
+                                      type: string
+                                      enum:
+                                        - IgnoreNotFound
+                                        - Strict
+                                    strategy:
+                                      default: Extract
+                                      type: string
+                                      enum:
+                                        - Extract
+                                        - JSON
+                          sourceRef:
+                            type: object
+                            properties:
+                              storeRef:
+                                type: object
+                                properties:
+                                  name:
+                                    type: string
+                                  kind:
+                                    type: string
+                                    enum:
+                                      - SecretStore
+                                      - ClusterSecretStore
+                              generatorRef:
+                                type: object
+                                required:
+                                  - kind
+                                  - name
+                                properties:
+                                  apiVersion:
+                                    default: generators.external-secrets.io/v1alpha1
+                                    type: string
+                                  kind:
+                                    type: string
+                                  name:
+                                    type: string
+                externalSecretName:
+                  description: The name in each namespace. Without it, this object's.
+                  type: string
+                externalSecretMetadata:
+                  type: object
+                  properties:
+                    labels:
+                      type: object
+                      additionalProperties:
+                        type: string
+                    annotations:
+                      type: object
+                      additionalProperties:
+                        type: string
+                namespaces:
+                  type: array
+                  items:
+                    type: string
+                namespaceSelector:
+                  type: object
+                  properties:
+                    matchLabels:
+                      type: object
+                      additionalProperties:
+                        type: string
+                    matchExpressions:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - key
+                          - operator
+                        properties:
+                          key:
+                            type: string
+                          operator:
+                            type: string
+                            enum:
+                              - In
+                              - NotIn
+                              - Exists
+                              - DoesNotExist
+                          values:
+                            type: array
+                            items:
+                              type: string
+                namespaceSelectors:
+                  description: Any match selects. An empty selector selects all.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      matchLabels:
+                        type: object
+                        additionalProperties:
+                          type: string
+                      matchExpressions:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - key
+                            - operator
+                          properties:
+                            key:
+                              type: string
+                            operator:
+                              type: string
+                              enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
+                            values:
+                              type: array
+                              items:
+                                type: string
+                refreshTime:
+                  description: "Has no effect: namespaces are followed as they change."
+                  type: string
+            status:
+              type: object
+              properties:
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                observedGeneration:
+                  type: integer
+                provisionedNamespaces:
+                  type: array
+                  items:
+                    type: string
+                failedNamespaces:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - namespace
+                    properties:
+                      namespace:
+                        type: string
+                      reason:
+                        type: string
+                externalSecretName:
+                  type: string
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: pushsecrets.external-secrets.io
+  annotations:
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: external-secrets.io
+  names:
+    kind: PushSecret
+    listKind: PushSecretList
+    plural: pushsecrets
+    singular: pushsecret
+    shortNames:
+      - ps
+    categories:
+      - external-secrets
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: AGE
+          jsonPath: .metadata.creationTimestamp
+          type: date
+        - name: Status
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+          type: string
+        - name: Last Sync
+          jsonPath: .status.refreshTime
+          type: date
+        - name: Message
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          type: string
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          type: object
+          required:
+            - spec
+          description: Copies a Secret's values into a store.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - secretStoreRefs
+                - selector
+              properties:
+                refreshInterval:
+                  default: 1h0m0s
+                  description: How often to compare with the store when nothing changed.
+                  type: string
+                secretStoreRefs:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      name:
+                        type: string
+                      labelSelector:
+                        type: object
+                        properties:
+                          matchLabels:
+                            type: object
+                            additionalProperties:
+                              type: string
+                          matchExpressions:
+                            type: array
+                            items:
+                              type: object
+                              required:
+                                - key
+                                - operator
+                              properties:
+                                key:
+                                  type: string
+                                operator:
+                                  type: string
+                                  enum:
+                                    - In
+                                    - NotIn
+                                    - Exists
+                                    - DoesNotExist
+                                values:
+                                  type: array
+                                  items:
+                                    type: string
+                      kind:
+                        default: SecretStore
+                        type: string
+                        enum:
+                          - SecretStore
+                          - ClusterSecretStore
+                selector:
+                  type: object
+                  properties:
+                    secret:
+                      type: object
+                      properties:
+                        name:
+                          type: string
+                        selector:
+                          type: object
+                          properties:
+                            matchLabels:
+                              type: object
+                              additionalProperties:
+                                type: string
+                            matchExpressions:
+                              type: array
+                              items:
+                                type: object
+                                required:
+                                  - key
+                                  - operator
+                                properties:
+                                  key:
+                                    type: string
+                                  operator:
+                                    type: string
+                                    enum:
+                                      - In
+                                      - NotIn
+                                      - Exists
+                                      - DoesNotExist
+                                  values:
+                                    type: array
+                                    items:
+                                      type: string
+                    generatorRef:
+                      type: object
+                      required:
+                        - kind
+                        - name
+                      properties:
+                        apiVersion:
+                          default: generators.external-secrets.io/v1alpha1
+                          type: string
+                        kind:
+                          type: string
+                        name:
+                          type: string
+                data:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - match
+                    properties:
+                      match:
+                        type: object
+                        required:
+                          - remoteRef
+                        properties:
+                          secretKey:
+                            description: The key to push. Without it, the whole Secret.
+                            type: string
+                          remoteRef:
+                            type: object
+                            required:
+                              - remoteKey
+                            properties:
+                              remoteKey:
+                                type: string
+                              property:
+                                type: string
+                      conversionStrategy:
+                        default: None
+                        type: string
+                        enum:
+                          - None
+                          - ReverseUnicode
+                      metadata:
+                        description: A PushSecretMetadata object, whose spec depends on the provider.
+                        x-kubernetes-preserve-unknown-fields: true
+                dataTo:
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      storeRef:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                          labelSelector:
+                            type: object
+                            properties:
+                              matchLabels:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                              matchExpressions:
+                                type: array
+                                items:
+                                  type: object
+                                  required:
+                                    - key
+                                    - operator
+                                  properties:
+                                    key:
+                                      type: string
+                                    operator:
+                                      type: string
+                                      enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
+                                    values:
+                                      type: array
+                                      items:
+                                        type: string
+                          kind:
+                            default: SecretStore
+                            type: string
+                            enum:
+                              - SecretStore
+                              - ClusterSecretStore
+                      match:
+                        type: object
+                        properties:
+                          regexp:
+                            type: string
+                      remoteKey:
+                        description: Bundles the keys under this name. Without it, one secret a key.
+                        type: string
+                      rewrite:
+                        type: array
+                        items:
+                          type: object
+                          properties:
+                            regexp:
+                              type: object
+                              required:
+                                - source
+                                - target
+                              properties:
+                                source:
+                                  type: string
+                                target:
+                                  type: string
+                            transform:
+                              type: object
+                              required:
+                                - template
+                              properties:
+                                template:
+                                  type: string
+                                  description: A template that sees the key as .value.
+                      conversionStrategy:
+                        default: None
+                        type: string
+                        enum:
+                          - None
+                          - ReverseUnicode
+                      metadata:
+                        description: A PushSecretMetadata object, whose spec depends on the provider.
+                        x-kubernetes-preserve-unknown-fields: true
+                template:
+                  type: object
+                  properties:
+                    engineVersion:
+                      default: v2
+                      type: string
+                      enum:
+                        - v2
+                    type:
+                      type: string
+                    metadata:
+                      type: object
+                      properties:
+                        labels:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        annotations:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        finalizers:
+                          type: array
+                          items:
+                            type: string
+                    mergePolicy:
+                      default: Replace
+                      description: Merge keeps the fetched keys as well.
+                      type: string
+                      enum:
+                        - Replace
+                        - Merge
+                    data:
+                      description: A Go template for each key, over the fetched values.
+                      type: object
+                      additionalProperties:
+                        type: string
+                    templateFrom:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          configMap:
+                            type: object
+                            required:
+                              - name
+                              - items
+                            properties:
+                              name:
+                                type: string
+                              items:
+                                type: array
+                                items:
+                                  type: object
+                                  required:
+                                    - key
+                                  properties:
+                                    key:
+                                      type: string
+                                    templateAs:
+                                      default: Values
+                                      type: string
+                                      enum:
+                                        - Values
+                                        - KeysAndValues
+                          secret:
+                            type: object
+                            required:
+                              - name
+                              - items
+                            properties:
+                              name:
+                                type: string
+                              items:
+                                type: array
+                                items:
+                                  type: object
+                                  required:
+                                    - key
+                                  properties:
+                                    key:
+                                      type: string
+                                    templateAs:
+                                      default: Values
+                                      type: string
+                                      enum:
+                                        - Values
+                                        - KeysAndValues
+                          literal:
+                            type: string
+                          target:
+                            default: Data
+                            description: Data, Labels or Annotations.
+                            type: string
+                          valuesDecodingStrategy:
+                            type: string
+                            enum:
+                              - Auto
+                              - Base64
+                              - Base64URL
+                              - None
+                updatePolicy:
+                  default: Replace
+                  type: string
+                  enum:
+                    - Replace
+                    - IfNotExists
+                deletionPolicy:
+                  default: None
+                  description: Delete removes what is no longer pushed.
+                  type: string
+                  enum:
+                    - Delete
+                    - None
+            status:
+              type: object
+              properties:
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                observedGeneration:
+                  type: integer
+                refreshTime:
+                  type: string
+                  format: date-time
+                syncedResourceVersion:
+                  type: string
+                syncedPushSecrets:
+                  type: object
+                  x-kubernetes-preserve-unknown-fields: true
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clusterpushsecrets.external-secrets.io
+  annotations:
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: external-secrets.io
+  names:
+    kind: ClusterPushSecret
+    listKind: ClusterPushSecretList
+    plural: clusterpushsecrets
+    singular: clusterpushsecret
+    categories:
+      - external-secrets
+  scope: Cluster
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      subresources:
+        status: {}
+      additionalPrinterColumns:
+        - name: AGE
+          jsonPath: .metadata.creationTimestamp
+          type: date
+        - name: Status
+          jsonPath: .status.conditions[?(@.type=="Ready")].reason
+          type: string
+        - name: Message
+          jsonPath: .status.conditions[?(@.type=="Ready")].message
+          type: string
+          priority: 1
+      schema:
+        openAPIV3Schema:
+          type: object
+          required:
+            - spec
+          description: A PushSecret in each of several namespaces.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - pushSecretSpec
+              properties:
+                pushSecretSpec:
+                  type: object
+                  required:
+                    - secretStoreRefs
+                    - selector
+                  properties:
+                    refreshInterval:
+                      default: 1h0m0s
+                      description: How often to compare with the store when nothing changed.
+                      type: string
+                    secretStoreRefs:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                          labelSelector:
+                            type: object
+                            properties:
+                              matchLabels:
+                                type: object
+                                additionalProperties:
+                                  type: string
+                              matchExpressions:
+                                type: array
+                                items:
+                                  type: object
+                                  required:
+                                    - key
+                                    - operator
+                                  properties:
+                                    key:
+                                      type: string
+                                    operator:
+                                      type: string
+                                      enum:
+                                        - In
+                                        - NotIn
+                                        - Exists
+                                        - DoesNotExist
+                                    values:
+                                      type: array
+                                      items:
+                                        type: string
+                          kind:
+                            default: SecretStore
+                            type: string
+                            enum:
+                              - SecretStore
+                              - ClusterSecretStore
+                    selector:
+                      type: object
+                      properties:
+                        secret:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            selector:
+                              type: object
+                              properties:
+                                matchLabels:
+                                  type: object
+                                  additionalProperties:
+                                    type: string
+                                matchExpressions:
+                                  type: array
+                                  items:
+                                    type: object
+                                    required:
+                                      - key
+                                      - operator
+                                    properties:
+                                      key:
+                                        type: string
+                                      operator:
+                                        type: string
+                                        enum:
+                                          - In
+                                          - NotIn
+                                          - Exists
+                                          - DoesNotExist
+                                      values:
+                                        type: array
+                                        items:
+                                          type: string
+                        generatorRef:
+                          type: object
+                          required:
+                            - kind
+                            - name
+                          properties:
+                            apiVersion:
+                              default: generators.external-secrets.io/v1alpha1
+                              type: string
+                            kind:
+                              type: string
+                            name:
+                              type: string
+                    data:
+                      type: array
+                      items:
+                        type: object
+                        required:
+                          - match
+                        properties:
+                          match:
+                            type: object
+                            required:
+                              - remoteRef
+                            properties:
+                              secretKey:
+                                description: The key to push. Without it, the whole Secret.
+                                type: string
+                              remoteRef:
+                                type: object
+                                required:
+                                  - remoteKey
+                                properties:
+                                  remoteKey:
+                                    type: string
+                                  property:
+                                    type: string
+                          conversionStrategy:
+                            default: None
+                            type: string
+                            enum:
+                              - None
+                              - ReverseUnicode
+                          metadata:
+                            description: A PushSecretMetadata object, whose spec depends on the provider.
+                            x-kubernetes-preserve-unknown-fields: true
+                    dataTo:
+                      type: array
+                      items:
+                        type: object
+                        properties:
+                          storeRef:
+                            type: object
+                            properties:
+                              name:
+                                type: string
+                              labelSelector:
+                                type: object
+                                properties:
+                                  matchLabels:
+                                    type: object
+                                    additionalProperties:
+                                      type: string
+                                  matchExpressions:
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                        - key
+                                        - operator
+                                      properties:
+                                        key:
+                                          type: string
+                                        operator:
+                                          type: string
+                                          enum:
+                                            - In
+                                            - NotIn
+                                            - Exists
+                                            - DoesNotExist
+                                        values:
+                                          type: array
+                                          items:
+                                            type: string
+                              kind:
+                                default: SecretStore
+                                type: string
+                                enum:
+                                  - SecretStore
+                                  - ClusterSecretStore
+                          match:
+                            type: object
+                            properties:
+                              regexp:
+                                type: string
+                          remoteKey:
+                            description: Bundles the keys under this name. Without it, one secret a key.
+                            type: string
+                          rewrite:
+                            type: array
+                            items:
+                              type: object
+                              properties:
+                                regexp:
+                                  type: object
+                                  required:
+                                    - source
+                                    - target
+                                  properties:
+                                    source:
+                                      type: string
+                                    target:
+                                      type: string
+                                transform:
+                                  type: object
+                                  required:
+                                    - template
+                                  properties:
+                                    template:
+                                      type: string
+                                      description: A template that sees the key as .value.
+                          conversionStrategy:
+                            default: None
+                            type: string
+                            enum:
+                              - None
+                              - ReverseUnicode
+                          metadata:
+                            description: A PushSecretMetadata object, whose spec depends on the provider.
+                            x-kubernetes-preserve-unknown-fields: true
+                    template:
+                      type: object
+                      properties:
+                        engineVersion:
+                          default: v2
+                          type: string
+                          enum:
+                            - v2
+                        type:
+                          type: string
+                        metadata:
+                          type: object
+                          properties:
+                            labels:
+                              type: object
+                              additionalProperties:
+                                type: string
+                            annotations:
+                              type: object
+                              additionalProperties:
+                                type: string
+                            finalizers:
+                              type: array
+                              items:
+                                type: string
+                        mergePolicy:
+                          default: Replace
+                          description: Merge keeps the fetched keys as well.
+                          type: string
+                          enum:
+                            - Replace
+                            - Merge
+                        data:
+                          description: A Go template for each key, over the fetched values.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        templateFrom:
+                          type: array
+                          items:
+                            type: object
+                            properties:
+                              configMap:
+                                type: object
+                                required:
+                                  - name
+                                  - items
+                                properties:
+                                  name:
+                                    type: string
+                                  items:
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                        - key
+                                      properties:
+                                        key:
+                                          type: string
+                                        templateAs:
+                                          default: Values
+                                          type: string
+                                          enum:
+                                            - Values
+                                            - KeysAndValues
+                              secret:
+                                type: object
+                                required:
+                                  - name
+                                  - items
+                                properties:
+                                  name:
+                                    type: string
+                                  items:
+                                    type: array
+                                    items:
+                                      type: object
+                                      required:
+                                        - key
+                                      properties:
+                                        key:
+                                          type: string
+                                        templateAs:
+                                          default: Values
+                                          type: string
+                                          enum:
+                                            - Values
+                                            - KeysAndValues
+                              literal:
+                                type: string
+                              target:
+                                default: Data
+                                description: Data, Labels or Annotations.
+                                type: string
+                              valuesDecodingStrategy:
+                                type: string
+                                enum:
+                                  - Auto
+                                  - Base64
+                                  - Base64URL
+                                  - None
+                    updatePolicy:
+                      default: Replace
+                      type: string
+                      enum:
+                        - Replace
+                        - IfNotExists
+                    deletionPolicy:
+                      default: None
+                      description: Delete removes what is no longer pushed.
+                      type: string
+                      enum:
+                        - Delete
+                        - None
+                pushSecretName:
+                  description: The name in each namespace. Without it, this object's.
+                  type: string
+                pushSecretMetadata:
+                  type: object
+                  properties:
+                    labels:
+                      type: object
+                      additionalProperties:
+                        type: string
+                    annotations:
+                      type: object
+                      additionalProperties:
+                        type: string
+                namespaceSelectors:
+                  description: Any match selects. An empty selector selects all.
+                  type: array
+                  items:
+                    type: object
+                    properties:
+                      matchLabels:
+                        type: object
+                        additionalProperties:
+                          type: string
+                      matchExpressions:
+                        type: array
+                        items:
+                          type: object
+                          required:
+                            - key
+                            - operator
+                          properties:
+                            key:
+                              type: string
+                            operator:
+                              type: string
+                              enum:
+                                - In
+                                - NotIn
+                                - Exists
+                                - DoesNotExist
+                            values:
+                              type: array
+                              items:
+                                type: string
+                refreshTime:
+                  description: "Has no effect: namespaces are followed as they change."
+                  type: string
+            status:
+              type: object
+              properties:
+                conditions:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - type
+                      - status
+                    properties:
+                      type:
+                        type: string
+                      status:
+                        type: string
+                      reason:
+                        type: string
+                      message:
+                        type: string
+                      lastTransitionTime:
+                        type: string
+                        format: date-time
+                observedGeneration:
+                  type: integer
+                provisionedNamespaces:
+                  type: array
+                  items:
+                    type: string
+                failedNamespaces:
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - namespace
+                    properties:
+                      namespace:
+                        type: string
+                      reason:
+                        type: string
+                pushSecretName:
+                  type: string
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: clustergenerators.generators.external-secrets.io
+  annotations:
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: generators.external-secrets.io
+  names:
+    kind: ClusterGenerator
+    listKind: ClusterGeneratorList
+    plural: clustergenerators
+    singular: clustergenerator
+    categories:
+      - external-secrets
+      - external-secrets-generators
+  scope: Cluster
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Makes values for an ExternalSecret or a PushSecret.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - kind
+                - generator
+              properties:
+                kind:
+                  type: string
+                generator:
+                  type: object
+                  properties:
+                    passwordSpec:
+                      type: object
+                      properties:
+                        length:
+                          default: 24
+                          type: integer
+                        digits:
+                          description: How many. Without it, a quarter of the length.
+                          type: integer
+                        symbols:
+                          description: How many. Without it, a quarter of the length.
+                          type: integer
+                        symbolCharacters:
+                          type: string
+                        noUpper:
+                          default: false
+                          type: boolean
+                        allowRepeat:
+                          default: false
+                          type: boolean
+                        encoding:
+                          default: raw
+                          type: string
+                          enum:
+                            - base64
+                            - base64url
+                            - base32
+                            - hex
+                            - raw
+                        secretKeys:
+                          description: One password for each. Without it, the key is `password`.
+                          type: array
+                          items:
+                            type: string
+                    uuidSpec:
+                      type: object
+                    sshKeySpec:
+                      type: object
+                      properties:
+                        keyType:
+                          default: rsa
+                          type: string
+                          enum:
+                            - rsa
+                            - ecdsa
+                            - ed25519
+                        keySize:
+                          description: "Bits: 2048 for rsa and 256 for ecdsa, unless set."
+                          type: integer
+                        comment:
+                          type: string
+                    vaultDynamicSecretSpec:
+                      type: object
+                      required:
+                        - provider
+                        - path
+                      properties:
+                        provider:
+                          type: object
+                          required:
+                            - server
+                          properties:
+                            server:
+                              type: string
+                              description: Such as https://vault.example.com:8200.
+                            path:
+                              description: Where the KV engine is mounted.
+                              type: string
+                            version:
+                              default: v2
+                              description: The KV engine's version.
+                              type: string
+                              enum:
+                                - v1
+                                - v2
+                            namespace:
+                              type: string
+                            auth:
+                              description: The first method that is set is used.
+                              type: object
+                              properties:
+                                namespace:
+                                  description: The Vault namespace to log in to, when it is not the store's.
+                                  type: string
+                                tokenSecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                appRole:
+                                  type: object
+                                  required:
+                                    - secretRef
+                                  properties:
+                                    path:
+                                      default: approle
+                                      type: string
+                                    roleId:
+                                      type: string
+                                    roleRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                    secretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                kubernetes:
+                                  description: With neither reference, the operator's own token is used, where that is allowed.
+                                  type: object
+                                  required:
+                                    - role
+                                  properties:
+                                    mountPath:
+                                      default: kubernetes
+                                      type: string
+                                    role:
+                                      type: string
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                    secretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                ldap:
+                                  type: object
+                                  required:
+                                    - username
+                                  properties:
+                                    path:
+                                      default: ldap
+                                      type: string
+                                    username:
+                                      type: string
+                                    secretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                userPass:
+                                  type: object
+                                  required:
+                                    - username
+                                  properties:
+                                    path:
+                                      default: userpass
+                                      type: string
+                                    username:
+                                      type: string
+                                    secretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                jwt:
+                                  type: object
+                                  properties:
+                                    path:
+                                      default: jwt
+                                      type: string
+                                    role:
+                                      type: string
+                                    secretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                    kubernetesServiceAccountToken:
+                                      type: object
+                                      required:
+                                        - serviceAccountRef
+                                      properties:
+                                        serviceAccountRef:
+                                          type: object
+                                          required:
+                                            - name
+                                          properties:
+                                            name:
+                                              type: string
+                                            namespace:
+                                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                              type: string
+                                            audiences:
+                                              type: array
+                                              items:
+                                                type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                        expirationSeconds:
+                                          type: integer
+                                cert:
+                                  type: object
+                                  properties:
+                                    path:
+                                      default: cert
+                                      type: string
+                                    vaultRole:
+                                      type: string
+                                    clientCert:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                    secretRef:
+                                      description: The private key.
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                              x-kubernetes-preserve-unknown-fields: true
+                            caBundle:
+                              description: Base64 of the PEM certificates to trust, in place of the system's.
+                              type: string
+                            caProvider:
+                              description: Where to read the certificates to trust, when caBundle is not set.
+                              type: object
+                              required:
+                                - type
+                                - name
+                              properties:
+                                type:
+                                  type: string
+                                  enum:
+                                    - Secret
+                                    - ConfigMap
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            headers:
+                              type: object
+                              additionalProperties:
+                                type: string
+                            tls:
+                              type: object
+                              properties:
+                                certSecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                keySecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            readYourWrites:
+                              type: boolean
+                            forwardInconsistent:
+                              type: boolean
+                            checkAndSet:
+                              description: KV v2 writes always use it.
+                              type: object
+                              properties:
+                                required:
+                                  type: boolean
+                        path:
+                          type: string
+                          description: The path in Vault's HTTP API, such as database/creds/app.
+                        method:
+                          description: GET, LIST, DELETE, or any other word for a write.
+                          type: string
+                        parameters:
+                          description: The body of a write.
+                          x-kubernetes-preserve-unknown-fields: true
+                        getParameters:
+                          description: The query of a GET.
+                          type: object
+                          additionalProperties:
+                            type: array
+                            items:
+                              type: string
+                        resultType:
+                          default: Data
+                          type: string
+                          enum:
+                            - Data
+                            - Auth
+                            - Raw
+                        allowEmptyResponse:
+                          default: false
+                          type: boolean
+                        controller:
+                          type: string
+                        retrySettings:
+                          type: object
+                          description: Retries of one request within a sync. A failed sync is always tried again.
+                          properties:
+                            maxRetries:
+                              type: integer
+                              minimum: -2147483648
+                              maximum: 2147483647
+                            retryInterval:
+                              type: string
+                    ecrAuthorizationTokenSpec:
+                      type: object
+                      required:
+                        - region
+                      properties:
+                        region:
+                          type: string
+                        role:
+                          description: A role to assume with the credentials.
+                          type: string
+                        auth:
+                          description: Without it, the operator's own AWS credentials are used, where that is allowed.
+                          type: object
+                          properties:
+                            jwt:
+                              type: object
+                              properties:
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                            secretRef:
+                              type: object
+                              properties:
+                                accessKeyIDSecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretAccessKeySecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                sessionTokenSecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        scope:
+                          description: Only private is supported.
+                          type: string
+                  x-kubernetes-preserve-unknown-fields: true
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: passwords.generators.external-secrets.io
+  annotations:
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: generators.external-secrets.io
+  names:
+    kind: Password
+    listKind: PasswordList
+    plural: passwords
+    singular: password
+    categories:
+      - external-secrets
+      - external-secrets-generators
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Makes values for an ExternalSecret or a PushSecret.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                length:
+                  default: 24
+                  type: integer
+                digits:
+                  description: How many. Without it, a quarter of the length.
+                  type: integer
+                symbols:
+                  description: How many. Without it, a quarter of the length.
+                  type: integer
+                symbolCharacters:
+                  type: string
+                noUpper:
+                  default: false
+                  type: boolean
+                allowRepeat:
+                  default: false
+                  type: boolean
+                encoding:
+                  default: raw
+                  type: string
+                  enum:
+                    - base64
+                    - base64url
+                    - base32
+                    - hex
+                    - raw
+                secretKeys:
+                  description: One password for each. Without it, the key is `password`.
+                  type: array
+                  items:
+                    type: string
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: uuids.generators.external-secrets.io
+  annotations:
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: generators.external-secrets.io
+  names:
+    kind: UUID
+    listKind: UUIDList
+    plural: uuids
+    singular: uuid
+    categories:
+      - external-secrets
+      - external-secrets-generators
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Makes values for an ExternalSecret or a PushSecret.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: sshkeys.generators.external-secrets.io
+  annotations:
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: generators.external-secrets.io
+  names:
+    kind: SSHKey
+    listKind: SSHKeyList
+    plural: sshkeys
+    singular: sshkey
+    categories:
+      - external-secrets
+      - external-secrets-generators
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Makes values for an ExternalSecret or a PushSecret.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                keyType:
+                  default: rsa
+                  type: string
+                  enum:
+                    - rsa
+                    - ecdsa
+                    - ed25519
+                keySize:
+                  description: "Bits: 2048 for rsa and 256 for ecdsa, unless set."
+                  type: integer
+                comment:
+                  type: string
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: vaultdynamicsecrets.generators.external-secrets.io
+  annotations:
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: generators.external-secrets.io
+  names:
+    kind: VaultDynamicSecret
+    listKind: VaultDynamicSecretList
+    plural: vaultdynamicsecrets
+    singular: vaultdynamicsecret
+    categories:
+      - external-secrets
+      - external-secrets-generators
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Makes values for an ExternalSecret or a PushSecret.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - provider
+                - path
+              properties:
+                provider:
+                  type: object
+                  required:
+                    - server
+                  properties:
+                    server:
+                      type: string
+                      description: Such as https://vault.example.com:8200.
+                    path:
+                      description: Where the KV engine is mounted.
+                      type: string
+                    version:
+                      default: v2
+                      description: The KV engine's version.
+                      type: string
+                      enum:
+                        - v1
+                        - v2
+                    namespace:
+                      type: string
+                    auth:
+                      description: The first method that is set is used.
+                      type: object
+                      properties:
+                        namespace:
+                          description: The Vault namespace to log in to, when it is not the store's.
+                          type: string
+                        tokenSecretRef:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        appRole:
+                          type: object
+                          required:
+                            - secretRef
+                          properties:
+                            path:
+                              default: approle
+                              type: string
+                            roleId:
+                              type: string
+                            roleRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            secretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        kubernetes:
+                          description: With neither reference, the operator's own token is used, where that is allowed.
+                          type: object
+                          required:
+                            - role
+                          properties:
+                            mountPath:
+                              default: kubernetes
+                              type: string
+                            role:
+                              type: string
+                            serviceAccountRef:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                                audiences:
+                                  type: array
+                                  items:
+                                    type: string
+                            secretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        ldap:
+                          type: object
+                          required:
+                            - username
+                          properties:
+                            path:
+                              default: ldap
+                              type: string
+                            username:
+                              type: string
+                            secretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        userPass:
+                          type: object
+                          required:
+                            - username
+                          properties:
+                            path:
+                              default: userpass
+                              type: string
+                            username:
+                              type: string
+                            secretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        jwt:
+                          type: object
+                          properties:
+                            path:
+                              default: jwt
+                              type: string
+                            role:
+                              type: string
+                            secretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            kubernetesServiceAccountToken:
+                              type: object
+                              required:
+                                - serviceAccountRef
+                              properties:
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                audiences:
+                                  type: array
+                                  items:
+                                    type: string
+                                expirationSeconds:
+                                  type: integer
+                        cert:
+                          type: object
+                          properties:
+                            path:
+                              default: cert
+                              type: string
+                            vaultRole:
+                              type: string
+                            clientCert:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            secretRef:
+                              description: The private key.
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                      x-kubernetes-preserve-unknown-fields: true
+                    caBundle:
+                      description: Base64 of the PEM certificates to trust, in place of the system's.
+                      type: string
+                    caProvider:
+                      description: Where to read the certificates to trust, when caBundle is not set.
+                      type: object
+                      required:
+                        - type
+                        - name
+                      properties:
+                        type:
+                          type: string
+                          enum:
+                            - Secret
+                            - ConfigMap
+                        name:
+                          type: string
+                        key:
+                          type: string
+                        namespace:
+                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                          type: string
+                    headers:
+                      type: object
+                      additionalProperties:
+                        type: string
+                    tls:
+                      type: object
+                      properties:
+                        certSecretRef:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        keySecretRef:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                    readYourWrites:
+                      type: boolean
+                    forwardInconsistent:
+                      type: boolean
+                    checkAndSet:
+                      description: KV v2 writes always use it.
+                      type: object
+                      properties:
+                        required:
+                          type: boolean
+                path:
+                  type: string
+                  description: The path in Vault's HTTP API, such as database/creds/app.
+                method:
+                  description: GET, LIST, DELETE, or any other word for a write.
+                  type: string
+                parameters:
+                  description: The body of a write.
+                  x-kubernetes-preserve-unknown-fields: true
+                getParameters:
+                  description: The query of a GET.
+                  type: object
+                  additionalProperties:
+                    type: array
+                    items:
+                      type: string
+                resultType:
+                  default: Data
+                  type: string
+                  enum:
+                    - Data
+                    - Auth
+                    - Raw
+                allowEmptyResponse:
+                  default: false
+                  type: boolean
+                controller:
+                  type: string
+                retrySettings:
+                  type: object
+                  description: Retries of one request within a sync. A failed sync is always tried again.
+                  properties:
+                    maxRetries:
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                    retryInterval:
+                      type: string
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: ecrauthorizationtokens.generators.external-secrets.io
+  annotations:
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: generators.external-secrets.io
+  names:
+    kind: ECRAuthorizationToken
+    listKind: ECRAuthorizationTokenList
+    plural: ecrauthorizationtokens
+    singular: ecrauthorizationtoken
+    categories:
+      - external-secrets
+      - external-secrets-generators
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Makes values for an ExternalSecret or a PushSecret.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - region
+              properties:
+                region:
+                  type: string
+                role:
+                  description: A role to assume with the credentials.
+                  type: string
+                auth:
+                  description: Without it, the operator's own AWS credentials are used, where that is allowed.
+                  type: object
+                  properties:
+                    jwt:
+                      type: object
+                      properties:
+                        serviceAccountRef:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                            audiences:
+                              type: array
+                              items:
+                                type: string
+                    secretRef:
+                      type: object
+                      properties:
+                        accessKeyIDSecretRef:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        secretAccessKeySecretRef:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        sessionTokenSecretRef:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                scope:
+                  description: Only private is supported.
+                  type: string

@@ -1,0 +1,166 @@
+{{/* What the operator needs in each namespace that it serves. */}}
+{{- define "sealwright.rules.served" }}
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [get, list, watch, create, update, patch, delete]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [get, create, patch]
+{{- if .Values.sealed.enabled }}
+{{- include "sealwright.rules.reconcile" (list "bitnami.com" "sealedsecrets") }}
+{{- end }}
+{{- if .Values.encrypted.enabled }}
+{{- include "sealwright.rules.reconcile" (list "k8s.amaiz.com" "encryptedsecrets") }}
+{{- end }}
+{{- if .Values.mirror.enabled }}
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [get, list, watch, create, update, patch, delete]
+{{- end }}
+{{- if .Values.external.enabled }}
+{{- include "sealwright.rules.reconcile" (list "external-secrets.io" "externalsecrets" "pushsecrets" "secretstores") }}
+# For finalizers.
+- apiGroups: [external-secrets.io]
+  resources: [externalsecrets, pushsecrets, secretstores]
+  verbs: [patch]
+- apiGroups: [generators.external-secrets.io]
+  resources: {{ include "sealwright.generators" . }}
+  verbs: [get, list, watch]
+{{- if not .Values.mirror.enabled }}
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [get, list, watch]
+{{- end }}
+{{- if .Values.external.serviceAccountTokens }}
+- apiGroups: [""]
+  resources: [serviceaccounts]
+  verbs: [get]
+- apiGroups: [""]
+  resources: [serviceaccounts/token]
+  verbs: [create]
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* Cluster-wide reads, none of which shows a Secret. */}}
+{{- define "sealwright.rules.clusterRead" }}
+{{- $names := list }}
+{{- range (include "sealwright.generated" (dict "root" . "folder" "definitions" "offline" true) | fromJson).all }}
+{{- $names = append $names .name }}
+{{- end }}
+{{- with $names }}
+- apiGroups: [apiextensions.k8s.io]
+  resources: [customresourcedefinitions]
+  resourceNames: {{- toYaml . | nindent 4 }}
+  verbs: [get, list, watch]
+{{- end }}
+{{- if or .Values.mirror.enabled .Values.external.enabled }}
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [get, list, watch]
+{{- end }}
+{{- if .Values.external.enabled }}
+- apiGroups: [external-secrets.io]
+  resources: [clustersecretstores]
+  verbs: [get, list, watch]
+- apiGroups: [generators.external-secrets.io]
+  resources: [clustergenerators]
+  verbs: [get, list, watch]
+{{- end }}
+{{- end }}
+
+{{/* Cluster-wide objects are served only by an install that sees every namespace. */}}
+{{- define "sealwright.rules.clusterWrite" }}
+{{- if .Values.external.enabled }}
+{{- include "sealwright.rules.reconcile" (list "external-secrets.io" "clusterexternalsecrets" "clusterpushsecrets" "clustersecretstores") }}
+- apiGroups: [external-secrets.io]
+  resources: [clusterexternalsecrets, clusterpushsecrets, clustersecretstores]
+  verbs: [patch]
+- apiGroups: [external-secrets.io]
+  resources: [externalsecrets, pushsecrets]
+  verbs: [create, update, delete]
+# To release the finalizers that External Secrets Operator leaves on Namespaces.
+- apiGroups: [""]
+  resources: [namespaces]
+  verbs: [patch]
+{{- end }}
+{{- end }}
+
+{{/* In the release's namespace: the Lease, the record key, journals and the published certificate. */}}
+{{- define "sealwright.rules.home" }}
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  verbs: [create]
+- apiGroups: [coordination.k8s.io]
+  resources: [leases]
+  resourceNames: [{{ include "sealwright.name" . | quote }}]
+  verbs: [get, update]
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [get, list, create, delete]
+{{- if .Values.sealed.enabled }}
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [create]
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames: [sealwright-certificate]
+  verbs: [get, list, watch, patch]
+{{- end }}
+{{- end }}
+
+{{/* Where keys live. They are read and made, and never changed. */}}
+{{- define "sealwright.rules.keys" }}
+- apiGroups: [""]
+  resources: [secrets]
+  verbs: [get, list, watch, create]
+{{- end }}
+
+{{- define "sealwright.rules.configs" }}
+- apiGroups: [k8s.amaiz.com]
+  resources: [secretencryptionconfigs]
+  verbs: [get, list, watch]
+- apiGroups: [k8s.amaiz.com]
+  resources: [secretencryptionconfigs/status]
+  verbs: [patch]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [get, create, patch]
+{{- end }}
+
+{{/* Takes a list: an API group, then resources. OpenShift asks for `finalizers` before an object may own another. */}}
+{{- define "sealwright.rules.reconcile" }}
+- apiGroups: [{{ first . }}]
+  resources: [{{ rest . | join ", " }}]
+  verbs: [get, list, watch]
+- apiGroups: [{{ first . }}]
+  resources: [{{ rest . | join "/status, " }}/status]
+  verbs: [patch]
+- apiGroups: [{{ first . }}]
+  resources: [{{ rest . | join "/finalizers, " }}/finalizers]
+  verbs: [update]
+{{- end }}
+
+{{/* The namespaced generators, as a YAML list. */}}
+{{- define "sealwright.generators" -}}
+{{- $names := regexFindAll "\\w+\\.generators\\.external-secrets\\.io" (.Files.Get "definitions/external.yaml") -1 -}}
+[{{ without $names "clustergenerators.generators.external-secrets.io" | join ", " | replace ".generators.external-secrets.io" "" }}]
+{{- end }}
+
+{{/* For whoever seals. Takes sealed.service. */}}
+{{- define "sealwright.rules.clients" }}
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames: [sealwright-certificate]
+  verbs: [get]
+{{- if .create }}
+- apiGroups: [""]
+  resources: [services]
+  resourceNames: [{{ quote .name }}]
+  verbs: [get]
+- apiGroups: [""]
+  resources: [services/proxy]
+  resourceNames: [{{ quote .name }}, "http:{{ .name }}:", "http:{{ .name }}:http"]
+  verbs: [get, create]
+{{- end }}
+{{- end }}

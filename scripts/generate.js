@@ -1,0 +1,43 @@
+// Writes the files in deploy/ that follow from the source: the CRDs, the admission policies and the plain manifests.
+// With --check it writes nothing, and fails if one is out of date. It needs a build, and Helm.
+import { execFileSync } from "node:child_process";
+import { readFile, writeFile } from "node:fs/promises";
+import { fileURLToPath } from "node:url";
+import { parseAllDocuments, stringify } from "yaml";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const HEADER = "# Made by `npm run generate`. Do not edit.\n";
+
+// Deleting a CRD deletes its objects, and then every Secret that they own.
+const NEVER_PRUNED = {
+  "helm.sh/resource-policy": "keep",
+  "kustomize.toolkit.fluxcd.io/prune": "disabled",
+  "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
+};
+
+const run = (program, ...args) => execFileSync(program, args, { cwd: root, encoding: "utf8", maxBuffer: 1 << 26 });
+
+// kubectl reads YAML 1.1, in which an unquoted "on" or "y" is a boolean.
+const asYaml = (objects) =>
+  objects.map((object) => `---\n${stringify(object, { version: "1.1", lineWidth: 0 })}`).join("");
+
+async function emit(path, text) {
+  const file = `${root}deploy/${path}`;
+  if (!process.argv.includes("--check")) return writeFile(file, HEADER + text);
+  if ((await readFile(file, "utf8").catch(() => "")) === HEADER + text) return;
+  console.error(`deploy/${path} is out of date. Run: npm run generate`);
+  process.exitCode = 1;
+}
+
+for (const feature of ["sealed", "encrypted", "external"]) {
+  const text = run(process.execPath, "dist/sealwright.js", "crds", "--type-policy", `--features=${feature}`);
+  const objects = parseAllDocuments(text).map((document) => document.toJS());
+  const crds = objects.filter(({ kind }) => kind === "CustomResourceDefinition");
+  for (const { metadata } of crds) metadata.annotations = NEVER_PRUNED;
+  await emit(`chart/definitions/${feature}.yaml`, asYaml(crds));
+  await emit(`chart/policies/${feature}.yaml`, asYaml(objects.filter((object) => !crds.includes(object))));
+}
+
+const helm = process.env.HELM ?? "helm";
+const rendered = run(helm, "template", "sealwright", "deploy/chart", "-n", "kube-system", "--set=crds.install=false");
+await emit("operator.yaml", rendered.replace(/^(# Source: .*)?\n/gm, ""));
