@@ -1,5 +1,6 @@
 // What every provider must do. To add one, add it to `stores`: the first test fails until it is there.
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
+import { ecrToken } from "../../src/features/external/generators/ecr.ts";
 import { providers } from "../../src/features/external/providers/index.ts";
 import { SharedObjects } from "../../src/features/external/providers/shared.ts";
 import { pushTo, removeFrom } from "../../src/features/external/push/remote.ts";
@@ -23,7 +24,7 @@ afterAll(async () => {
 });
 
 /** In these tests a reference's name is its value. */
-function connect(name, config, retry?) {
+function connection(retry?) {
   const access = {
     owner: { kind: "SecretStore", name: "contract" },
     namespace: "shop",
@@ -40,8 +41,12 @@ function connect(name, config, retry?) {
     isKeyMaterial: () => false,
     checkType: () => undefined,
   };
+  return { access, environment, retry };
+}
+
+function connect(name, config, retry?) {
   const definition = providers.get(name);
-  return definition.connect(definition.schema.parse(config), { access, environment, retry });
+  return definition.connect(definition.schema.parse(config), connection(retry));
 }
 
 const vault = (path, version) => () => ({
@@ -269,6 +274,17 @@ describe("faults that the real parts do not show on demand", () => {
     const provider = await awsAnswering(context, ["AccessDeniedException", "ThrottlingException"], { maxRetries: 0 });
     await expect(provider.read("app", {})).rejects.toThrow(/^AWS secretsmanager:GetSecretValue was denied\./);
     await expect(provider.read("app", {})).rejects.toThrow(/^AWS secretsmanager:GetSecretValue is being throttled\.$/);
+  });
+
+  test("an ECR token carries its end, so that it is replaced in time", async (context) => {
+    const expiresAt = Math.floor(Date.now() / 1000) + 12 * 3600;
+    const url = await serve(context, (_request, response) =>
+      response.end(JSON.stringify({ authorizationData: [{ authorizationToken: btoa("AWS:a:b"), expiresAt }] })),
+    );
+    vi.stubEnv("AWS_ECR_ENDPOINT", url);
+    context.onTestFinished(() => void vi.stubEnv("AWS_ECR_ENDPOINT", undefined));
+    const { values, expires } = await ecrToken.generate(aws("", url)(), connection());
+    expect([values.get("password").toString(), expires]).toEqual(["a:b", expiresAt * 1000]);
   });
 
   test("retrySettings repeats a read that Vault failed", async (context) => {

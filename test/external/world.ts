@@ -45,7 +45,13 @@ export function useWorld(crds: "ours" | "upstream") {
     const tokenFile = join(world.cluster.folder, "pod-identity-token");
     await writeFile(tokenFile, "pod-token");
     world.operator = await startOperator(world.cluster, {
-      args: ["--features=external", `--operator-identity-namespaces=${TRUSTED_NAMESPACE}`, "--store-concurrency=8"],
+      args: [
+        "--features=external",
+        `--operator-identity-namespaces=${TRUSTED_NAMESPACE}`,
+        "--store-concurrency=8",
+        // Some tests hold requests open until others have arrived.
+        "--store-timeout=60s",
+      ],
       env: {
         ...world.moto.env,
         AWS_CONTAINER_CREDENTIALS_FULL_URI: await podIdentityAgent(),

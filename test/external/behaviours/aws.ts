@@ -74,6 +74,13 @@ export function aws(world: World) {
     await t.ready("more");
     expect([JSON.parse(await value("app")), await value("bare")]).toEqual([{ password, pin: HEX }, HEX]);
 
+    await secrets.createSecret({ Name: t.key("shell") });
+    await declare({ data: [entry("pin", t.key("shell"))] }, "shell", { create: "true" });
+    await t.failing("shell", /exists with no value/);
+    await secrets.putSecretValue({ SecretId: t.key("shell"), SecretString: "{}" });
+    await t.force("shell");
+    await t.holds("shell", { pin: HEX });
+
     await secrets.deleteSecret({ SecretId: t.key("bare") });
     await t.force("more");
     await t.failing("more", /scheduled for deletion/);

@@ -79,7 +79,7 @@ export function generating(world: World) {
 
   test("a VaultDynamicSecret is replaced before its lease ends, whatever the interval", async () => {
     const t = await world.tenant();
-    const parameters = { ttl: "6s", policies: ["default"] };
+    const parameters = { ttl: "18s", policies: ["default"] };
     await t.generator("VaultDynamicSecret", "token", {
       provider: t.vaultProvider().vault,
       path: "/auth/token/create",
@@ -96,7 +96,7 @@ export function generating(world: World) {
       const { client_token: value } = await t.data("app");
       return value !== token && lookUp(value);
     });
-    expect([lease, Date.parse(next.issue_time) < ends]).toEqual(["6", true]);
+    expect([lease, Date.parse(next.issue_time) < ends]).toEqual(["18", true]);
     await t.remove("ExternalSecret", "app");
   });
 

@@ -7,7 +7,7 @@ import { cleanEnvironment, Daemon } from "../../../src/sandbox/daemon.ts";
 import { findProgram } from "../../../src/sandbox/programs.ts";
 import { eventually, freePort, output, run } from "../../support/index.ts";
 import { selfSigned } from "../certificates.ts";
-import { base64, entry, serve, TRUSTED_NAMESPACE, type World } from "../world.ts";
+import { base64, entry, generated, serve, TRUSTED_NAMESPACE, type World } from "../world.ts";
 
 /** As much of an LDAP directory as Vault needs for a login without groups. */
 async function startDirectory(context, password) {
@@ -81,7 +81,7 @@ export function loggingIn(world: World) {
   });
 
   test("a token is renewed before it expires, and replaced once it is revoked", async () => {
-    const { t, auth, reads, logins } = await appRole({ token_ttl: "6s" });
+    const { t, auth, reads, logins } = await appRole({ token_ttl: "18s" });
     await reads("app", auth);
     const mine = async () =>
       (await t.audit("auth/token/renew-self")).filter((line) => line.auth.policies?.includes(t.ns));
@@ -240,6 +240,21 @@ export function loggingIn(world: World) {
     await t.vaultStore("bundle", { server, caBundle: base64(ca) });
     await t.vaultStore("cert", { server, caProvider: { type: "ConfigMap", name: "ca", key: "ca" }, auth });
     await t.vaultStore("wrong", { server, caBundle: base64(client.cert) });
+    await t.vaultStore("pair", {
+      server,
+      caBundle: base64(ca),
+      tls: { certSecretRef: { name: "client" }, keySecretRef: { name: "client" } },
+    });
+    await t.generator("VaultDynamicSecret", "pair", {
+      provider: (await t.get("SecretStore", "pair")).spec.provider.vault,
+      path: "auth/cert/login",
+      method: "POST",
+      resultType: "Auth",
+    });
+    // Vault answers this login only over a connection that shows the client's certificate.
+    await t.externalSecret("pair", { dataFrom: [generated("VaultDynamicSecret", "pair")] });
+    await t.ready("pair");
+    expect((await t.data("pair")).policies).toContain("app");
     for (const name of ["bundle", "cert", "wrong"]) {
       await t.externalSecret(
         name,

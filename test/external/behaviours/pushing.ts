@@ -75,11 +75,12 @@ export function pushing(world: World) {
 
   test("bytes that Vault cannot hold, an absent key and a duplicate destination are refused", async () => {
     const { t } = await setUp();
-    await t.secret("source", { user: "shop", binary: Buffer.of(0xff, 0xfe) });
+    await t.secret("source", { user: "shop", binary: Buffer.of(0xff, 0xfe), json: '{"id":9007199254740993}' });
     const cases = {
       key: [[to(t.key(), "binary")], /not UTF-8/],
       whole: [[to(t.key())], /"binary" is not UTF-8/],
       bare: [[to(t.key(), undefined, "user")], /not a JSON object.*Set remoteRef.property/],
+      rounded: [[to(t.key(), undefined, "json")], /a number that KV v2 would round/],
       absent: [[to(t.key(), "pin")], /no key "pin"/],
       twice: [[to(t.key(), "user"), to(t.key(), "user", "binary")], /two values would be pushed/],
     };
@@ -175,5 +176,68 @@ export function pushing(world: World) {
     await t.refresh("push", "PushSecret");
     expect((await t.stored("app")).data).not.toEqual(data);
     expect((await t.stored("copy")).data).toEqual((await t.stored("app")).data);
+  });
+
+  test("an edit after a refresh is no request for new values", async () => {
+    const { t, push } = await setUp();
+    await t.generator("Password", "pw");
+    await push({ selector: { generatorRef: { kind: "Password", name: "pw" } }, data: [to(t.key(), "password")] });
+    await t.refresh("push", "PushSecret");
+    const { status } = await t.patch("PushSecret", "push", { metadata: { labels: { team: "shop" } } });
+    await eventually(async () =>
+      expect((await t.get("PushSecret", "push")).status.syncedResourceVersion).not.toBe(status.syncedResourceVersion),
+    );
+    expect((await t.stored("app")).metadata.version).toBe(2);
+  });
+
+  test.for([
+    { kind: "SSHKey", spec: { keyType: "ed25519" }, first: "privateKey", added: "publicKey" },
+    { kind: "Password", template: { data: { url: "pg://{{ .password }}" } }, first: "url", added: "password" },
+  ])(
+    "a $added that would not match the pushed $first waits for a refresh",
+    async ({ kind, spec, template, first, added }) => {
+      const { t } = await setUp();
+      await t.generator(kind, "made", spec);
+      const declare = (...keys) =>
+        t.pushSecret("push", {
+          selector: { generatorRef: { kind, name: "made" } },
+          template,
+          data: keys.map((key) => to(t.key(), key)),
+        });
+      await declare(first);
+      await t.ready("push", "PushSecret");
+      const before = await t.stored("app");
+      await declare(first, added);
+      await t.failing("push", /would not match the others/, "PushSecret");
+      expect(await t.stored("app")).toEqual(before);
+      await t.refresh("push", "PushSecret");
+      const { data, metadata } = await t.stored("app");
+      expect([Object.keys(data).length, data[first] === before.data[first], metadata.version]).toEqual([2, false, 2]);
+    },
+  );
+
+  test("a mark on a longer name does not hand over a stranger's secret", async () => {
+    const { t, push } = await setUp();
+    await t.put("app", { password: "precious" });
+    await push({ data: [to(`secret/secret/${t.key()}`, "password")] }, "longer");
+    await t.pushSecret("push", { data: [to(`secret/${t.key()}`, "password")] });
+    await t.failing("push", /was not pushed/, "PushSecret");
+    expect((await t.stored("app")).data).toEqual({ password: "precious" });
+  });
+
+  test("KV v1 keeps every digit of a number, and its mark's field is not pushed to", async () => {
+    const { t, push } = await setUp();
+    await t.mount("1");
+    await t.vaultStore("vault", { path: t.ns, version: "v1" });
+    const headers = { "x-vault-token": t.vault.token };
+    for (const id of ["9007199254740992", "9007199254740993"]) {
+      await t.secret("source", { json: `{"id":${id}}` });
+      await push({ data: [to("app", undefined, "json")] });
+      await eventually(async () =>
+        expect(await (await fetch(`${t.vault.url}/v1/${t.ns}/app`, { headers })).text()).toContain(id),
+      );
+    }
+    await t.pushSecret("mark", { data: [to("app", "custom_metadata", "json")] });
+    await t.failing("mark", /marks a pushed secret/, "PushSecret");
   });
 }

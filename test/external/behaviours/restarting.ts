@@ -92,4 +92,30 @@ export function restarting(world: World) {
     expect((await t.cluster.writes(t.ns)).filter(({ name }) => /^(gcp|iam|github)/.test(name))).toEqual([]);
     expect(conditionOf(await t.get("ExternalSecret", "gcp"))).toBeUndefined();
   });
+
+  test("a store beside the operator gets no token for the operator's ServiceAccount", async () => {
+    const t = await world.tenant();
+    await t.serviceAccount("operator");
+    await t.cluster.kubectl([
+      "create",
+      "clusterrolebinding",
+      t.ns,
+      "--clusterrole=cluster-admin",
+      `--serviceaccount=${t.ns}:operator`,
+    ]);
+    await world.operator.restart({
+      kubeconfig: await t.cluster.kubeconfigFor(t.ns, "operator"),
+      args: ["--features=external", `--namespaces=${t.ns}`],
+      env: { ...world.moto.env, POD_NAMESPACE: t.ns },
+    });
+    const serviceAccountRef = { name: "operator" };
+    await t.vaultStore("login", { auth: { kubernetes: { role: "app", serviceAccountRef } } });
+    await t.vaultStore("jwt", { auth: { jwt: { kubernetesServiceAccountToken: { serviceAccountRef } } } });
+    await t.store("cluster", { kubernetes: { auth: { serviceAccount: serviceAccountRef } } });
+    await t.store("aws", {
+      aws: { service: "SecretsManager", region: "eu-west-1", auth: { jwt: { serviceAccountRef } } },
+    });
+    for (const name of ["login", "jwt", "cluster", "aws"])
+      await t.failing(name, /operator's own identity serves only/, "SecretStore");
+  });
 }

@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { conditionOf, entry, generated, serve, type World } from "../world.ts";
+import { to } from "./pushing.ts";
 
 const KEY_LABEL = { "sealedsecrets.bitnami.com/sealed-secrets-key": "active" };
 
@@ -144,5 +145,16 @@ export function security(world: World) {
       JSON.stringify([await t.cluster.events(t.ns), await t.get("ExternalSecret", "echo")]) + world.operator.logs(),
     ).not.toContain("internal-page-text");
     await t.remove("ExternalSecret", "flood");
+  });
+
+  test("a push is no way round create-paths", async () => {
+    const t = await world.tenant();
+    await t.secret("source", { password: "known" });
+    const secretStoreRefs = [await t.clusterStore({}, { "sealwright.dev/create-paths": "secret/{namespace}" })];
+    await t.pushSecret("own", { secretStoreRefs, data: [to(t.key(), "password")] });
+    await t.pushSecret("other", { secretStoreRefs, data: [to(`${t.ns}-other/db`, "password")] });
+    await t.ready("own", "PushSecret");
+    await t.failing("other", /not under the sealwright.dev\/create-paths/, "PushSecret");
+    await expect(t.vault.request("GET", `secret/metadata/${t.ns}-other/db`)).rejects.toThrow("404");
   });
 }

@@ -1,6 +1,7 @@
 // The guard is tested on its decisions. Nothing here resolves a name or opens a connection.
 import { expect, test } from "vitest";
 import { checkTenantServer, guardedLookup, parseServer } from "./address.ts";
+import { Server } from "./http.ts";
 
 const check =
   (server, allowed = []) =>
@@ -51,4 +52,12 @@ test("a name is judged by every address that it resolves to", async () => {
   for (const found of ["169.254.169.254", [{ address: "10.0.0.7" }, { address: "fe80::1%eth0" }]]) {
     expect(await verdict(found)).toMatchObject({ reason: "ForbiddenServer" });
   }
+});
+
+test("only an administrator's store is spared the guard", () => {
+  // A Server connects at its first request, and none is made.
+  const environment = { allowedServers: ["vault.test"], timeoutMs: 1000 };
+  const open = (trusted) => () => new Server("http://127.0.0.1:1", {}, { access: { trusted }, environment }).close();
+  expect(open(false)).toThrow(/--store-allowed-servers/);
+  expect(open(true)).not.toThrow();
 });

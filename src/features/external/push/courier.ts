@@ -80,6 +80,19 @@ export class Courier {
     });
   }
 
+  hasPushed(delivery: Delivery): boolean {
+    return this.#ledger.has(placeOf(delivery));
+  }
+
+  /** Whether the store holds exactly this already. */
+  holds(delivery: Delivery): Promise<boolean> {
+    return this.#at(
+      delivery,
+      async ({ provider, key, options, namespace }) =>
+        !(await provider.open(key, options)).put([delivery.push], { namespace }),
+    );
+  }
+
   /** Takes out of the ledger, and with `remove` out of the stores, all that is not among `kept`. */
   async retire(kept: readonly Pushed[], remove: boolean): Promise<void> {
     const places = new Set(kept.map(placeOf));
@@ -134,7 +147,13 @@ export class Courier {
     const key = entry.match.remoteRef.remoteKey;
     const path = await within(`"${key}" in ${open.id}`, () => open.resolve(key));
     return within(`${path} in ${open.id}`, () =>
-      work({ provider: open.provider, key, options: optionsOf(entry), namespace: this.job.namespace }),
+      work({
+        provider: open.provider,
+        key,
+        options: optionsOf(entry),
+        namespace: this.job.namespace,
+        checkFirstPush: () => open.checkFirstPush(path),
+      }),
     );
   }
 

@@ -3,6 +3,7 @@ import { Problem, problemOf } from "../../../converge/problem.ts";
 import { paused } from "../../../converge/refusals.ts";
 import type { Cache } from "../../../kube/cache.ts";
 import { timestamp } from "../../../kube/objects.ts";
+import { forceSyncOf } from "../api/annotations.ts";
 import { pushSecretSpec, type PushSecretSpec, type StoreSelector } from "../api/push-secret.ts";
 import { parse, peek } from "../api/read.ts";
 import { conditionOf, PUSH_SECRETS } from "../api/resources.ts";
@@ -16,8 +17,10 @@ import type { Named } from "../support.ts";
 import { renewalTime, scheduleOf, type Schedule } from "../sync/schedule.ts";
 import { templateSources } from "../sync/template.ts";
 import { versionOf } from "../sync/upstream.ts";
+import type { Values } from "../values/keys.ts";
 import { Courier } from "./courier.ts";
-import { deliveriesOf, type Source } from "./deliveries.ts";
+import { deliveriesOf, type Delivery, type Source } from "./deliveries.ts";
+import { continuing } from "./generated.ts";
 import type { PushIndex } from "./push-index.ts";
 import type { PushSecret } from "./ledger.ts";
 import { applyTemplate, readSecrets, selectedSecrets, SOURCE_DELETED } from "./source.ts";
@@ -42,6 +45,8 @@ interface Memory {
   pushed?: string | undefined;
   /** Generated values that have yet to reach every store. A retry must not make others. */
   pending?: Generated | undefined;
+  /** The `force-sync` annotation that was last acted on. It stays on the object, and later edits are not requests. */
+  answered?: string;
   renewAt: number;
 }
 
@@ -115,6 +120,7 @@ export class Pusher {
     const { job, object, spec, courier, memory } = turn;
     const now = Date.now();
     const schedule = scheduleOf(object, spec, now);
+    memory.answered ??= schedule.forced ? "" : forceSyncOf(object);
     const stores = storesOf(sources, job, spec, job.namespace);
     if (stores.length === 0) throw new Problem("MissingReference", "secretStoreRefs matches no store.");
     const secrets = selectedSecrets(this.context, job, spec.selector);
@@ -131,13 +137,9 @@ export class Pusher {
       ? pushed === inputs.join()
       : spec.selector.generatorRef && conditionOf(object)?.status === "True";
     if (due || !settled) {
-      const { found, replace } = spec.selector.generatorRef
-        ? await this.#generate(turn, spec.selector.generatorRef, schedule)
-        : { found: await this.#read(turn, secrets), replace: true };
-      const rendered = await Promise.all(found.map((source) => applyTemplate(this.context, job, spec, source)));
-      const picks = (selector: StoreSelector, store: Named) =>
-        sources.select(job, selector, job.namespace).some((one) => idOf(one) === idOf(store));
-      const deliveries = await deliveriesOf(spec, rendered, stores, picks);
+      const { deliveries, replace } = spec.selector.generatorRef
+        ? await this.#generate(turn, spec.selector.generatorRef, schedule, stores)
+        : { deliveries: await this.#deliveries(turn, await this.#read(turn, secrets), stores), replace: true };
       await courier.deliver(deliveries, replace && spec.updatePolicy === "Replace");
       await courier.retire(deliveries, spec.deletionPolicy === "Delete");
     }
@@ -149,7 +151,7 @@ export class Pusher {
     const ready = condition("Ready", true, "Synced", SYNCED + (renewAt < Infinity ? RENEWAL + timestamp(renewAt) : ""));
     const times = refreshTime && { refreshTime, syncedResourceVersion: versionOf(object.metadata) };
     await report(runtime, this.cache, object, [ready], { ...courier.status, ...times });
-    Object.assign(memory, { pushed: inputs.join(), pending: undefined, renewAt });
+    Object.assign(memory, { pushed: inputs.join(), pending: undefined, answered: forceSyncOf(object), renewAt });
 
     const next = Math.min(renewAt, schedule.nextAfter(Date.parse(refreshTime ?? object.status?.refreshTime ?? "")));
     if (next < Infinity) job.after(next - Date.now() + 1);
@@ -170,18 +172,28 @@ export class Pusher {
     }
   }
 
-  /** Outside a rotation only what is absent is filled, with the values that were pushed before where they can be read. */
+  async #deliveries({ job, spec }: Turn, found: readonly Source[], stores: readonly Named[]): Promise<Delivery[]> {
+    const rendered = await Promise.all(found.map((source) => applyTemplate(this.context, job, spec, source)));
+    const picks = (selector: StoreSelector, store: Named) =>
+      this.context.sources.select(job, selector, job.namespace).some((one) => idOf(one) === idOf(store));
+    return deliveriesOf(spec, rendered, stores, picks);
+  }
+
+  /** Outside a rotation only what is absent is filled. */
   async #generate(
-    { job, courier, memory }: Turn,
+    turn: Turn,
     generator: Named,
     schedule: Schedule,
-  ): Promise<{ found: Source[]; replace: boolean }> {
-    const { run } = await this.context.sources.generator(job, generator, job.namespace);
+    stores: readonly Named[],
+  ): Promise<{ deliveries: Delivery[]; replace: boolean }> {
+    const { job, object, courier, memory } = turn;
+    const { run, independentKeys } = await this.context.sources.generator(job, generator, job.namespace);
     if ((memory.pending?.expires ?? Infinity) <= Date.now()) memory.pending = undefined;
-    const { values, expires } = (memory.pending ??= await run());
-    const replace = schedule.due === "interval" || schedule.forced || expires !== undefined;
-    const data = new Map(values);
-    for (const [key, value] of replace ? [] : values) data.set(key, (await courier.readBack(key)) ?? value);
-    return { found: [{ data, labels: {}, annotations: {} }], replace };
+    const { values: fresh, expires } = (memory.pending ??= await run());
+    const forced = schedule.policy !== "once" && ![memory.answered, ""].includes(forceSyncOf(object));
+    const replace = schedule.due === "interval" || forced || expires !== undefined;
+    const deliveriesFor = (data: Values) => this.#deliveries(turn, [{ data, labels: {}, annotations: {} }], stores);
+    const deliveries = replace ? deliveriesFor(fresh) : continuing(courier, { fresh, independentKeys }, deliveriesFor);
+    return { deliveries: await deliveries, replace };
   }
 }

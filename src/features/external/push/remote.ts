@@ -11,6 +11,8 @@ export interface Destination {
   options: unknown;
   /** The PushSecret's namespace. */
   namespace: string;
+  /** Throws unless the namespace may be the first to put a secret there. */
+  checkFirstPush?: () => void;
 }
 
 /** Why this namespace may not change the secret. */
@@ -50,6 +52,7 @@ export function pushTo(
     const write = wanted.length > 0 && (slot.holder === "stranger" || slot.put(wanted, { namespace }));
     if (!write) return foreign ? "foreign" : "unchanged";
     if (foreign || write === true) throw new Problem("NotOwned", `${foreign ?? ""}.`);
+    if (slot.holder === "nobody") destination.checkFirstPush?.();
     return (await write()) ? "written" : undefined;
   });
 }

@@ -35,6 +35,8 @@ export interface OpenStore {
   resolve(key: string): string;
   /** Throws unless this namespace may create a value at the path. */
   checkCreation(path: string): void;
+  /** The same for a push that makes a secret, which is limited only where the store lists paths. */
+  checkFirstPush(path: string): void;
 }
 
 export const idOf = ({ kind, name }: Named): string => `${kind}/${name}`;
@@ -120,7 +122,7 @@ export class Sources {
     const object = this.#require(job, source, namespace);
     const { spec, definition, config } = readStore(object);
     const allowed = listIn(object, ALLOWED_PATHS);
-    const creatable = listIn(object, CREATE_PATHS) ?? (source.kind === "ClusterSecretStore" ? [] : undefined);
+    const creatable = listIn(object, CREATE_PATHS);
     const access = this.lookups.accessFor(job, source, namespace, !allowed);
     const connection = { access, environment: this.environment, retry: spec.retrySettings };
     const provider = await within(describe(source), () => definition.connect(config, connection));
@@ -130,6 +132,9 @@ export class Sources {
         "Forbidden",
         `namespace "${namespace}" may not use this path: it is not under the ${name} of ${describe(source)}.`,
       );
+    const confine = (path: string, patterns: string[] | undefined) => {
+      if (patterns && !isUnder(path, patterns, namespace, provider)) throw outside(CREATE_PATHS);
+    };
     return {
       id: idOf(source),
       provider,
@@ -139,9 +144,8 @@ export class Sources {
         if (!allows(path)) throw outside(ALLOWED_PATHS);
         return path;
       },
-      checkCreation(path) {
-        if (creatable && !isUnder(path, creatable, namespace, provider)) throw outside(CREATE_PATHS);
-      },
+      checkCreation: (path) => confine(path, creatable ?? (source.kind === "ClusterSecretStore" ? [] : undefined)),
+      checkFirstPush: (path) => confine(path, creatable),
     };
   }
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { canonical, elements, members, parseJson, textOf } from "./json.ts";
+import { canonical, fitsFloats, elements, members, parseJson, textOf } from "./json.ts";
 
 const seeded = { seed: 5, numRuns: 300 };
 const printed = fc
@@ -44,3 +44,12 @@ test.for([
 test("what is not JSON, or not UTF-8, is nothing", () => {
   expect([parseJson("{"), parseJson(Buffer.of(0x22, 0xff, 0x22))]).toEqual([undefined, undefined]);
 });
+
+test.for([
+  ['{"a":[1.50,-0.001,1e3,1E+21,0,100,9007199254740992]}', true],
+  ['{"9007199254740993":"\\"9007199254740993"}', true],
+  ['{"a":{"b":[-9007199254740993]}}', false],
+  ["0.12345678901234567891", false],
+  ["1e400", false],
+  ["1e-400", false],
+])("%s fits floats: %s", ([json, fits]) => expect(fitsFloats(json)).toBe(fits));

@@ -78,6 +78,16 @@ export function textOf(json: Json | undefined): string {
     : `${sign}0.${"0".repeat(-exponent - 1)}${first}${rest}`;
 }
 
+const significantDigits = (number: string) => /[1-9](\d*[1-9])?/.exec(number.replace(/e.*|\./gi, ""))?.[0] ?? "";
+
+/** Whether every number in the value comes back from a 64-bit float with all its digits. */
+export function fitsFloats(json: Json): boolean {
+  const tokens = json.match(/"[^"\\]*(?:\\.[^"\\]*)*"|\d[\d.eE+-]*/g) ?? [];
+  return tokens.every(
+    (token) => token.startsWith('"') || significantDigits(token) === significantDigits(String(Number(token))),
+  );
+}
+
 export const bytesOf = (json: Json): Buffer => Buffer.from(textOf(json));
 
 export const jsonOf = (value: object | string | number): Json => JSON.stringify(value) as Json;

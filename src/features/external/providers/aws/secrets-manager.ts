@@ -73,13 +73,17 @@ class SecretsManager implements Provider {
   readonly creation: Creation = {
     wholeValues: true,
     origin: async () => ({ server: await this.account.place(), mount: "SecretsManager" }),
-    add: (key, values) => {
+    add: async (key, values) => {
       const name = this.locate(key);
       const seen = this.#seen.get(name);
       const next = afterAdding(seen?.value, values);
-      return seen
-        ? this.#swap(name, seen.id, next, seen.binary)
-        : this.#create({ Name: name, ...contentOf(next, false) });
+      if (seen) return this.#swap(name, seen.id, next, seen.binary);
+      if (await this.#create({ Name: name, ...contentOf(next, false) })) return true;
+      if (await this.#get(name)) return false;
+      throw new Problem(
+        "Unsupported",
+        "the secret exists with no value, and a first version has no check-and-set. Give it the value {}, or delete it.",
+      );
     },
   };
 

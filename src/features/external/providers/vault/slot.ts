@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { canonical, dig, jsonOf, members, objectOf, type Json } from "../../values/json.ts";
+import { Problem } from "../../../../converge/problem.ts";
+import { canonical, dig, fitsFloats, jsonOf, members, objectOf, type Json } from "../../values/json.ts";
 import { afterPushes, afterRemoving, hasProperty, holderOf, objectIn, pushOptions, tagsFor } from "../documents.ts";
 import type { Slot } from "../provider.ts";
 import { tagsIn, type Engine } from "./engine.ts";
@@ -18,14 +19,18 @@ export async function openSlot(engine: Engine, key: string, options: unknown): P
   if (embedded) fields?.delete(MARK_FIELD);
   const current = fields && Buffer.from(objectOf(fields));
 
-  const tagsAt = async (name: string) => tagsIn(dig(await engine.metadata({ ...place, name }), "custom_metadata"));
-  const tags = versioned ? (stored.tags ?? (await tagsAt(place.name))) : tagsIn(embedded);
+  const tags = versioned
+    ? (stored.tags ?? tagsIn(dig(await engine.metadata(place), "custom_metadata")))
+    : tagsIn(embedded);
   // A deleted version can be brought back, so it still has an owner.
   const taken = current !== undefined || stored.version > 0;
   let holder: Slot["holder"] = taken ? holderOf(tags) : "nobody";
   // For a key that repeats the store's path, External Secrets Operator put its mark at the unshortened name.
   if (holder === "stranger" && versioned && engine.config.path && key !== place.name) {
-    holder = holderOf(await tagsAt(key.replace(/^\/+/, "")).catch(() => new Map<string, string>()));
+    const stray = await engine.metadata({ ...place, name: key.replace(/^\/+/, "") }).catch(() => undefined);
+    const mark = holderOf(tagsIn(dig(stray, "custom_metadata")));
+    // A mark that names a namespace, or has data under it, belongs to the secret of that longer name.
+    if (mark !== "stranger" && !mark.namespace && dig(stray, "current_version") === "0") holder = mark;
   }
 
   const write = (data: Map<string, Json>, mark: Json | undefined) =>
@@ -37,6 +42,11 @@ export async function openSlot(engine: Engine, key: string, options: unknown): P
     has: (property) => hasProperty(current, property),
     put(pushes, mark) {
       const next = fieldsIn(afterPushes(current, pushes));
+      if (!versioned && next.has(MARK_FIELD))
+        throw new Problem("InvalidValue", `on KV v1 the field ${MARK_FIELD} marks a pushed secret. Use another name.`);
+      const asStored = versioned ? throughFloats : canonical;
+      if (versioned && !fitsFloats(objectOf(next)))
+        throw new Problem("InvalidValue", "the value holds a number that KV v2 would round. Put it in quotes.");
       if (fields && asStored(objectOf(next)) === asStored(objectOf(fields))) return undefined;
       return async () => {
         // The mark goes first: data without it would look like a stranger's after a crash.
@@ -54,5 +64,5 @@ export async function openSlot(engine: Engine, key: string, options: unknown): P
   };
 }
 
-/** Vault sorts names and respells numbers, so `1.50` must not look like a change from `1.5` for ever. */
-const asStored = (json: Json) => canonical(JSON.stringify(JSON.parse(json)) as Json);
+/** KV v2 keeps numbers as floats, so `1.50` must not look like a change from `1.5` for ever. */
+const throughFloats = (json: Json) => canonical(JSON.stringify(JSON.parse(json)) as Json);
