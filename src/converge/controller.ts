@@ -88,6 +88,10 @@ export class Controller {
     for (const key of this.#tracked.keys()) this.enqueue(key, "routine");
   }
 
+  stateOf(key: string): Verdict["state"] | undefined {
+    return this.#tracked.get(key)?.state;
+  }
+
   /** The last verdict on each object. */
   *states(): Generator<[key: string, state: Verdict["state"]]> {
     for (const [key, { state }] of this.#tracked) if (state) yield [key, state];

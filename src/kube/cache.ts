@@ -11,6 +11,8 @@ export interface CacheOptions<T> extends Omit<ListOptions, "namespace"> {
   slim?: (object: T) => T;
   /** Says nothing when the right to watch is missing, because the caller has another way. */
   optional?: boolean;
+  /** Sees each object whole, before `slim`. */
+  inspect?: (object: T) => void;
 }
 
 export interface Change<T> {
@@ -39,7 +41,11 @@ export class Cache<T extends KubeObject = KubeObject> {
     log: Log,
     options: CacheOptions<T> = {},
   ) {
-    const { namespaces, slim = withoutManagedFields, ...rest } = options;
+    const { namespaces, slim: keep = withoutManagedFields, inspect, ...rest } = options;
+    const slim = (object: T) => {
+      inspect?.(object);
+      return keep(object);
+    };
     const selector = parseSelector(options.labelSelector ?? "") ?? [];
     const notify = (change: Change<T>) => {
       for (const listener of this.#listeners) listener(change);
@@ -84,6 +90,10 @@ export class Cache<T extends KubeObject = KubeObject> {
   /** Why the namespace cannot be watched, while that is so. */
   failureOf(namespace?: string): Error | undefined {
     return this.#followerOf(namespace)?.failure;
+  }
+
+  get failing(): boolean {
+    return [...this.#followers.values()].some((follower) => follower.failing);
   }
 
   get stalled(): boolean {

@@ -49,6 +49,11 @@ export class Follower<T extends KubeObject> {
     this.#pausing.abort();
   }
 
+  /** Whether it is out of step for a reason that someone should mend. */
+  get failing(): boolean {
+    return !!this.failure && this.state !== "absent" && !(this.options.optional && this.state === "forbidden");
+  }
+
   get stalled(): boolean {
     return !this.#stopped() && Date.now() - this.#lastProgress > STALL_MS;
   }

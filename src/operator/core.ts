@@ -15,6 +15,7 @@ import { SECRETS } from "../kube/objects.ts";
 import { servedNamespaces, type Options } from "./flags.ts";
 import type { Routes } from "./http.ts";
 import { createMetrics } from "./metrics.ts";
+import { Predecessors } from "./predecessors.ts";
 import { Watches } from "./watches.ts";
 
 export interface Setting {
@@ -42,12 +43,12 @@ export function assembleCore({ client, log, guard, options, namespace, install, 
 
   const scope = { namespaces: servedNamespaces(options, namespace), labelSelector: options.labelSelector };
   const topics = new Topics();
-  const watches = new Watches(client, log, topics, scope);
-  const { registry, onTurn } = createMetrics({
-    controllers,
-    leading,
-    crdsBeingDeleted: () => watches.crdsBeingDeleted(),
-  });
+  const events = new Events(client, log, () => leading() && controllers.some(({ queue }) => queue.depth > BUSY_DEPTH));
+  const serves = (kind: string, key: string) =>
+    controllers.some((each) => each.kind === kind && ["ready", "failed"].includes(each.stateOf(key) ?? ""));
+  const predecessors = new Predecessors(log, events, { leading, serves });
+  const watches = new Watches(client, log, topics, scope, (resource, object) => predecessors.inspect(resource, object));
+  const { registry, onTurn } = createMetrics({ controllers, leading, watches, predecessors });
   const journal = new Journal(client, log, { namespace, install });
   const installKey = new InstallKey(client, namespace);
   watches.metadata(SECRETS);
@@ -64,7 +65,7 @@ export function assembleCore({ client, log, guard, options, namespace, install, 
     metrics: registry,
     references: new References(client, guard),
     status: new StatusWriter(client, (resource) => watches.crd(resource)),
-    events: new Events(client, log, () => leading() && controllers.some(({ queue }) => queue.depth > BUSY_DEPTH)),
+    events,
     writer: new Writer({
       client,
       topics,
@@ -89,5 +90,5 @@ export function assembleCore({ client, log, guard, options, namespace, install, 
     requireForReadiness: (check) => void readiness.push(check),
     onStop: (cleanUp) => void cleanUps.push(cleanUp),
   };
-  return { runtime, controllers, routes, readiness, cleanUps, watches, journal };
+  return { runtime, controllers, routes, readiness, cleanUps, watches, journal, predecessors };
 }

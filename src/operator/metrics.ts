@@ -1,17 +1,21 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 import manifest from "../../package.json" with { type: "json" };
 import type { Controller, Surroundings } from "../converge/controller.ts";
+import { qualifiedName } from "../kube/objects.ts";
+import type { Predecessors } from "./predecessors.ts";
+import type { Watches } from "./watches.ts";
 
 const SECONDS = [0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 120];
 
 interface Sources {
   controllers: readonly Controller[];
   leading: () => boolean;
-  crdsBeingDeleted: () => string[];
+  watches: Watches;
+  predecessors: Predecessors;
 }
 
 /** The metrics that all features share. */
-export function createMetrics({ controllers, leading, crdsBeingDeleted }: Sources) {
+export function createMetrics({ controllers, leading, watches, predecessors }: Sources) {
   const registry = new Registry();
   const registers = [registry];
   const gauge = (name: string, help: string, labelNames: string[], fill: (metric: Gauge) => void) =>
@@ -32,7 +36,18 @@ export function createMetrics({ controllers, leading, crdsBeingDeleted }: Source
   gauge("build_info", "The running version.", ["version"], (metric) => metric.set({ version: manifest.version }, 1));
   gauge("leader", "1 on the replica that writes.", [], (metric) => metric.set(Number(leading())));
   gauge("crds_being_deleted", "Our CRDs that are being deleted.", [], (metric) =>
-    metric.set(crdsBeingDeleted().length),
+    metric.set(watches.crdsBeingDeleted().length),
+  );
+  gauge("watches_failing", "Watches that lack a right, or get no answer.", ["resource"], (metric) => {
+    for (const { resource, failing } of watches.all) metric.inc({ resource: qualifiedName(resource) }, Number(failing));
+  });
+  gauge(
+    "replaced_controller_last_write_timestamp_seconds",
+    "When a replaced tool last wrote to an object that we serve.",
+    ["tool"],
+    (metric) => {
+      for (const [tool, at] of predecessors.lastWrites) metric.set({ tool }, at / 1000);
+    },
   );
   gauge("queue_depth", "Objects that are waiting for a turn. Only the leader reports it.", ["kind"], (metric) => {
     for (const { kind, queue } of leading() ? controllers : []) metric.inc({ kind }, queue.depth);

@@ -1,7 +1,6 @@
 import { createHash, randomBytes } from "node:crypto";
 import { hostname } from "node:os";
 import manifest from "../../package.json" with { type: "json" };
-import type { HttpReply } from "../converge/feature.ts";
 import { Guard } from "../converge/guard.ts";
 import { pause } from "../kube/backoff.ts";
 import { Client } from "../kube/client.ts";
@@ -13,10 +12,9 @@ import { assembleCore, type Core } from "./core.ts";
 import { features } from "./features.ts";
 import { servedNamespaces, type Options } from "./flags.ts";
 import { listen } from "./http.ts";
+import { probeReply, stallOf } from "./probes.ts";
 import { serveTerm } from "./term.ts";
 
-/** Every request and template has a time limit, so no honest turn comes near this. */
-const STUCK_TURN_MS = 15 * 60_000;
 /** Within Kubernetes' default grace period of 30 s. */
 const DRAIN_MS = 20_000;
 const EVENTS_DRAIN_MS = 500;
@@ -99,12 +97,8 @@ async function within(ms: number, work: Promise<unknown>): Promise<void> {
 }
 
 async function serve({ routes, readiness, watches, controllers, runtime }: Core, options: Options, log: Log) {
-  const probe = (fault: string | undefined): HttpReply => ({ status: fault ? 503 : 200, body: `${fault ?? "ok"}\n` });
-  routes.set("GET /readyz", () => probe(readiness.map((check) => check()).find(Boolean)));
-  routes.set("GET /healthz", () => {
-    const stuck = controllers.find(({ queue }) => queue.longestRunMs > STUCK_TURN_MS);
-    return probe(watches.stalled ? "a watch has stalled" : stuck && `the ${stuck.kind} queue has stalled`);
-  });
+  routes.set("GET /readyz", () => probeReply(readiness.map((check) => check()).find(Boolean)));
+  routes.set("GET /healthz", () => probeReply(stallOf(watches, controllers)));
   const { metrics } = runtime;
   const scrape = async () => ({ status: 200, contentType: metrics.contentType, body: await metrics.metrics() });
   return [

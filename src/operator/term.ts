@@ -1,12 +1,15 @@
 import { problemOf } from "../converge/problem.ts";
 import { backoff, pause } from "../kube/backoff.ts";
 import { hasStatus } from "../kube/errors.ts";
+import { CRDS } from "../kube/objects.ts";
 import type { Core } from "./core.ts";
+import { CRD_BEING_DELETED } from "./watches.ts";
 
 const CHORES_MS = 3000;
 
 /** One term as leader: finishes what the last leader left half done, then lets the controllers run until the signal. */
-export async function serveTerm({ runtime, journal, controllers }: Core, signal: AbortSignal): Promise<void> {
+export async function serveTerm(core: Core, signal: AbortSignal): Promise<void> {
+  const { runtime, journal, controllers, predecessors, watches } = core;
   const over = () => signal.aborted;
   for (let failures = 1; !over(); failures++) {
     try {
@@ -28,5 +31,8 @@ export async function serveTerm({ runtime, journal, controllers }: Core, signal:
     await journal.replayAll();
     await pause(CHORES_MS, signal);
     runtime.writer.tidy();
+    predecessors.report();
+    for (const name of watches.crdsBeingDeleted())
+      runtime.events.warning(CRDS, { metadata: { name } }, "CrdBeingDeleted", CRD_BEING_DELETED);
   }
 }

@@ -7,6 +7,10 @@ import { InstalledCrd } from "../kube/installed.ts";
 import type { Log } from "../kube/log.ts";
 import { parseKey, qualifiedName, SECRETS, type KubeObject, type Resource } from "../kube/objects.ts";
 
+export const CRD_BEING_DELETED =
+  "A CRD IS BEING DELETED. Kubernetes will delete its objects, and then every Secret that they own. Sealwright deletes " +
+  "nothing meanwhile. To save the Secrets, remove their owner references now: see docs/operations.md.";
+
 const SMALL_ANNOTATION = 128;
 const OUR_ANNOTATIONS = /^(reflector\.v1\.k8s\.emberstack\.com|sealwright\.dev)\//;
 
@@ -34,7 +38,7 @@ const isCustom = ({ group }: Resource): boolean => group.includes(".") && !group
 
 /** All the caches of one operator. */
 export class Watches {
-  readonly #caches: Pick<Cache, "start" | "stop" | "stalled">[] = [];
+  readonly all: Pick<Cache, "resource" | "start" | "stop" | "stalled" | "failing">[] = [];
   readonly #shared = new Map<string, Cache>();
   readonly #crds = new Map<string, InstalledCrd>();
 
@@ -43,6 +47,7 @@ export class Watches {
     private readonly log: Log,
     private readonly topics: Topics,
     private readonly scope: { namespaces: readonly string[] | undefined; labelSelector: string },
+    private readonly inspect: (resource: Resource, object: KubeObject) => void,
   ) {}
 
   watch<T extends KubeObject>(resource: Resource, { sharded, ...options }: WatchOptions<T> = {}): Cache<T> {
@@ -51,6 +56,7 @@ export class Watches {
       namespaces: this.scope.namespaces,
       ...options,
       labelSelector,
+      inspect: (object) => this.inspect(resource, object),
     });
     cache.onChange(({ key, initial }) => {
       if (initial) return;
@@ -63,7 +69,7 @@ export class Watches {
         this.topics.publish(topic);
     });
     if (isCustom(resource)) this.crd(resource).cache.onChange(() => cache.retryNow());
-    this.#caches.push(cache);
+    this.all.push(cache);
     return cache;
   }
 
@@ -87,14 +93,10 @@ export class Watches {
     if (known) return known;
     const crd = new InstalledCrd(this.client, resource, this.log);
     crd.cache.onChange(() => {
-      if (crd.beingDeleted)
-        this.log.error(
-          { crd: name },
-          "A CRD IS BEING DELETED. Kubernetes will delete its objects, and then every Secret that they own. Sealwright deletes nothing meanwhile.",
-        );
+      if (crd.beingDeleted) this.log.error({ crd: name }, CRD_BEING_DELETED);
     });
     this.#crds.set(name, crd);
-    this.#caches.push(crd.cache);
+    this.all.push(crd.cache);
     return crd;
   }
 
@@ -103,14 +105,14 @@ export class Watches {
   }
 
   get stalled(): boolean {
-    return this.#caches.some((cache) => cache.stalled);
+    return this.all.some((cache) => cache.stalled);
   }
 
   async start(): Promise<void> {
-    await Promise.all(this.#caches.map((cache) => cache.start()));
+    await Promise.all(this.all.map((cache) => cache.start()));
   }
 
   stop(): void {
-    for (const cache of this.#caches) cache.stop();
+    for (const cache of this.all) cache.stop();
   }
 }

@@ -1,0 +1,17 @@
+# The bundle is plain JavaScript, so one build serves every platform.
+FROM --platform=$BUILDPLATFORM node:24-slim AS build
+WORKDIR /src
+COPY package.json package-lock.json .npmrc ./
+RUN npm ci --ignore-scripts
+COPY tsconfig.json LICENSE ./
+COPY scripts/build.js scripts/
+COPY src src
+RUN node scripts/build.js && cp LICENSE dist/ && echo '{"type":"module"}' > dist/package.json
+
+# Node and its libraries: no shell and no package manager. The operator writes no file.
+FROM gcr.io/distroless/nodejs24-debian13:nonroot
+COPY --from=build /src/dist /app
+USER 65532:65532
+EXPOSE 8080 8081
+ENTRYPOINT ["/nodejs/bin/node", "/app/sealwright.js"]
+CMD ["run"]

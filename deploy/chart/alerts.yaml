@@ -1,0 +1,65 @@
+# The chart fills in INSTALL, which selects one release's series, and MAX_KEY_AGE_DAYS.
+rules:
+  - alert: SealwrightCrdBeingDeleted
+    expr: max(sealwright_crds_being_deleted{INSTALL}) > 0
+    labels: { severity: critical }
+    annotations:
+      summary: A CRD is being deleted, and Kubernetes will delete every Secret that its objects own.
+      description: Remove those Secrets' owner references now. The operator's log names the CRD.
+  - alert: SealwrightHasNoLeader
+    expr: absent(sealwright_leader{INSTALL} == 1)
+    for: 5m
+    labels: { severity: critical }
+    annotations:
+      summary: No replica of Sealwright is writing.
+      description: Secrets keep their data, but nothing is created, refreshed or repaired. Check the Pods and their logs.
+  - alert: SealwrightWatchFailing
+    expr: max by (resource) (max_over_time(sealwright_watches_failing{INSTALL}[2m])) > 0
+    for: 10m
+    labels: { severity: warning }
+    annotations:
+      summary: Sealwright cannot watch {{ $labels.resource }}.
+      description: A right is missing, or the API server does not answer. The operator's log says which.
+  - alert: SealwrightObjectsFailing
+    expr: sum by (kind) (sealwright_objects{INSTALL,state="failed"}) > 0
+    for: 15m
+    labels: { severity: warning }
+    annotations:
+      summary: "{{ $value }} objects of kind {{ $labels.kind }} are failing or paused."
+      description: Their Secrets keep the last good data. `sealwright status -A -o wide` gives each cause and its cure.
+  - alert: SealwrightQueueSlow
+    expr: histogram_quantile(0.9, sum by (kind, le) (rate(sealwright_queue_wait_seconds_bucket{INSTALL}[10m]))) > 30
+    for: 15m
+    labels: { severity: warning }
+    annotations:
+      summary: Objects of kind {{ $labels.kind }} wait over 30 s for a turn.
+      description: Look for a slow store, a slow API server or a starved Pod.
+  - alert: SealwrightStoreErrors
+    expr: >-
+      sum by (provider) (rate(sealwright_store_request_duration_seconds_count{INSTALL,result="error"}[10m]))
+      / sum by (provider) (rate(sealwright_store_request_duration_seconds_count{INSTALL}[10m])) > 0.25
+    for: 15m
+    labels: { severity: warning }
+    annotations:
+      summary: Over a quarter of the requests to {{ $labels.provider }} stores fail.
+      description: "`kubectl get secretstores,clustersecretstores -A -o wide` shows which."
+  - alert: SealwrightSealingKeyOld
+    expr: max(sealwright_sealing_key_age_seconds{INSTALL}) > MAX_KEY_AGE_DAYS * 86400
+    for: 1h
+    labels: { severity: warning }
+    annotations:
+      summary: The sealing key has not been renewed for MAX_KEY_AGE_DAYS days.
+      description: The operator's log says why it makes none. `sealwright keys renew` makes one now.
+  - alert: SealwrightCertificateExpiring
+    expr: max(sealwright_sealing_key_expiry_timestamp_seconds{INSTALL} > 0) - time() < 14 * 86400
+    for: 1h
+    labels: { severity: warning }
+    annotations:
+      summary: The sealing certificate expires within 14 days.
+      description: Nothing can be sealed with an expired one. `sealwright keys renew` makes a new key.
+  - alert: SealwrightReplacedControllerRunning
+    expr: time() - max by (tool) (sealwright_replaced_controller_last_write_timestamp_seconds{INSTALL}) < 3600
+    labels: { severity: warning }
+    annotations:
+      summary: In the last hour, {{ $labels.tool }} wrote to objects that Sealwright serves.
+      description: Stop it. Do not uninstall it before reading `sealwright migrate`, since that can delete Secrets.

@@ -1,0 +1,9 @@
+{{- with .Values.monitoring.dashboard }}
+{{- if .enabled }}
+apiVersion: v1
+kind: ConfigMap
+metadata: {{- include "sealwright.metadata" (dict "root" $ "suffix" "-grafana" "labels" .labels "annotations" .annotations) | nindent 2 }}
+data:
+  sealwright.json: {{ $.Files.Get "dashboard.json" | toYaml | indent 2 | trim }}
+{{- end }}
+{{- end }}

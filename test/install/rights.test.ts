@@ -1,0 +1,175 @@
+// The chart is installed with Helm, and the operator has nothing but what that gives it.
+import { X509Certificate } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { certificateOf, KEY_LABEL, sealedSecret, synced } from "../sealed/sealing.ts";
+import { eventually, metric, output, run, secretWith, startApiProxy, startCluster } from "../support/index.ts";
+import { exercises } from "./exercises.ts";
+import { CHART, FEATURES, helm, install, may, only, rendered, runDeployment } from "./helm.ts";
+
+const OPERATOR = "system:serviceaccount:kube-system:sealwright";
+const RIGHTS = {
+  sealed: "list sealedsecrets.bitnami.com",
+  encrypted: "list encryptedsecrets.k8s.amaiz.com",
+  mirror: "update configmaps",
+  external: "create serviceaccounts/token",
+};
+
+let cluster;
+beforeAll(async () => {
+  cluster = await startCluster({ crds: "none" });
+  await helm(cluster, ["install", "sealwright", CHART, "-n", "kube-system"]);
+});
+afterEach(() => Promise.all(cluster.operators.map((operator) => operator.stop())));
+afterAll(() => cluster?.stop());
+
+/** Runs the features' exercises on a release, and resolves to the requests that the API server forbade. */
+async function exercise(features, { home = "kube-system", namespaces = undefined } = {}) {
+  const before = (await cluster.requests()).length;
+  const operator = await runDeployment(cluster, home);
+  const [here, there] = namespaces ?? [await cluster.namespace(), await cluster.namespace()];
+  await eventually(async () => (await metric(operator, "sealwright_leader")) === 1);
+  const setting = { cluster, operator, home, here, there, clusterWide: !namespaces };
+  await Promise.all(features.map((feature) => exercises[feature](setting)));
+  expect(operator.logs()).not.toContain("right is missing");
+  const forbidden = (await cluster.requests()).slice(before).filter(({ code }) => code === 403);
+  return { operator, forbidden };
+}
+
+test("with no values every feature works, and each metric of the alerts and the dashboard is exported", async () => {
+  const { operator, forbidden } = await exercise(FEATURES);
+  expect(forbidden).toEqual([]);
+
+  const objects = await rendered({ monitoring: { alerts: { enabled: true }, dashboard: { enabled: true } } });
+  const dashboard = JSON.parse(objects.find(({ kind }) => kind === "ConfigMap").data["sealwright.json"]);
+  const queries = [
+    ...objects.find(({ kind }) => kind === "PrometheusRule").spec.groups[0].rules,
+    ...dashboard.panels.flatMap(({ targets }) => targets),
+  ].map(({ expr }) => expr);
+  expect(queries.length).toBeGreaterThan(20);
+  // One metric has no series until a replaced tool writes.
+  const [{ metadata }] = await cluster.list("SealedSecret");
+  const theirs = { status: { observedGeneration: 99 } };
+  await cluster.patch("SealedSecret", metadata.namespace, `${metadata.name}/status`, theirs, "controller");
+
+  await eventually(async () => {
+    const lines = (await (await fetch(operator.metricsUrl)).text()).split("\n");
+    for (const query of queries) {
+      const selectors = [...query.matchAll(/(\w+)\{(.*?)\}/g)];
+      expect(selectors, query).not.toEqual([]);
+      for (const [, name, matchers] of selectors) {
+        const series = lines.filter((line) => line.split(/[{ ]/)[0] === name).join("\n");
+        expect(series, name).not.toBe("");
+        const grouped = /by \((.*?)\)/.exec(query)?.[1].split(", ") ?? [];
+        for (const label of [...grouped, ...matchers.match(/\w+(?==)/g)])
+          if (!["job", "namespace"].includes(label)) expect(series, query).toContain(`${label}="`);
+      }
+    }
+  });
+  const manual = await readFile(`${CHART}/../../docs/operations.md`, "utf8");
+  const exported = (await (await fetch(operator.metricsUrl)).text()).match(/(?<=^# TYPE )sealwright_\w+/gm);
+  expect(exported.filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
+});
+
+test("anyone who is logged in may use kubeseal, and may read no key", async () => {
+  const operator = await runDeployment(cluster);
+  await cluster.kubectl(["create", "serviceaccount", "developer"]);
+  const token = (await cluster.kubectl(["create", "token", "developer"])).trim();
+  // The API server will not proxy a Service to loopback. It is asked all the same: 503 comes after authorization.
+  const relay = await startApiProxy(cluster);
+  relay.interfere = async ({ method, url }) => {
+    if (!url.includes("/proxy/")) return undefined;
+    const { status } = await cluster.request(method, url, undefined, { authorization: `Bearer ${token}` });
+    return status === 503 ? { divert: operator.url + url.split("/proxy")[1] } : { status };
+  };
+  try {
+    const KUBECONFIG = await cluster.controlPlane.writeKubeconfig("developer", { server: relay.url, token });
+    const kubeseal = (flag, input?) => output(run("kubeseal", [flag], { env: { KUBECONFIG }, input }));
+    const certificate = await kubeseal("--fetch-cert");
+    expect(new X509Certificate(certificate).raw).toEqual(new X509Certificate(await certificateOf(operator)).raw);
+    await kubeseal("--validate", JSON.stringify(sealedSecret(certificate, "default", "db", { a: "1" })));
+  } finally {
+    relay.stop();
+  }
+  const as = (path) =>
+    cluster.request("GET", `/api/v1/namespaces/kube-system/${path}`, undefined, { authorization: `Bearer ${token}` });
+  expect((await as("configmaps/sealwright-certificate")).status).toBe(200);
+  expect((await as("secrets")).status).toBe(403);
+});
+
+test("a missing right is named, stops only what needs it, and is used once it is granted", async () => {
+  const { rules } = await cluster.get("ClusterRole", "", "sealwright.kube-system");
+  const grant = (kept) => cluster.patch("ClusterRole", "", "sealwright.kube-system", { rules: kept }, "helm");
+  await grant(rules.filter(({ resources }) => !resources.includes("sealedsecrets")));
+  await eventually(async () => !(await may(cluster, OPERATOR, RIGHTS.sealed)));
+  const operator = await runDeployment(cluster);
+  const [here, there] = [await cluster.namespace(), await cluster.namespace()];
+  await cluster.apply(sealedSecret(await certificateOf(operator), here, "db", { a: "1" }));
+  await exercises.mirror({ cluster, here, there });
+  expect(operator.logs()).toContain("could not list sealedsecrets.bitnami.com: that right is missing");
+  expect(await metric(operator, "sealwright_watches_failing", "sealedsecrets")).toBe(1);
+  expect(await metric(operator, "sealwright_watches_failing")).toBe(1);
+
+  const withoutCreate = (rule) => ({ ...rule, verbs: rule.verbs.filter((verb) => verb !== "create") });
+  await grant(rules.map((rule) => (rule.resources.includes("secrets") ? withoutCreate(rule) : rule)));
+  await synced(cluster, here, "db", "False", /could not create secrets in namespace .*: that right is missing/);
+  await grant(rules);
+  await secretWith(cluster, here, "db", { a: "1" });
+  expect(await metric(operator, "sealwright_watches_failing")).toBe(0);
+});
+
+test.for(FEATURES)("%s works alone, without the other features' rights", async (feature) => {
+  await install(cluster, only(feature));
+  await eventually(async () => {
+    for (const other of FEATURES) expect(await may(cluster, OPERATOR, RIGHTS[other]), other).toBe(other === feature);
+  });
+  expect((await exercise([feature])).forbidden).toEqual([]);
+});
+
+test("an install for some namespaces works with no cluster-wide right at all", async () => {
+  const [home, ...namespaces] = await Promise.all([1, 2, 3].map(() => cluster.namespace()));
+  await install(cluster, { namespaces, rbac: { clusterRead: false }, crds: { install: false } }, { namespace: home });
+  expect(await helm(cluster, ["get", "manifest", "sealwright", "-n", home])).not.toContain("Cluster");
+  expect(await may(cluster, `system:serviceaccount:${home}:sealwright`, "get secrets", "default")).toBe(false);
+  const { operator, forbidden } = await exercise(FEATURES, { home, namespaces });
+  // It asks for cluster-wide lists in case it may have them.
+  expect(forbidden.filter(({ verb, namespace }) => verb !== "list" || namespace)).toEqual([]);
+  expect(await metric(operator, "sealwright_watches_failing")).toBe(0);
+});
+
+test("releases split a cluster by label and by namespace, each with its own Lease, sharing the keys", async () => {
+  const [home, shared, own] = await Promise.all([1, 2, 3].map(() => cluster.namespace()));
+  const base = { ...only("sealed"), sealed: { keyNamespace: "kube-system" } };
+  const releases = [
+    ["sealwright", "kube-system", { labelSelector: "shard=a" }],
+    ["sealwright-b", "kube-system", { labelSelector: "shard=b" }],
+    ["sealwright", home, { labelSelector: "!shard", namespaces: [own] }],
+  ];
+  const keys = () => cluster.list("Secret", "kube-system", { labelSelector: KEY_LABEL });
+  const before = await keys();
+  const operators = [];
+  for (const [name, namespace, values] of releases) {
+    await install(cluster, { ...base, ...values }, { name, namespace });
+    operators.push(await runDeployment(cluster, namespace, name));
+  }
+  const certificate = await certificateOf(operators[2]);
+  const objects = [
+    [shared, "nobody"],
+    [shared, "a", { shard: "a" }],
+    [shared, "b", { shard: "b" }],
+    [own, "c"],
+  ];
+  for (const [namespace, name, labels] of objects) {
+    const object = sealedSecret(certificate, namespace, name, { a: name });
+    await cluster.apply({ ...object, metadata: { namespace, name, labels } });
+  }
+  for (const [index, [namespace, name]] of objects.slice(1).entries()) {
+    await secretWith(cluster, namespace, name, { a: name });
+    await eventually(async () => {
+      expect(await metric(operators[index], "sealwright_objects", 'kind="SealedSecret"')).toBe(1);
+      expect(operators[index].logs()).toContain(`"object":"${namespace}/${name}"`);
+    });
+  }
+  expect(await cluster.get("Secret", shared, "nobody")).toBeUndefined();
+  expect(await keys()).toEqual(before);
+});
