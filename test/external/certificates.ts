@@ -1,8 +1,13 @@
 import "reflect-metadata";
 import { KeyObject, webcrypto } from "node:crypto";
-import { ExtendedKeyUsage, ExtendedKeyUsageExtension, X509CertificateGenerator } from "@peculiar/x509";
+import {
+  ExtendedKeyUsage,
+  ExtendedKeyUsageExtension,
+  SubjectAlternativeNameExtension,
+  X509CertificateGenerator,
+} from "@peculiar/x509";
 
-/** A client certificate and its key, in PEM. */
+/** A certificate and its key in PEM, for a client or for a server on loopback. */
 export async function selfSigned(name: string) {
   const signingAlgorithm = { name: "ECDSA", namedCurve: "P-256", hash: "SHA-256" };
   const keys = await webcrypto.subtle.generateKey(signingAlgorithm, true, ["sign", "verify"]);
@@ -11,7 +16,10 @@ export async function selfSigned(name: string) {
     notBefore: new Date(Date.now() - 60_000),
     keys,
     signingAlgorithm,
-    extensions: [new ExtendedKeyUsageExtension([ExtendedKeyUsage.clientAuth])],
+    extensions: [
+      new ExtendedKeyUsageExtension([ExtendedKeyUsage.clientAuth, ExtendedKeyUsage.serverAuth]),
+      new SubjectAlternativeNameExtension([{ type: "ip", value: "127.0.0.1" }]),
+    ],
   });
   return {
     cert: certificate.toString("pem"),

@@ -287,6 +287,15 @@ describe("faults that the real parts do not show on demand", () => {
     expect([values.get("password").toString(), expires]).toEqual(["a:b", expiresAt * 1000]);
   });
 
+  test("two Vault namespaces are two origins, even with one accessor", async (context) => {
+    const server = await serve(context, (_request, response) =>
+      response.end('{"data":{"accessor":"kv_1","options":{"version":"2"}}}'),
+    );
+    const originIn = async (namespace) =>
+      (await connect("vault", { server, path: "secret", namespace })).creation.origin("app");
+    expect((await originIn("shop")).server).not.toBe((await originIn("bank")).server);
+  });
+
   test("retrySettings repeats a read that Vault failed", async (context) => {
     const statuses = [502, 429];
     const server = await serve(context, ({ url }, response) => {

@@ -1,4 +1,6 @@
+import { createServer } from "node:https";
 import { expect, test } from "vitest";
+import { selfSigned } from "../certificates.ts";
 import { base64, entry, type World } from "../world.ts";
 import { to } from "./pushing.ts";
 
@@ -117,5 +119,24 @@ export function kubernetes(world: World) {
     await push("token", { type: "kubernetes.io/service-account-token" });
     await t.failing("key", /key material/, "PushSecret");
     await t.failing("token", /grants access to a cluster/, "PushSecret");
+  });
+
+  // The sandbox's API server takes no client certificates.
+  test("a client certificate is shown to the server", async (context) => {
+    const t = await world.tenant();
+    const pair = await selfSigned("shop");
+    const server = createServer({ ...pair, ca: pair.cert, requestCert: true }, ({ socket }, response) =>
+      response.end(
+        JSON.stringify({ metadata: { name: "db" }, data: { user: base64(socket.getPeerCertificate().subject.CN) } }),
+      ),
+    );
+    await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
+    context.onTestFinished(() => void server.close().closeAllConnections());
+    await t.secret("client", pair);
+    const cert = { clientCert: { name: "client", key: "cert" }, clientKey: { name: "client", key: "key" } };
+    const url = `127.0.0.1:${server.address().port}`;
+    await t.store("remote", { kubernetes: { server: { url, caBundle: base64(pair.cert) }, auth: { cert } } });
+    await t.externalSecret("app", { secretStoreRef: { name: "remote" }, data: [entry("user", "db")] });
+    await t.holds("app", { user: "shop" });
   });
 }

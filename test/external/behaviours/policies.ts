@@ -1,6 +1,7 @@
 import { expect, test } from "vitest";
 import { eventually } from "../../support/index.ts";
-import { conditionOf, entry, type World } from "../world.ts";
+import { API, conditionOf, entry, type World } from "../world.ts";
+import { to } from "./pushing.ts";
 
 export function policies(world: World) {
   /** A tenant whose Vault has a password, and a way to declare an ExternalSecret for it. */
@@ -187,5 +188,37 @@ export function policies(world: World) {
     await t.failing("app", /deletionPolicy Delete needs a Secret of its own/);
     await declare({ refreshInterval: "1d" });
     await t.failing("app", /refreshInterval must be a duration/);
+  });
+
+  test("a paused object of any kind writes nothing to the store, until it is resumed", async () => {
+    const t = await world.tenant();
+    await t.secret("source", { password: "one" });
+    const annotations = { "sealwright.dev/paused": "true", create: "true" };
+    const making = (name, creationPolicy) => ({
+      secretStoreRef: { name: "vault" },
+      data: [entry("password", t.key(name))],
+      target: { creationPolicy },
+    });
+    await t.externalSecret("owner", making("owner", "Owner"), { annotations });
+    await t.externalSecret("none", making("none", "None"), { annotations });
+    await t.pushSecret("push", { data: [to(t.key("push"), "password")] }, { annotations });
+    const fanOut = {
+      externalSecretSpec: making(t.ns, "Owner"),
+      externalSecretMetadata: { annotations: { create: "true" } },
+      namespaces: [t.ns],
+    };
+    await t.object(API, "ClusterExternalSecret", t.ns, fanOut, { annotations });
+    const kinds = {
+      owner: "ExternalSecret",
+      none: "ExternalSecret",
+      push: "PushSecret",
+      [t.ns]: "ClusterExternalSecret",
+    };
+    for (const [name, kind] of Object.entries(kinds)) {
+      await t.failing(name, /paused/, kind);
+      expect(await t.stored(name)).toBeUndefined();
+      await t.patch(kind, name, { metadata: { annotations: { "sealwright.dev/paused": null } } });
+      await eventually(async () => expect(await t.stored(name)).toBeDefined());
+    }
   });
 }

@@ -240,4 +240,18 @@ export function pushing(world: World) {
     await t.pushSecret("mark", { data: [to("app", "custom_metadata", "json")] });
     await t.failing("mark", /marks a pushed secret/, "PushSecret");
   });
+
+  test("the manual's Vault policies are enough to push, find and delete", async () => {
+    const { t, push, has } = await setUp();
+    const rights = (name, data, metadata) =>
+      t.limitedTo({ [`secret/data/${t.ns}/*`]: data, [`secret/metadata/${t.ns}/*`]: metadata }, name);
+    const write = ["read", "create", "update"];
+    await t.vaultStore("pusher", { auth: await rights("pusher", write, [...write, "delete"]) });
+    await t.vaultStore("finder", { auth: await rights("finder", ["read"], ["list"]) });
+    await push({ secretStoreRefs: [{ name: "pusher" }], deletionPolicy: "Delete", data: [to(t.key(), "password")] });
+    await t.externalSecret("found", { secretStoreRef: { name: "finder" }, dataFrom: [{ find: { path: t.ns } }] });
+    await t.holds("found", { [`${t.ns}_app`]: '{"password":"one"}' });
+    await t.remove("PushSecret", "push");
+    await has("app", undefined);
+  });
 }

@@ -1,7 +1,7 @@
 import type { Job, Verdict } from "../../../converge/controller.ts";
 import type { Claim } from "../../../converge/desired.ts";
 import { problemOf } from "../../../converge/problem.ts";
-import { refersTo } from "../../../converge/refusals.ts";
+import { paused, refersTo } from "../../../converge/refusals.ts";
 import type { Target } from "../../../converge/target.ts";
 import type { Outcome } from "../../../converge/writer.ts";
 import type { Cache } from "../../../kube/cache.ts";
@@ -77,6 +77,9 @@ const rotationTime = ({ schedule }: Turn, note: Note) =>
 async function sync(turn: Turn): Promise<Synced> {
   const { context, job, object, spec, schedule, now } = turn;
   if (spec.target.creationPolicy === "None") {
+    // The core, which honours a pause, is not asked here, and a fetch may create a value in the store.
+    const pause = paused({ resource: EXTERNAL_SECRETS, object }, undefined);
+    if (pause) throw pause;
     const resolution =
       schedule.due && (await fetchContent(turn, { live: undefined, previous: undefined, recreate: "never" }));
     return { outcome: { action: "nothing", exists: false }, resolution, note: {} };
