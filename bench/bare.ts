@@ -5,9 +5,11 @@ export const WORKERS = 16;
 
 /** The least that a client of the API server can be: one HTTP/2 connection, and no retries, caches or watches. */
 export function bareClient({ server, ca, token }) {
-  const session = http2.connect(server, { ca });
+  let session = http2.connect(server, { ca });
   const call = (method, path, body?, type = "application/json") =>
     new Promise((resolve, reject) => {
+      // The server hangs up on a connection that has been idle for long.
+      if (session.closed || session.destroyed) session = http2.connect(server, { ca });
       const stream = session.request({
         ":method": method,
         ":path": path,

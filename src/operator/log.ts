@@ -9,6 +9,9 @@ interface Line {
   [field: string]: string | number | boolean;
 }
 
+/** A write to a pipe blocks the event loop, so routine lines go out together. Warnings never wait. */
+const BATCH_MS = 25;
+
 function asText(json: string): string {
   const { time, level, msg, ...fields } = JSON.parse(json) as Line;
   const quoted = (value: unknown) => (/^[\w./:@+-]+$/.test(String(value)) ? String(value) : JSON.stringify(value));
@@ -17,9 +20,21 @@ function asText(json: string): string {
 }
 
 export function createLog({ logLevel, logFormat, logInfoStdout }: Options): Log {
+  let held = "";
+  const flush = () => {
+    if (held) (logInfoStdout ? process.stdout : process.stderr).write(held);
+    held = "";
+  };
+  process.on("exit", flush);
   const write = (json: string) => {
-    const stream = logInfoStdout && /^\{"level":"(debug|info)"/.test(json) ? process.stdout : process.stderr;
-    stream.write(logFormat === "json" ? json : asText(json));
+    const line = logFormat === "json" ? json : asText(json);
+    if (/^\{"level":"(debug|info)"/.test(json)) {
+      if (!held) setTimeout(flush, BATCH_MS).unref();
+      held += line;
+    } else {
+      flush();
+      process.stderr.write(line);
+    }
   };
   return pino(
     {
