@@ -22,13 +22,14 @@ export const fetching = (kind, name) => ({
 export const externalSecret = (metadata, spec) => ({ apiVersion: V1, kind: "ExternalSecret", metadata, spec });
 
 export const exercises = {
-  async sealed({ cluster, operator, home, here }) {
+  async sealed({ cluster, operator, home, here, renew }) {
     const certificate = await certificateOf(operator);
     await cluster.apply(sealedSecret(certificate, here, "sealed", { a: "1" }));
     await secretWith(cluster, here, "sealed", { a: "1" });
     await cluster.apply(sealedSecret(certificate, here, "sealed", { a: "2" }, { template: { type: "other" } }));
     expect((await secretWith(cluster, here, "sealed", { a: "2" })).type).toBe("other");
     await synced(cluster, here, "sealed", "True");
+    if (!renew) return;
 
     process.kill(operator.pid, "SIGUSR1");
     await eventually(async () => {

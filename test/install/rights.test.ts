@@ -29,7 +29,7 @@ async function exercise(features, { home = "kube-system", namespaces = undefined
   const operator = await runDeployment(cluster, home);
   const [here, there] = namespaces ?? [await cluster.namespace(), await cluster.namespace()];
   await eventually(async () => (await metric(operator, "sealwright_leader")) === 1);
-  const setting = { cluster, operator, home, here, there, clusterWide: !namespaces };
+  const setting = { cluster, operator, home, here, there, clusterWide: !namespaces, renew: true };
   await Promise.all(features.map((feature) => exercises[feature](setting)));
   expect(operator.logs()).not.toContain("right is missing");
   const forbidden = (await cluster.requests()).slice(before).filter(({ code }) => code === 403);
@@ -75,12 +75,12 @@ test("anyone who is logged in may use kubeseal, and may read no key", async () =
   const operator = await runDeployment(cluster);
   await cluster.kubectl(["create", "serviceaccount", "developer"]);
   const token = (await cluster.kubectl(["create", "token", "developer"])).trim();
-  // The API server will not proxy a Service to loopback. It is asked all the same: 503 comes after authorization.
+  // The API server will not proxy a Service to loopback. It is asked all the same, for its verdict on the caller.
   const relay = await startApiProxy(cluster);
   relay.interfere = async ({ method, url }) => {
     if (!url.includes("/proxy/")) return undefined;
     const { status } = await cluster.request(method, url, undefined, { authorization: `Bearer ${token}` });
-    return status === 503 ? { divert: operator.url + url.split("/proxy")[1] } : { status };
+    return ![401, 403].includes(status) ? { divert: operator.url + url.split("/proxy")[1] } : { status };
   };
   try {
     const KUBECONFIG = await cluster.controlPlane.writeKubeconfig("developer", { server: relay.url, token });
@@ -98,8 +98,10 @@ test("anyone who is logged in may use kubeseal, and may read no key", async () =
 });
 
 test("a missing right is named, stops only what needs it, and is used once it is granted", async () => {
-  const { rules } = await cluster.get("ClusterRole", "", "sealwright.kube-system");
-  const grant = (kept) => cluster.patch("ClusterRole", "", "sealwright.kube-system", { rules: kept }, "helm");
+  const { rules, metadata } = await cluster.get("ClusterRole", "", "sealwright.kube-system");
+  const { name, labels, annotations } = metadata;
+  const role = { apiVersion: "rbac.authorization.k8s.io/v1", kind: "ClusterRole", metadata: { name, labels, annotations } };
+  const grant = (kept) => cluster.apply({ ...role, rules: kept }, "helm");
   await grant(rules.filter(({ resources }) => !resources.includes("sealedsecrets")));
   await eventually(async () => !(await may(cluster, OPERATOR, RIGHTS.sealed)));
   const operator = await runDeployment(cluster);
