@@ -1,7 +1,16 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { base64Of, secretWith, eventually, parseYaml, startCluster, startOperator } from "../support/index.ts";
+import {
+  base64Of,
+  secretWith,
+  eventually,
+  output,
+  parseYaml,
+  sealwright,
+  startCluster,
+  startOperator,
+} from "../support/index.ts";
 import { config, CONFIG, curve, encrypted, encryptedSecret, failure, publishedKey, VECTORS } from "./objects.ts";
 
 const HOME = "secreter";
@@ -141,6 +150,21 @@ describe.each(["ours", ...(process.env.UPSTREAM_CRDS ? ["upstream"] : [])])("on 
     await declare(encrypted(key, { a: "2" }));
     await configure([name], { "sealwright.dev/allowed-namespaces": "other, test-*" });
     await holds({ a: "2" });
+  });
+
+  test.concurrent("status and explain show the config, and a failure's cause", async () => {
+    const { name, configure, fails } = await tenant();
+    const cli = (...args) => output(sealwright(args, { env: cluster.env }));
+    await eventually(async () => expect(await cli("status", "-n", name)).toMatch(/db +EncryptedSecret\/db +Ready/));
+    expect((await cli("explain", `${name}/db`)).split("\n")).toEqual([
+      expect.stringMatching(`^${CONFIG} ${HOME}/${name} .* key store ${name}$`),
+      `└─ EncryptedSecret ${name}/db  Ready`,
+      `   └─ Secret ${name}/db  Opaque: a`,
+      "",
+    ]);
+    await configure([name], { "sealwright.dev/allowed-namespaces": "other" });
+    await fails("NamespaceNotAllowed");
+    expect(await cli("status", "-n", name, "-o", "wide")).toMatch(/Failed +NamespaceNotAllowed .*An administrator/);
   });
 
   test.concurrent("a provider with no block is reported", async () => {

@@ -4,7 +4,7 @@ import { readFile } from "node:fs/promises";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { certificateOf, KEY_LABEL, sealedSecret, synced } from "../sealed/sealing.ts";
 import { eventually, metric, output, run, secretWith, startApiProxy, startCluster } from "../support/index.ts";
-import { exercises } from "./exercises.ts";
+import { exercises, externalSecret, fakeStore, fetching } from "./exercises.ts";
 import { CHART, FEATURES, helm, install, may, only, rendered, runDeployment } from "./helm.ts";
 
 const OPERATOR = "system:serviceaccount:kube-system:sealwright";
@@ -100,7 +100,11 @@ test("anyone who is logged in may use kubeseal, and may read no key", async () =
 test("a missing right is named, stops only what needs it, and is used once it is granted", async () => {
   const { rules, metadata } = await cluster.get("ClusterRole", "", "sealwright.kube-system");
   const { name, labels, annotations } = metadata;
-  const role = { apiVersion: "rbac.authorization.k8s.io/v1", kind: "ClusterRole", metadata: { name, labels, annotations } };
+  const role = {
+    apiVersion: "rbac.authorization.k8s.io/v1",
+    kind: "ClusterRole",
+    metadata: { name, labels, annotations },
+  };
   const grant = (kept) => cluster.apply({ ...role, rules: kept }, "helm");
   await grant(rules.filter(({ resources }) => !resources.includes("sealedsecrets")));
   await eventually(async () => !(await may(cluster, OPERATOR, RIGHTS.sealed)));
@@ -137,6 +141,17 @@ test("an install for some namespaces works with no cluster-wide right at all", a
   // It asks for cluster-wide lists in case it may have them.
   expect(forbidden.filter(({ verb, namespace }) => verb !== "list" || namespace)).toEqual([]);
   expect(await metric(operator, "sealwright_watches_failing")).toBe(0);
+});
+
+test("with its read-only ClusterRole, such an install also uses ClusterSecretStores", async () => {
+  const home = await cluster.namespace();
+  await install(cluster, { ...only("external"), namespaces: [home] }, { namespace: home });
+  expect(await may(cluster, `system:serviceaccount:${home}:sealwright`, "list secrets")).toBe(false);
+  await runDeployment(cluster, home);
+  await cluster.apply(fakeStore("ClusterSecretStore", { name: home }));
+  await cluster.apply(externalSecret({ namespace: home, name: "db" }, fetching("ClusterSecretStore", home)));
+  await secretWith(cluster, home, "db", { a: "1" });
+  expect((await cluster.requests()).filter(({ user, code }) => user.includes(home) && code === 403)).toEqual([]);
 });
 
 test("releases split a cluster by label and by namespace, each with its own Lease, sharing the keys", async () => {

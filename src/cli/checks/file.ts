@@ -3,6 +3,7 @@ import { Manifest, parseManifests } from "../../manifests/manifest.ts";
 import { parseDocuments } from "../../manifests/parse.ts";
 import type { Source } from "../../manifests/source.ts";
 import { isHelmTemplate, readIfMentions } from "../sealing/repository.ts";
+import { checkEncrypted } from "./encrypted.ts";
 import { checkExternal } from "./external.ts";
 import type { Finding, Remark, Rule } from "./finding.ts";
 import { checkMirror } from "./mirror.ts";
@@ -11,7 +12,7 @@ import { checkSealed } from "./sealed.ts";
 
 type Check = (manifest: Manifest) => Iterable<Remark> | Promise<Remark[]>;
 
-const CHECKS: Check[] = [checkPlaintext, checkSealed, checkMirror, checkExternal];
+const CHECKS: Check[] = [checkPlaintext, checkSealed, checkEncrypted, checkMirror, checkExternal];
 
 const OF_INTEREST =
   /\bkind["']?\s*:\s*["']?\w*Secret|stringData|secretGenerator|emberstack\.com\/|external-secrets\.io\//i;

@@ -2,6 +2,7 @@ import { writerOf } from "../../converge/desired.ts";
 import { plan } from "../../converge/plan.ts";
 import { problemOf } from "../../converge/problem.ts";
 import { readRecord } from "../../converge/record.ts";
+import { ENCRYPTED_SECRETS } from "../../features/encrypted/schema.ts";
 import { externalSecretSpec } from "../../features/external/api/external-secret.ts";
 import { pushSecretSpec } from "../../features/external/api/push-secret.ts";
 import { EXTERNAL_SECRETS, PUSH_SECRETS } from "../../features/external/api/resources.ts";
@@ -9,16 +10,9 @@ import { claimFor } from "../../features/sealed/content.ts";
 import { ciphertextsOf, readSpec, SEALED_SECRETS } from "../../features/sealed/schema.ts";
 import { SECRETS, type ObjectMeta, type Resource } from "../../kube/objects.ts";
 import { circumstancesOf, readTarget } from "./circumstances.ts";
+import { healthOfEncrypted } from "./encrypted.ts";
 import { failed, healthOf, healthOfPlan, pausedAt, pending, type Health, type Reporting } from "./health.ts";
 import type { Survey } from "./survey.ts";
-
-export const ENCRYPTED_SECRETS: Resource = {
-  group: "k8s.amaiz.com",
-  version: "v1alpha1",
-  kind: "EncryptedSecret",
-  plural: "encryptedsecrets",
-  namespaced: true,
-};
 
 /** An object that makes a Secret, or pushes one to a store. */
 export interface Origin {
@@ -33,21 +27,24 @@ export interface Origin {
 export async function findOrigins(survey: Survey, namespace: string | undefined): Promise<Origin[]> {
   const secrets = await survey.list(SECRETS);
   const ofKind = async (resource: Resource): Promise<Origin[]> =>
-    (await survey.list<Reporting>(resource, namespace)).items.map((object) => {
-      const { name, promised } = secretOf(resource, object);
-      const place = { namespace: object.metadata.namespace ?? "", name };
-      const secret = secrets.get(place)?.metadata;
-      const reported = healthOf(object);
-      const absent =
-        promised && !secret && secrets.covers(place.namespace) && !/^Secret(Deleted|Missing)$/.test(reported.reason);
-      const health = reported.state === "Ready" && absent ? pending("Missing", "the Secret does not exist") : reported;
-      return {
-        resource,
-        object,
-        secret: name,
-        health: pausedAt(object.metadata, resource === PUSH_SECRETS ? undefined : secret) ?? health,
-      };
-    });
+    Promise.all(
+      (await survey.list<Reporting>(resource, namespace)).items.map(async (object) => {
+        const { name, promised } = secretOf(resource, object);
+        const place = { namespace: object.metadata.namespace ?? "", name };
+        const secret = secrets.get(place)?.metadata;
+        const reported = resource === ENCRYPTED_SECRETS ? await healthOfEncrypted(survey, object) : healthOf(object);
+        const absent =
+          promised && !secret && secrets.covers(place.namespace) && !/^Secret(Deleted|Missing)$/.test(reported.reason);
+        const health =
+          reported.state === "Ready" && absent ? pending("Missing", "the Secret does not exist") : reported;
+        return {
+          resource,
+          object,
+          secret: name,
+          health: pausedAt(object.metadata, resource === PUSH_SECRETS ? undefined : secret) ?? health,
+        };
+      }),
+    );
   return (await Promise.all([SEALED_SECRETS, ENCRYPTED_SECRETS, EXTERNAL_SECRETS, PUSH_SECRETS].map(ofKind))).flat();
 }
 

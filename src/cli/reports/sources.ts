@@ -1,5 +1,6 @@
 import { CERTIFICATE_CONFIG_MAP } from "../../converge/guard.ts";
 import { readRecord } from "../../converge/record.ts";
+import { ENCRYPTED_SECRETS } from "../../features/encrypted/schema.ts";
 import { externalSecretSpec } from "../../features/external/api/external-secret.ts";
 import { pushSecretSpec } from "../../features/external/api/push-secret.ts";
 import { CLUSTER_SECRET_STORES, EXTERNAL_SECRETS, SECRET_STORES } from "../../features/external/api/resources.ts";
@@ -7,6 +8,7 @@ import { storeNamed, type Named } from "../../features/external/support.ts";
 import { HINTS, readHints } from "../../features/sealed/hints.ts";
 import { ciphertextsOf, readSpec, SEALED_SECRETS } from "../../features/sealed/schema.ts";
 import { CONFIG_MAPS, keyOf, type DataObject, type ObjectMeta } from "../../kube/objects.ts";
+import { configOf } from "./encrypted.ts";
 import { failed, healthOf, type Reporting } from "./health.ts";
 import type { Origin } from "./origins.ts";
 import type { Survey } from "./survey.ts";
@@ -33,6 +35,7 @@ export async function sourcesOf(
   next: Step,
 ): Promise<Step[]> {
   if (origin.resource === SEALED_SECRETS) return sealingKeysOf(survey, origin.object, secret, next);
+  if (origin.resource === ENCRYPTED_SECRETS) return [await configOf(survey, origin.object, next)];
   return origin.resource === EXTERNAL_SECRETS ? storesOf(survey, origin.object, next) : [];
 }
 
