@@ -25,6 +25,7 @@ const noArguments: Call = { operands: [], piped: [] };
 /** One run of a parsed template. */
 export class Evaluation {
   readonly missingKeys = new Set<string>();
+  readonly functionsUsed = new Set<string>();
   readonly #budget = new Budget();
   #output = "";
   #at = 0;
@@ -181,6 +182,7 @@ export class Evaluation {
   async #function(name: string, at: number, call: Call, scope: Scope): Promise<Value> {
     const func = this.functions.get(name);
     if (!func) throw new Fault(`function "${name}" is not defined`, at);
+    this.functionsUsed.add(name);
     if ((name !== "and" && name !== "or") || call.operands.length === 0) return this.#call(name, func, at, call, scope);
     let value: Value;
     for (const operand of call.operands) {

@@ -24,7 +24,11 @@ export interface Rendered {
   output: Buffer;
   /** Keys that the template read and the data lacks. */
   missingKeys: string[];
+  /** What the output follows from besides the data. */
+  uses: { chance: boolean; clock: boolean };
 }
+
+const RANDOM = /^(rand[A-Z].*|uuidv4|shuffle|bcrypt|htpasswd|encryptAES|.*To(Pkcs|PKCS)12(Pass)?)$/;
 
 /** Renders a Go template over a flat map of byte strings. Rejects with a TemplateError. */
 export async function render(
@@ -42,7 +46,12 @@ export async function render(
       options.strict ?? options.dialect === "external",
     );
     const output = toBuffer(await evaluation.run(encode(options.name)));
-    return { output, missingKeys: [...evaluation.missingKeys] };
+    const used = [...evaluation.functionsUsed];
+    const uses = {
+      chance: used.some((name) => RANDOM.test(name)),
+      clock: used.includes("now") || used.includes("ago"),
+    };
+    return { output, missingKeys: [...evaluation.missingKeys], uses };
   } catch (error) {
     throw located(error, text, options);
   }

@@ -80,7 +80,14 @@ export async function fetchContent(turn: Turn, situation: Situation): Promise<Re
     return { content, fetched: true, empty: true };
   }
 
-  const content = await render(turn, values);
+  const { previous } = situation;
+  const rendered = previous?.intact && previous.sameInputs ? readNote(previous.content.note).rendered : undefined;
+  // Rendering the same values again would change a salt, and restart whatever watches the Secret.
+  if (previous && rendered && rendered === (await digestOf(turn, values)))
+    return { content: marked(turn, { ...previous.content, note: writeNote({ ...note, rendered }) }), fetched: true };
+
+  const { salted, ...content } = await render(turn, values);
+  if (salted && !alternative) note.rendered = await digestOf(turn, values);
   const data = alternative
     ? keepGenerated(turn, content.data, (await render(turn, alternative)).data, situation)
     : content.data;
@@ -92,12 +99,17 @@ export async function fetchContent(turn: Turn, situation: Situation): Promise<Re
   return { content: marked(turn, { ...content, ...rest, data, note: writeNote(note) }), fetched: true };
 }
 
+function digestOf({ context, job }: Turn, values: Values): Promise<string> {
+  const entries = [...values].map(([key, value]) => JSON.stringify([key, value.toString("base64")]));
+  return context.runtime.installKey.digest(`rendered ${job.key}`, entries.sort().join());
+}
+
 async function render({ context, job, object, spec }: Turn, values: Values) {
   const { template } = spec.target;
   if (!template) return { data: values, labels: object.metadata.labels, annotations: object.metadata.annotations };
-  const { data, labels, annotations } = await renderTemplate(context, job, template, values);
+  const { data, labels, annotations, salted } = await renderTemplate(context, job, template, values);
   const kept = template.mergePolicy === "Merge" || !hidesValues(template) ? values : [];
-  return { data: new Map([...kept, ...data]), labels: asStrings(labels), annotations: asStrings(annotations) };
+  return { data: new Map([...kept, ...data]), labels: asStrings(labels), annotations: asStrings(annotations), salted };
 }
 
 /** The keys that differ between two renderings come from generated values, and stay as the Secret has them. */

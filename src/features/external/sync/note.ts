@@ -28,6 +28,8 @@ const note = z.object({
   /** Whether we made one of those values. */
   made: z.boolean().optional(),
   generated: z.array(generation).optional(),
+  /** A keyed digest of the values that a salted or random template was rendered from. */
+  rendered: z.string().optional(),
 });
 
 /** What one sync leaves for the next, in the Secret's record. */
@@ -43,8 +45,8 @@ export function readNote(text: string | undefined): Note {
   }
 }
 
-export const writeNote = ({ origins, made, generated }: Note): string | undefined =>
-  (origins ?? generated) && JSON.stringify({ v: 1, origins, made, generated });
+export const writeNote = ({ origins, made, generated, rendered }: Note): string | undefined =>
+  (origins ?? generated ?? rendered) && JSON.stringify({ v: 1, origins, made, generated, rendered });
 
 /** When the first of its credentials must be replaced. */
 export const renewalIn = ({ generated = [] }: Note): number =>

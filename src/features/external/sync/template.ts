@@ -36,10 +36,15 @@ export async function renderTemplate(
   job: Job,
   template: Template,
   values: Values,
-): Promise<Rendered> {
+): Promise<Rendered & { salted: boolean }> {
   const delimiters = { left: options.templateLeftDelimiter, right: options.templateRightDelimiter };
-  const run = async (name: string, source: string | Buffer) =>
-    (await render(source, values, { name, dialect: "external", delimiters })).output;
+  const uses = { chance: false, clock: false };
+  const run = async (name: string, source: string | Buffer) => {
+    const rendered = await render(source, values, { name, dialect: "external", delimiters });
+    uses.chance ||= rendered.uses.chance;
+    uses.clock ||= rendered.uses.clock;
+    return rendered.output;
+  };
   const result: Rendered = { data: new Map(), labels: new Map(), annotations: new Map() };
 
   for (const [index, from] of (template.templateFrom ?? []).entries()) {
@@ -66,7 +71,8 @@ export async function renderTemplate(
   for (const field of ["data", "labels", "annotations"] as const) {
     for (const [key, source] of Object.entries(inline[field] ?? {})) result[field].set(key, await run(key, source));
   }
-  return result;
+  // For a template that reads the clock, every refresh has a new input.
+  return { ...result, salted: uses.chance && !uses.clock };
 }
 
 const keysAndValues = async (output: Buffer) => (await import("../values/pairs.ts")).keysAndValues(output);
