@@ -15,6 +15,13 @@ const CAUSES: Partial<Record<ErrorCode, string>> = {
   UNEXPECTED_TOKEN: "there is unexpected text here. If it is part of a value, quote the whole value",
 };
 
+/** What comes along when text is copied from a page or a chat. The parser would blame something else. */
+const PASTED: [line: RegExp, cause: string][] = [
+  [/^\s*```/, "this line is a Markdown code fence: remove it"],
+  [/^\s*\/[/*]/, "neither has comments that start with /: remove this line"],
+  [/(^ *|:)\u00a0/, "this line has a no-break space where a plain one belongs: type it again"],
+];
+
 /** The documents of a YAML stream, or of JSON values one after another. Empty documents are left out. */
 export function parseDocuments(source: Source): Node[] {
   // Each replacement keeps the length, so offsets hold for the source. A mark in mid-file comes from `cat a b`.
@@ -29,7 +36,9 @@ export function parseDocuments(source: Source): Node[] {
       ({ contents, errors: [error] }) => {
         if (error) {
           const offset = Math.min(start + error.pos[0], text.trimEnd().length);
-          throw source.errorAt(offset, `not valid YAML or JSON: ${CAUSES[error.code] ?? "it cannot be parsed here"}`);
+          const line = text.slice(text.lastIndexOf("\n", offset - 1) + 1).split("\n", 1)[0] ?? "";
+          const cause = PASTED.find(([sign]) => sign.test(line))?.[1] ?? CAUSES[error.code];
+          throw source.errorAt(offset, `not valid YAML or JSON: ${cause ?? "it cannot be parsed here"}`);
         }
         const node = contents && builder.document(contents, start);
         return !node || (node.kind === "scalar" && node.value === null) ? [] : [node];

@@ -1,6 +1,7 @@
+import { readFileSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
 import { checkFile } from "../../src/cli/checks/file.ts";
-import { output, run } from "../support/index.ts";
+import { output, ROOT, run } from "../support/index.ts";
 import { SAVED_AS, sealingKey, workspace } from "./workspace.ts";
 
 const SECRET =
@@ -24,6 +25,9 @@ spec:
         key: db
 `;
 
+const ENCRYPTED = readFileSync(`${ROOT}test/encrypted/vectors/01-simple.yaml`, "utf8");
+const wide = (kind, spec) => `apiVersion: external-secrets.io/v1alpha1\nkind: ${kind}\nspec:\n  ${spec}\n`;
+
 let ours, theirs;
 beforeAll(async () => {
   const { certFile } = await sealingKey();
@@ -41,6 +45,7 @@ test.for([
   ["SOPS ciphertext", () => SECRET.replace("MARKER-MARKER", "ENC[AES256_GCM,data:abc]")],
   ["a rule that is switched off", () => `# sealwright-check: ignore plaintext-secret\n${SECRET}`],
   ["a valid ExternalSecret", () => EXTERNAL],
+  ["what secreter encrypted", () => ENCRYPTED],
   ["another tool's YAML", () => "script: !reference [a, b]\n"],
 ])("%s passes", async ([, text]) => expect(await checkFile(workspace().write("f.yaml", text()))).toEqual([]));
 
@@ -148,6 +153,58 @@ test.for([
     "spec",
     "warning unsupported",
     /keeper/,
+  ],
+  [
+    "a ClusterExternalSecret's interval",
+    () =>
+      EXTERNAL.replace("kind: ", "$&Cluster")
+        .replace("1h", "1d")
+        .replace(/^spec:.*/ms, (spec) => `spec:\n  externalSecretS${spec.slice(1).replaceAll("\n", "\n  ")}`),
+    "refreshInterval",
+    "error invalid",
+    /no unit for days/,
+  ],
+  [
+    "a PushSecret with no source",
+    () => wide("PushSecret", "secretStoreRefs: [{name: a}]\n  selector: {}"),
+    "selector",
+    "error invalid",
+    /selector/,
+  ],
+  [
+    "a ClusterPushSecret with no stores",
+    () => wide("ClusterPushSecret", "pushSecretSpec: {selector: {secret: {name: a}}}"),
+    "pushSecretSpec",
+    "error invalid",
+    /secretStoreRefs/,
+  ],
+  [
+    "a generator's field",
+    () => wide("Password", "length: long").replace("external", "generators.$&"),
+    "length",
+    "error invalid",
+    /length/,
+  ],
+  [
+    "an encrypted value cut short",
+    () => ENCRYPTED.replace(/(password: .{40}).*/, "$1"),
+    "password",
+    "error damaged-ciphertext",
+    /too short/,
+  ],
+  [
+    "a value left unencrypted",
+    () => ENCRYPTED.replace(/(password: ).*/, `$1${btoa("MARKER")}`),
+    "password",
+    "error damaged-ciphertext",
+    /not encrypted/,
+  ],
+  [
+    "a config with no provider",
+    () => "apiVersion: k8s.amaiz.com/v1alpha1\nkind: SecretEncryptionConfig\nproviders: []\n",
+    "providers",
+    "error invalid",
+    /empty/,
   ],
   ["a file that does not parse", () => SECRET.replace("MARKER-", "@"), "password", "error unreadable", /quote it/],
 ])("%s is found, on its line", async ([, make, onLine, kind, message]) => {

@@ -177,6 +177,38 @@ test("refresh syncs now and reports the result, for one ExternalSecret, a cluste
   });
 });
 
+test("explain follows generators, pushes by label, cluster-wide objects and encryption configs", async () => {
+  await cluster.namespace({ name: "more" });
+  const generatorRef = { kind: "UUID", name: "id" };
+  const push = (name, selector, secretKey) => {
+    const data = [{ match: { secretKey, remoteRef: { remoteKey: `pushed/${name}`, property: "value" } } }];
+    const secretStoreRefs = [{ kind: "ClusterSecretStore", name: "vault" }];
+    return external("PushSecret", "more", name, { secretStoreRefs, selector, data }, "v1alpha1");
+  };
+  const labelled = secret("more", "picked", {}, { a: MARKER });
+  const secreter = { apiVersion: "k8s.amaiz.com/v1alpha1", metadata: { namespace: "more", name: "encrypted" } };
+  for (const object of [
+    { ...external("UUID", "more", "id", {}), apiVersion: "generators.external-secrets.io/v1alpha1" },
+    { ...labelled, metadata: { ...labelled.metadata, labels: { push: "yes" } } },
+    push("generated", { generatorRef }, "uuid"),
+    push("by-label", { secret: { selector: { matchLabels: { push: "yes" } } } }, "a"),
+    external("ExternalSecret", "more", "lost", {
+      dataFrom: [{ sourceRef: { generatorRef: { kind: "Password", name: "absent" } } }],
+    }),
+    external("ClusterExternalSecret", undefined, "ids", {
+      externalSecretSpec: { dataFrom: [{ sourceRef: { generatorRef } }] },
+      namespaces: ["more"],
+    }),
+    { ...secreter, kind: "EncryptedSecret", encryptionConfigRef: { name: "absent" } },
+  ])
+    await cluster.create(object);
+  await eventually(async () => expect(await ok("status -n more")).toMatch(/^(?!.*Pending).*Secret\/ids +Ready/s));
+
+  const names = ["more/generated", "more/by-label", "more/picked", "shop/ids", "more/lost", "more/encrypted"];
+  const trees = await Promise.all(names.map((name) => ok(`explain ${name}`)));
+  expect(trees.map((tree) => tree.split("\nNext steps")[0]).join("\n")).toMatchInlineSnapshot();
+});
+
 test("while the operator is down, explain says what its plan would be", async () => {
   await operator.stop();
   await cluster.patch("Secret", "team-a", "db", { stringData: { password: "edited" } });

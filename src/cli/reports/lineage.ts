@@ -1,11 +1,11 @@
 import { resourceOf, type TargetKind, type TargetName } from "../../converge/target.ts";
-import { PUSH_SECRETS } from "../../features/external/api/resources.ts";
+import { CLUSTER_EXTERNAL_SECRETS, CLUSTER_PUSH_SECRETS, PUSH_SECRETS } from "../../features/external/api/resources.ts";
 import { linkOf, REFLECTS, valueOf } from "../../features/mirror/annotations.ts";
 import { describeFault, isAutoSource, rulesOf } from "../../features/mirror/rules.ts";
-import { keyOf, type DataObject, type ObjectMeta } from "../../kube/objects.ts";
-import { failed } from "./health.ts";
+import { keyOf, SECRETS, type DataObject, type ObjectMeta } from "../../kube/objects.ts";
+import { failed, healthOf, type Reporting } from "./health.ts";
 import { isSource, Mirrors, type Mirror } from "./mirrors.ts";
-import { findOrigins, foresee, parentOf, type Origin } from "./origins.ts";
+import { findOrigins, foresee, parentOf, picksByLabel, type Origin } from "./origins.ts";
 import { destinationsOf, listed, sourcesOf } from "./sources.ts";
 import { inBatches, type Survey } from "./survey.ts";
 import type { Step } from "./tree.ts";
@@ -21,12 +21,15 @@ export async function traceLineage(survey: Survey, asked: TargetName): Promise<L
   const mirrors = await Mirrors.of(survey, asked.kind);
   const originsIn = async (namespace: string) => (asked.kind === "Secret" ? findOrigins(survey, namespace) : []);
   const head = headOf(asked, mirrors, await originsIn(asked.namespace));
-  const origins = (await originsIn(head.namespace)).filter(
-    ({ secret, object }) => (secret || object.metadata.name) === head.name,
-  );
   const metadata = mirrors.objects.get(head)?.metadata;
+  const nearby = await originsIn(head.namespace);
+  const origins = nearby.filter((origin) => origin.secret === head.name || picksByLabel(origin, metadata));
   const followers = mirrors.of(head).sort((a, b) => (keyOf(a.target) < keyOf(b.target) ? -1 : 1));
-  if (!metadata && origins.length + followers.length === 0) return undefined;
+  if (!metadata && origins.length + followers.length === 0) {
+    const push = nearby.find(({ object }) => object.metadata.name === head.name);
+    const roots = push ? await pushRoots(survey, push) : await fanOutRoots(survey, head.name);
+    return roots.length > 0 ? { roots, absences: [] } : undefined;
+  }
 
   const pushes = origins.filter(({ resource }) => resource === PUSH_SECRETS);
   const absences = metadata && isSource(metadata) ? mirrors.absences(metadata) : [];
@@ -54,6 +57,37 @@ export async function traceLineage(survey: Survey, asked: TargetName): Promise<L
     }),
   );
   return { roots: makers.length > 0 ? roots.flat() : [middle], absences };
+}
+
+/** A PushSecret that names no Secret: it pushes a generator's output, or picks by label. */
+async function pushRoots(survey: Survey, push: Origin): Promise<Step[]> {
+  const step = stepOf(push, await destinationsOf(survey, push.object));
+  const { items } = await survey.list(SECRETS);
+  const picked = items
+    .filter(({ metadata }) => metadata.namespace === push.object.metadata.namespace && picksByLabel(push, metadata))
+    .map(({ metadata }) => ({ kind: "Secret", name: keyOf(metadata), children: [step] }));
+  const sources = [...picked, ...(await sourcesOf(survey, push, undefined, step))];
+  return sources.length > 0 ? sources : [step];
+}
+
+/** The cluster-wide objects of this name, with what became of them in each namespace. */
+async function fanOutRoots(survey: Survey, name: string): Promise<Step[]> {
+  const roots = [CLUSTER_EXTERNAL_SECRETS, CLUSTER_PUSH_SECRETS].map(async (resource) => {
+    const parent = (await survey.list<Reporting>(resource)).get({ name });
+    if (!parent) return [];
+    const made = (await findOrigins(survey, undefined))
+      .filter(({ object }) => parentOf(object.metadata)?.uid === parent.metadata.uid)
+      .map((child) => ({ ...stepOf(child, []), detail: undefined }));
+    const refused = (parent.status?.failedNamespaces ?? []).map(({ namespace, reason = "" }) => ({
+      kind: "Namespace",
+      name: namespace,
+      ...failed({ reason: "Errored", message: reason }),
+      children: [],
+    }));
+    const detail = "other namespaces are not selected";
+    return [{ kind: resource.kind, name, ...healthOf(parent), detail, children: [...made, ...refused] }];
+  });
+  return (await Promise.all(roots)).flat();
 }
 
 /** The Secret at the middle of the tree: a mirror's source, or what an object of that name makes. */

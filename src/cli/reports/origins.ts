@@ -9,6 +9,7 @@ import { EXTERNAL_SECRETS, PUSH_SECRETS } from "../../features/external/api/reso
 import { claimFor } from "../../features/sealed/content.ts";
 import { ciphertextsOf, readSpec, SEALED_SECRETS } from "../../features/sealed/schema.ts";
 import { SECRETS, type ObjectMeta, type Resource } from "../../kube/objects.ts";
+import { matchesLabels, requirementsOf } from "../../kube/selector.ts";
 import { circumstancesOf, readTarget } from "./circumstances.ts";
 import { healthOfEncrypted } from "./encrypted.ts";
 import { failed, healthOf, healthOfPlan, pausedAt, pending, type Health, type Reporting } from "./health.ts";
@@ -53,6 +54,13 @@ function secretOf(resource: Resource, { metadata, spec }: Reporting): { name: st
     return { name: pushSecretSpec.safeParse(spec).data?.selector.secret?.name ?? "", promised: false };
   const target = resource === EXTERNAL_SECRETS ? externalSecretSpec.safeParse(spec).data?.target : undefined;
   return { name: target?.name || metadata.name, promised: target?.creationPolicy !== "None" };
+}
+
+/** Whether the origin is a PushSecret that picks this Secret by its labels. */
+export function picksByLabel({ resource, object, secret }: Origin, metadata: ObjectMeta | undefined): boolean {
+  const spec = resource === PUSH_SECRETS && !secret ? pushSecretSpec.safeParse(object.spec).data : undefined;
+  const selector = spec?.selector.secret?.selector;
+  return metadata !== undefined && selector !== undefined && matchesLabels(requirementsOf(selector), metadata.labels);
 }
 
 /** The cluster-wide object that made this one, if any. */

@@ -1,10 +1,11 @@
 import { CERTIFICATE_CONFIG_MAP } from "../../converge/guard.ts";
 import { readRecord } from "../../converge/record.ts";
 import { ENCRYPTED_SECRETS } from "../../features/encrypted/schema.ts";
+import { definitions } from "../../features/external/api/definitions.ts";
 import { externalSecretSpec } from "../../features/external/api/external-secret.ts";
 import { pushSecretSpec } from "../../features/external/api/push-secret.ts";
-import { CLUSTER_SECRET_STORES, EXTERNAL_SECRETS, SECRET_STORES } from "../../features/external/api/resources.ts";
-import { storeNamed, type Named } from "../../features/external/support.ts";
+import { EXTERNAL_SECRETS } from "../../features/external/api/resources.ts";
+import { isStore, storeNamed, type Named } from "../../features/external/support.ts";
 import { HINTS, readHints } from "../../features/sealed/hints.ts";
 import { ciphertextsOf, readSpec, SEALED_SECRETS } from "../../features/sealed/schema.ts";
 import { CONFIG_MAPS, keyOf, type DataObject, type ObjectMeta } from "../../kube/objects.ts";
@@ -15,6 +16,7 @@ import type { Survey } from "./survey.ts";
 import type { Step } from "./tree.ts";
 
 const LISTED_NAMES = 8;
+const NOT_FOUND = failed({ reason: "NotFound", message: "it does not exist. Create it, or correct the name." });
 
 /** Names for a line of text, cut short when they are many. */
 export const listed = (names: string[]): string =>
@@ -36,7 +38,11 @@ export async function sourcesOf(
 ): Promise<Step[]> {
   if (origin.resource === SEALED_SECRETS) return sealingKeysOf(survey, origin.object, secret, next);
   if (origin.resource === ENCRYPTED_SECRETS) return [await configOf(survey, origin.object, next)];
-  return origin.resource === EXTERNAL_SECRETS ? storesOf(survey, origin.object, next) : [];
+  if (origin.resource === EXTERNAL_SECRETS) return storesOf(survey, origin.object, next);
+  const generator = pushSecretSpec.safeParse(origin.object.spec).data?.selector.generatorRef;
+  return generator
+    ? [{ ...(await storeStep(survey, generator, origin.object.metadata.namespace, [])), children: [next] }]
+    : [];
 }
 
 async function sealingKeysOf(
@@ -127,16 +133,15 @@ async function storeStep(
   home: string | undefined,
   paths: string[],
 ): Promise<Step> {
-  const resource = [SECRET_STORES, CLUSTER_SECRET_STORES].find((each) => each.kind === kind);
+  const resource = definitions.find((each) => each.resource.kind === kind)?.resource;
   const place = { namespace: kind.startsWith("Cluster") ? undefined : home, name };
   const step = { kind, name: keyOf(place), children: [] };
   if (!resource) return { ...step, detail: "generator" };
   const stores = await survey.list<Reporting>(resource, home);
   const store = stores.get(place);
   const [provider] = Object.keys((store?.spec as { provider?: object } | undefined)?.provider ?? {});
-  const absent =
-    stores.covers(home ?? "") &&
-    failed({ reason: "NotFound", message: "it does not exist. Create it, or correct the name." });
+  const absent = !store && stores.covers(home ?? "") && NOT_FOUND;
+  if (!isStore(kind)) return { ...step, ...absent, detail: "generator" };
   return {
     ...step,
     ...(store ? healthOf(store) : absent),

@@ -47,6 +47,7 @@ export function labelOfPlace({ scope, namespace = "", name }: Place, refuse: Inp
   if (scope !== "cluster-wide" && !/^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$/.test(namespace)) {
     throw refuse(`${JSON.stringify(namespace)} is not a valid namespace: use lower-case letters, digits and "-"`);
   }
+  if (scope === "strict" && !name) throw refuse("it has no name. Give it one in metadata.name");
   if (scope === "strict" && !/^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$/.test(name)) {
     throw refuse(
       `${JSON.stringify(name)} is not a valid name for a Secret: use lower-case letters, digits, "-" and "."`,
