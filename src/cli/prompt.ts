@@ -23,3 +23,15 @@ export function askHidden(question: string): Promise<string> {
     });
   });
 }
+
+/** Asks at the terminal. Anything but yes is no. */
+export function confirm(question: string): Promise<boolean> {
+  const reader = createInterface({ input: process.stdin, output: process.stderr });
+  return new Promise((resolve) => {
+    reader.on("SIGINT", () => reader.close()).on("close", () => resolve(false));
+    reader.question(`${question} [y/N] `, (answer) => {
+      resolve(/^y(es)?$/i.test(answer.trim()));
+      reader.close();
+    });
+  });
+}

@@ -206,7 +206,31 @@ test("explain follows generators, pushes by label, cluster-wide objects and encr
 
   const names = ["more/generated", "more/by-label", "more/picked", "shop/ids", "more/lost", "more/encrypted"];
   const trees = await Promise.all(names.map((name) => ok(`explain ${name}`)));
-  expect(trees.map((tree) => tree.split("\nNext steps")[0]).join("\n")).toMatchInlineSnapshot();
+  expect(trees.map((tree) => tree.split("\nNext steps")[0]).join("\n")).toMatchInlineSnapshot(`
+    "UUID more/id  generator
+    └─ PushSecret more/generated  Ready
+       └─ ClusterSecretStore vault  Ready  vault: pushed/generated
+
+    Secret more/picked
+    └─ PushSecret more/by-label  Ready
+       └─ ClusterSecretStore vault  Ready  vault: pushed/by-label
+
+    Secret more/picked  Opaque: a
+    └─ PushSecret more/by-label  Ready
+       └─ ClusterSecretStore vault  Ready  vault: pushed/by-label
+
+    ClusterExternalSecret ids  Ready  other namespaces are not selected
+    └─ ExternalSecret more/ids  Ready
+
+    Password more/absent  Failed (NotFound)  generator
+    └─ ExternalSecret more/lost  Failed (SecretSyncedError)
+       └─ Secret more/lost  does not exist
+
+    SecretEncryptionConfig absent  Failed (NotFound)  encrypts nothing
+    └─ EncryptedSecret more/encrypted  Failed (ConfigNotFound)
+       └─ Secret more/encrypted  does not exist
+    "
+  `);
 });
 
 test("while the operator is down, explain says what its plan would be", async () => {

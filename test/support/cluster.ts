@@ -18,7 +18,7 @@ export const parseYaml = (text: string) =>
     .map((document) => document.toJS({ maxAliasCount: -1 }))
     .filter(Boolean);
 
-async function readCrds(crds: Crds) {
+export async function readCrds(crds: Crds) {
   if (crds === "none") return [];
   if (crds === "ours") return parseYaml(await output(sealwright(["crds"])));
   const folder = process.env.UPSTREAM_CRDS;

@@ -1,5 +1,5 @@
 export { freePort } from "../../src/sandbox/ports.ts";
-export { parseYaml, startCluster, startOperator, type Cluster } from "./cluster.ts";
+export { parseYaml, readCrds, startCluster, startOperator, type Cluster } from "./cluster.ts";
 export { eventually } from "./eventually.ts";
 export { startMoto } from "./moto.ts";
 export { output, pathWith, ROOT, run, SEALWRIGHT, sealwright } from "./run.ts";

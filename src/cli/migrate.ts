@@ -1,0 +1,118 @@
+import { InvalidArgumentError, type Command } from "commander";
+import type { Client } from "../kube/client.ts";
+import { addConnectionFlags, openCluster, type ConnectionFlags } from "./connection.ts";
+import { EnvOption, GoStyleCommand, outputOption } from "./flags.ts";
+import type { Report } from "./migration/report.ts";
+import { dueActions, type Action } from "./migration/step.ts";
+import { TOOLS } from "./migration/tools.ts";
+import { confirm } from "./prompt.ts";
+import { count, examples, messageOf, note, printJson, UsageError } from "./terminal.ts";
+
+interface Options extends ConnectionFlags {
+  apply?: true;
+  yes?: true;
+  features?: string[];
+  release?: string;
+  controllerNamespace?: string;
+  output: "text" | "json" | "values";
+}
+
+const FEATURES: string[] = TOOLS.map(({ feature }) => feature);
+
+function someFeatures(list: string): string[] {
+  const names = list.split(",");
+  if (names.every((name) => FEATURES.includes(name))) return names;
+  throw new InvalidArgumentError(`Choose from ${FEATURES.join(", ")}.`);
+}
+
+function releaseName(name: string): string {
+  if (/^[a-z0-9]([-.a-z0-9]{0,51}[a-z0-9])?$/.test(name)) return name;
+  throw new InvalidArgumentError('Use up to 53 lower-case letters, digits, "-" and ".".');
+}
+
+export function command(): Command {
+  const migrate = new GoStyleCommand("migrate")
+    .summary("plan the move from Sealed Secrets, secreter, Reflector and External Secrets Operator")
+    .description(
+      "Find the tools that Sealwright replaces, list what it could not serve, and print the steps and chart values " +
+        "for this cluster. Without --apply it only reads. Run it again after each step.",
+    )
+    .option("--apply", "make the safe changes that are due, after asking")
+    .option("--yes", "with --apply, do not ask")
+    .option("--features <list>", `replace only the tools of these: ${FEATURES.join(", ")}`, someFeatures)
+    .option("--release <name>", "Sealwright's Helm release; by default the installed one, else sealwright", releaseName)
+    .addOption(
+      new EnvOption(
+        "--controller-namespace <name>",
+        "its namespace; by default where it is installed, else kube-system",
+      ),
+    )
+    .addOption(outputOption("text", "json", "values"));
+  return addConnectionFlags(migrate)
+    .addHelpText(
+      "after",
+      examples(
+        "sealwright migrate",
+        "sealwright migrate -o values > sealwright-values.yaml",
+        "sealwright migrate --apply",
+      ),
+    )
+    .action(run);
+}
+
+async function run(options: Options): Promise<void> {
+  if (options.yes && !options.apply) throw new UsageError("--yes goes with --apply");
+  const { printReport, valuesAsYaml } = await import("./migration/print.ts");
+  const client = await openCluster(options);
+  let report = await survey(client, options);
+  if (options.apply && (await apply(client, report.steps.flatMap(dueActions), options)))
+    report = await survey(client, options);
+
+  if (options.output === "values") process.stdout.write(valuesAsYaml(report));
+  else if (options.output === "text") printReport(report);
+  else {
+    const steps = report.steps.map((step) => ({
+      ...step,
+      actions: step.actions.map(({ description }) => description),
+    }));
+    printJson({ ...report, steps });
+  }
+}
+
+async function survey(client: Client, { features, release, controllerNamespace, context }: Options): Promise<Report> {
+  const [{ takeInventory }, { reportOn }] = await Promise.all([
+    import("./migration/inventory.ts"),
+    import("./migration/report.ts"),
+  ]);
+  const given = { context, features: features?.join(), release, "controller-namespace": controllerNamespace };
+  const flags = Object.entries(given).flatMap(([name, value]) => (value ? `--${name} ${value}` : []));
+  const inventory = await takeInventory(client, {
+    features: features ?? FEATURES,
+    release,
+    namespace: controllerNamespace || undefined,
+  });
+  return reportOn(inventory, ["sealwright migrate", ...flags].join(" "));
+}
+
+/** Resolves with whether anything was changed. */
+async function apply(client: Client, actions: Action[], { yes }: Options): Promise<boolean> {
+  if (actions.length === 0) {
+    note("There is nothing for --apply to do now.\n");
+    return false;
+  }
+  note(`On ${client.transport.credentials.server.host}, this will:`);
+  for (const { description } of actions) note(`  ${description}`);
+  if (!yes && !process.stdin.isTTY)
+    throw new UsageError("there is no terminal to ask at, so nothing was changed. Add --yes");
+  if (!yes && !(await confirm("Go on?"))) throw new Error("cancelled; nothing was changed");
+  // A later change counts on the earlier ones, so the first failure ends the run.
+  for (const action of actions) {
+    await action.run(client).catch((error: unknown) => {
+      throw new Error(
+        `failed to ${action.description}: ${messageOf(error)}\nWhat came before it is done, and it is safe to run this again.`,
+      );
+    });
+  }
+  note(`Made ${count(actions.length, "change")}.\n`);
+  return true;
+}
