@@ -6,7 +6,7 @@ import type { Report } from "./migration/report.ts";
 import { dueActions, type Action } from "./migration/step.ts";
 import { TOOLS } from "./migration/tools.ts";
 import { confirm } from "./prompt.ts";
-import { count, examples, messageOf, note, printJson, UsageError } from "./terminal.ts";
+import { count, examples, messageOf, note, printJson, UsageError, warn } from "./terminal.ts";
 
 interface Options extends ConnectionFlags {
   apply?: true;
@@ -64,12 +64,14 @@ async function run(options: Options): Promise<void> {
   if (options.yes && !options.apply) throw new UsageError("--yes goes with --apply");
   const { printReport, valuesAsYaml } = await import("./migration/print.ts");
   const client = await openCluster(options);
+  if (options.output === "text" && (options.context || options.kubeconfig))
+    warn("the printed kubectl, helm and sealwright commands act on your current context. Switch to this cluster first");
   let report = await survey(client, options);
   if (options.apply && (await apply(client, report.steps.flatMap(dueActions), options)))
     report = await survey(client, options);
 
   if (options.output === "values") process.stdout.write(valuesAsYaml(report));
-  else if (options.output === "text") printReport(report);
+  else if (options.output === "text") printReport(report, invocationOf(options));
   else {
     const steps = report.steps.map((step) => ({
       ...step,
@@ -79,19 +81,26 @@ async function run(options: Options): Promise<void> {
   }
 }
 
-async function survey(client: Client, { features, release, controllerNamespace, context }: Options): Promise<Report> {
+async function survey(client: Client, options: Options): Promise<Report> {
   const [{ takeInventory }, { reportOn }] = await Promise.all([
     import("./migration/inventory.ts"),
     import("./migration/report.ts"),
   ]);
-  const given = { context, features: features?.join(), release, "controller-namespace": controllerNamespace };
-  const flags = Object.entries(given).flatMap(([name, value]) => (value ? `--${name} ${value}` : []));
-  const inventory = await takeInventory(client, {
-    features: features ?? FEATURES,
+  const { features = FEATURES, release, controllerNamespace } = options;
+  const inventory = await takeInventory(client, { features, release, namespace: controllerNamespace || undefined });
+  return reportOn(inventory, invocationOf(options));
+}
+
+function invocationOf({ kubeconfig, context, features, release, controllerNamespace }: Options): string {
+  const given = {
+    kubeconfig,
+    context,
+    features: features?.join(),
     release,
-    namespace: controllerNamespace || undefined,
-  });
-  return reportOn(inventory, ["sealwright migrate", ...flags].join(" "));
+    "controller-namespace": controllerNamespace,
+  };
+  const flags = Object.entries(given).flatMap(([name, value]) => (value ? `--${name} ${value}` : []));
+  return ["sealwright migrate", ...flags].join(" ");
 }
 
 /** Resolves with whether anything was changed. */

@@ -1,73 +1,11 @@
-// Each test takes the whole cluster as it is, so they run in turn and clear up what they made.
-import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
-import { parse } from "yaml";
-import {
-  eventually,
-  freePort,
-  output,
-  parseYaml,
-  ROOT,
-  run,
-  SEALWRIGHT,
-  sealwright,
-  startCluster,
-} from "../support/index.ts";
-import {
-  CRD,
-  deployment,
-  external,
-  helm,
-  inGroup,
-  migrate,
-  MIRROR,
-  object,
-  oldCrds,
-  reading,
-  release,
-  webhooks,
-} from "./old-tools.ts";
+import { expect, test } from "vitest";
+import { eventually, output, ROOT, run, SEALWRIGHT, sealwright } from "../support/index.ts";
+import { CRD, deployment, external, inGroup, migrate, MIRROR, object, oldCrds, reading, release } from "./old-tools.ts";
+import { annotationsOf, bareCrd, cluster, create, ESO, ESO_IMAGE, KEEP, KEY_LABEL } from "./scene.ts";
 
-const ESO = "eso/external-secrets";
-const ESO_IMAGE = "registry.example:5000/mirror/external-secrets@sha256:0";
-const KEEP = "helm.sh/resource-policy";
-const KEY_LABEL = { "sealedsecrets.bitnami.com/sealed-secrets-key": "active" };
-
-let cluster;
-const made = [];
-
-async function create(...objects) {
-  for (const each of objects) made.push(await cluster.create(each));
-}
 const vault = (auth, more?) => ({ provider: { vault: { server: "https://vault.invalid", auth, ...more } } });
 const asOperator = { kubernetes: { mountPath: "kubernetes", role: "eso" } };
 const byToken = { tokenSecretRef: { name: "token", key: "token" } };
-const stopped = (workload) => ({ ...workload, spec: { ...workload.spec, replicas: 0 } });
-const annotationsOf = async (kind, name) => (await cluster.get(kind, "", name)).metadata.annotations ?? {};
-
-/** A CRD with no schema to speak of. */
-const bareCrd = (name, kind, version = "v1alpha1") => {
-  const [plural, ...group] = name.split(".");
-  const schema = { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } };
-  const spec = {
-    group: group.join("."),
-    scope: "Namespaced",
-    names: { kind, plural },
-    versions: [{ name: version, served: true, storage: true, schema }],
-  };
-  return object("apiextensions.k8s.io/v1", CRD, name, { spec });
-};
-
-beforeAll(async () => {
-  cluster = await startCluster({ crds: "none" });
-  for (const name of ["eso", "shop", "sealed", "flux-system"]) await cluster.namespace({ name });
-});
-afterEach(async () => {
-  for (const { kind, metadata } of made.splice(0).reverse()) {
-    await cluster.delete(kind, metadata.namespace, metadata.name);
-    await eventually(async () => expect(await cluster.get(kind, metadata.namespace, metadata.name)).toBeUndefined());
-  }
-});
-afterAll(() => cluster?.stop());
 
 test("a cluster with none of the tools has nothing to do", async () => {
   await create(deployment("shop/kes", "godaddy/kubernetes-external-secrets:8"));
@@ -76,40 +14,6 @@ test("a cluster with none of the tools has nothing to do", async () => {
     stdout: "No tool is left to replace in this cluster.\n",
   });
 });
-
-test.for(["secret", "configmap"])(
-  "a CRD outlives helm uninstall only after --apply, with Helm's %s storage",
-  async (driver) => {
-    const on = { ...cluster, env: { ...cluster.env, HELM_DRIVER: driver } };
-    const [name, listed] = ["fakes.generators.external-secrets.io", "mfas.generators.external-secrets.io"];
-    const { spec } = bareCrd(name, "Fake");
-    const asPeopleWriteIt = `# A comment\nspec:\n  ${JSON.stringify(spec)}\nkind: ${CRD}\napiVersion: apiextensions.k8s.io/v1\nmetadata:\n  annotations:\n  name: "${name}"\n`;
-    const chart = [
-      asPeopleWriteIt,
-      { apiVersion: "v1", kind: "List", items: [bareCrd(listed, "MFA")] },
-      deployment(ESO, ESO_IMAGE),
-    ];
-    const exists = async () => (await cluster.list(CRD)).map(({ metadata }) => metadata.name);
-
-    await release(on, ESO, chart);
-    await cluster.patch(CRD, "", name, { metadata: { annotations: { [KEEP]: "keep" } } });
-    expect((await migrate(cluster)).states.keep).toBe("due");
-    await helm(on, "uninstall", "external-secrets", "-n", "eso");
-    await eventually(async () => expect(await exists()).toEqual([]));
-
-    await release(on, ESO, chart);
-    expect((await migrate(cluster, "--apply", "--yes")).states.keep).toBe("done");
-    await release(on, ESO, chart);
-    expect((await migrate(cluster)).states.keep).toBe("due");
-    await migrate(cluster, "--apply", "--yes");
-    const recorded = parseYaml(await helm(on, "get", "manifest", "external-secrets", "-n", "eso"));
-    expect(recorded.find(({ kind }) => kind === CRD)).toMatchObject({ metadata: { name }, spec });
-    await helm(on, "uninstall", "external-secrets", "-n", "eso");
-    made.push(...(await cluster.list(CRD)).map((crd) => ({ ...crd, kind: CRD })));
-    expect(made.map(({ metadata }) => metadata.deletionTimestamp ?? metadata.name)).toEqual([name, listed]);
-    expect(await cluster.list("Deployment")).toEqual([]);
-  },
-);
 
 test("a CRD of an old version holds back the steps that would leave nobody serving it", async () => {
   await create(bareCrd("externalsecrets.external-secrets.io", "ExternalSecret", "v1beta1"), deployment(ESO, ESO_IMAGE));
@@ -219,109 +123,6 @@ test("the values carry the old settings, say what they cannot, show no credentia
   }
 });
 
-test("under a Flux HelmRelease the changes are for Git, and Helm's record is not touched", async () => {
-  const labels = { "helm.toolkit.fluxcd.io/name": "eso", "helm.toolkit.fluxcd.io/namespace": "flux-system" };
-  const crd = bareCrd("passwords.generators.external-secrets.io", "Password");
-  const chart = async (annotations?) => [
-    { ...crd, metadata: { ...crd.metadata, labels, annotations } },
-    ...webhooks(await freePort(), { labels }),
-    (annotations ? stopped : Object)(deployment(ESO, ESO_IMAGE, {}, { labels })),
-  ];
-  const changeIn = ({ lines }) =>
-    parse(lines.filter((line) => /^ {2}(?!sealwright)/.test(line)).join("\n")).spec.values;
-  await release(cluster, ESO, await chart());
-  made.push(crd);
-  const { step } = await migrate(cluster, "--apply", "--yes");
-  expect(step.keep).toMatchObject({
-    state: "due",
-    actions: [],
-    text: expect.stringContaining("Flux HelmRelease flux-system/eso"),
-  });
-  expect([step.keep, step.stop, step["clean-up"]].map(changeIn)).toMatchObject([
-    { crds: { annotations: { [KEEP]: "keep" } } },
-    { replicaCount: 0 },
-    { webhook: { create: false } },
-  ]);
-
-  await release(cluster, ESO, await chart(changeIn(step.keep).crds.annotations));
-  expect((await migrate(cluster, "--apply", "--yes")).states).toMatchObject({
-    keep: "done",
-    stop: "done",
-    "clean-up": "due",
-    "hand-over": "waiting",
-  });
-  await helm(cluster, "uninstall", "external-secrets", "-n", "eso");
-  expect((await migrate(cluster, "--apply", "--yes")).states["hand-over"]).toBe("done");
-  expect((await cluster.get(CRD, "", crd.metadata.name)).metadata.labels).toEqual({
-    "app.kubernetes.io/managed-by": "Helm",
-  });
-});
-
-test("under Argo CD and a Flux Kustomization, the CRDs and the keys' namespace are kept from pruning", async () => {
-  const SYNC = "argocd.argoproj.io/sync-options";
-  const labels = {
-    "kustomize.toolkit.fluxcd.io/name": "infra",
-    "kustomize.toolkit.fluxcd.io/namespace": "flux-system",
-  };
-  const entries = [
-    "sealed_controller_apps_Deployment",
-    `_sealedsecrets.bitnami.com_apiextensions.k8s.io_${CRD}`,
-    "_sealed__Namespace",
-  ].map((id) => ({ id }));
-  const [sealedCrd, esoCrd] = [
-    bareCrd("sealedsecrets.bitnami.com", "SealedSecret"),
-    bareCrd("uuids.generators.external-secrets.io", "UUID"),
-  ];
-  const tracked = {
-    labels: { "helm.sh/chart": "external-secrets-2.9.0" },
-    annotations: { "argocd.argoproj.io/tracking-id": `eso:apps/Deployment:${ESO}` },
-  };
-  await create(
-    bareCrd("kustomizations.kustomize.toolkit.fluxcd.io", "Kustomization", "v1"),
-    object("kustomize.toolkit.fluxcd.io/v1", "Kustomization", "flux-system/infra", {
-      status: { inventory: { entries } },
-    }),
-    { ...sealedCrd, metadata: { ...sealedCrd.metadata, labels } },
-    { ...esoCrd, metadata: { ...esoCrd.metadata, annotations: { [SYNC]: "ServerSideApply=true" } } },
-    object("bitnami.com/v1alpha1", "SealedSecret", "shop/db", { spec: {} }, { labels }),
-    object("v1", "Secret", "sealed/key", {}, { labels: KEY_LABEL }),
-    deployment("sealed/controller", "sealed-secrets-controller", {}, { labels }),
-    deployment(ESO, ESO_IMAGE, {}, tracked),
-  );
-  await cluster.patch("Namespace", "", "sealed", { metadata: { labels } });
-  const { step, values } = await migrate(cluster, "--apply", "--yes");
-  const unpruned = { "kustomize.toolkit.fluxcd.io/prune": "disabled" };
-  expect([await annotationsOf(CRD, sealedCrd.metadata.name), await annotationsOf("Namespace", "sealed")]).toEqual([
-    unpruned,
-    unpruned,
-  ]);
-  expect(await annotationsOf(CRD, esoCrd.metadata.name)).toEqual({
-    [SYNC]: "ServerSideApply=true,Prune=false,Delete=false",
-  });
-  expect(step.stop.text).toMatch(
-    /Flux Kustomization flux-system\/infra: set spec.replicas: 0.*Argo CD Application eso:.*valuesObject:\s+replicaCount: 0/s,
-  );
-  expect(step.remove.text).toContain("Leave SealedSecret shop/db in Git");
-  expect(values.crds).toEqual({ install: false });
-
-  await cluster.patch("Kustomization", "flux-system", "infra", { status: { inventory: { entries: [] } } });
-  await cluster.delete("Deployment", "sealed", "controller");
-  const later = await migrate(cluster);
-  expect(later.step["hand-over"]).toMatchObject({ state: "due", actions: [expect.stringContaining("Sealed Secrets")] });
-  expect(later.step["hand-over"].text).toContain("removed from Argo CD Application eso");
-});
-
-test("a conversion webhook is switched off with the others, once the controller has stopped", async () => {
-  const crd = bareCrd("externalsecrets.external-secrets.io", "ExternalSecret", "v1");
-  const webhook = { conversionReviewVersions: ["v1"], clientConfig: { url: `https://127.0.0.1:${await freePort()}/` } };
-  await create(
-    { ...crd, spec: { ...crd.spec, conversion: { strategy: "Webhook", webhook } } },
-    stopped(deployment(ESO, ESO_IMAGE)),
-  );
-  expect((await migrate(cluster, "--apply", "--yes")).states["clean-up"]).toBe("done");
-  expect((await cluster.get(CRD, "", crd.metadata.name)).spec.conversion).toEqual({ strategy: "None" });
-});
-
 test("every object that could not be served is listed, and a lacking provider splits the work by class", async () => {
   const old = await oldCrds();
   await cluster.controlPlane.api.installCrds([...inGroup(old, "external-secrets.io"), ...inGroup(old, "bitnami.com")]);
@@ -377,7 +178,7 @@ test("every object that could not be served is listed, and a lacking provider sp
   );
   const whole = await migrate(cluster);
   expect(whole.states.split).toBeUndefined();
-  expect(whole.step.remove.text).toContain("also runs Deployment eso/shop-api");
+  expect(whole.step.remove.text).not.toContain("helm uninstall");
   expect(whole.step.keep.actions).toEqual([expect.stringContaining("ServiceAccount eso/external-secrets")]);
 
   await create(google, external("ExternalSecret", "shop/mixed", mixed));
@@ -415,4 +216,9 @@ test("every object that could not be served is listed, and a lacking provider sp
     ({ metadata, spec }) => [metadata.name, spec.controller],
   );
   expect(Object.fromEntries(classes)).toEqual({ ambient: "sealwright", borrowed: "sealwright" });
+
+  await cluster.delete("SecretStore", "shop", "google");
+  const rest = await migrate(cluster);
+  expect([rest.states.split, rest.values.flags["controller-class"]]).toEqual([undefined, "sealwright"]);
+  expect(rest.step.remove.text).toContain("also runs Deployment eso/shop-api");
 }, 120_000);

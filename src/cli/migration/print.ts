@@ -2,7 +2,7 @@ import { stringify } from "yaml";
 import { keyOf } from "../../kube/objects.ts";
 import { paint, print, printTable, type Colour } from "../terminal.ts";
 import type { Report } from "./report.ts";
-import { code, type Step } from "./step.ts";
+import { code, dueActions, type Step } from "./step.ts";
 
 const COLOURS: Record<Step["state"], Colour> = { done: "green", due: "yellow", waiting: "dim" };
 
@@ -13,7 +13,7 @@ function section(title: string, lines: string[]): void {
   if (lines.length > 0) print([paint("bold", `\n${title}`), ...lines].join("\n"));
 }
 
-export function printReport(report: Report): void {
+export function printReport(report: Report, invocation: string): void {
   const { tools, findings, steps, afterHandover } = report;
   if (tools.length === 0) print("No tool is left to replace in this cluster.");
   else
@@ -37,6 +37,7 @@ export function printReport(report: Report): void {
   if (steps.some(({ id, state }) => id === "install" && state !== "done"))
     section("Chart values", code(valuesAsYaml(report)));
   section("Not available until Sealwright's CRDs are in place", afterHandover.flatMap(code));
+  if (steps.flatMap(dueActions).length > 0) print(`\nNext: ${invocation} --apply`);
 }
 
 function linesOf({ title, state, lines, actions }: Step, index: number): string[] {

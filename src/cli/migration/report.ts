@@ -45,7 +45,8 @@ export async function reportOn(inventory: Inventory, invocation: string): Promis
   if (found.length > 0) steps.push(install(inventory, installed, gaps, after("split", "stop")));
   if (eso && !external.isSplit) steps.push(...cleanUp(inventory, eso));
   steps.push(...handOver(inventory, leaving));
-  steps.push(...remove(inventory, leaving, after("keep", "detach", "stop", "install", "clean-up")));
+  const isSafe = after("keep", "detach").length === 0;
+  steps.push(...remove(inventory, leaving, after("keep", "detach", "stop", "install", "clean-up"), isSafe));
   steps.push(...upgrade(inventory, leaving, after("install", "hand-over", "remove")));
   return {
     tools: found.map(describe),

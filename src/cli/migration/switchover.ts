@@ -84,8 +84,12 @@ export function install(
   return step("install", "Install Sealwright", { manual, waitsFor });
 }
 
-export function remove(inventory: Inventory, leaving: Presence[], waitsFor: string[]): Step[] {
+export function remove(inventory: Inventory, leaving: Presence[], waitsFor: string[], isSafe: boolean): Step[] {
   if (leaving.length === 0) return [];
+  const title = "Remove the old tools";
+  // Whoever pastes every command of the report must not lose anything by it.
+  const withheld = "Removing them now would destroy Secrets or keys. The commands are shown once it is safe.";
+  if (!isSafe) return [step("remove", title, { manual: [withheld], waitsFor })];
   const manual = [
     ...leaving.flatMap((presence) =>
       presence.installers.flatMap((installer) => removal(inventory, presence, installer)),
@@ -94,7 +98,7 @@ export function remove(inventory: Inventory, leaving: Presence[], waitsFor: stri
   ];
   const homes = namespacesOf(leaving.flatMap(({ tool }) => keysOf(inventory, tool.feature)));
   const why = homes.map((namespace) => `Never delete the namespace ${namespace}: it holds keys.`);
-  return [step("remove", "Remove the old tools", { why, manual: [...new Set(manual)], waitsFor })];
+  return [step("remove", title, { why, manual: [...new Set(manual)], waitsFor })];
 }
 
 function removal({ moving, staying }: Inventory, { tool, workloads }: Presence, installer: Installer): string[] {
