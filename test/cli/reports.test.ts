@@ -226,7 +226,7 @@ test("explain follows generators, pushes by label, cluster-wide objects and encr
     └─ ExternalSecret more/lost  Failed (SecretSyncedError)
        └─ Secret more/lost  does not exist
 
-    SecretEncryptionConfig absent  Failed (NotFound)  encrypts nothing
+    SecretEncryptionConfig kube-system/absent  does not exist
     └─ EncryptedSecret more/encrypted  Failed (ConfigNotFound)
        └─ Secret more/encrypted  does not exist
     "
