@@ -114,6 +114,15 @@ test("while a CRD is being deleted it says so and releases nothing, and the manu
   await eventually(async () => expect(await cluster.get("CustomResourceDefinition", "", crd)).toBeUndefined());
   const saved = await secretWith(cluster, namespace, "db", { a: "1" });
   expect([saved.metadata.uid, saved.metadata.ownerReferences]).toEqual([metadata.uid, undefined]);
+
+  await cluster.installCrds("ours");
+  await eventually(() => cluster.kubectl(["apply", "-f", "objects.yaml"], { cwd: cluster.folder }));
+  await eventually(async () =>
+    expect((await cluster.get("Secret", namespace, "db")).metadata).toMatchObject({
+      uid: metadata.uid,
+      ownerReferences: [{ name: "db" }],
+    }),
+  );
 });
 
 test("the manual has every flag of the operator", async () => {
