@@ -1,4 +1,4 @@
-import type { Claim, Content } from "../../converge/desired.ts";
+import type { Claim, Content, Origin } from "../../converge/desired.ts";
 import type { Order, Situation } from "../../converge/order.ts";
 import { Problem } from "../../converge/problem.ts";
 import { describe, resourceOf, type Target, type TargetName } from "../../converge/target.ts";
@@ -37,6 +37,22 @@ function claimFor(target: TargetName, link: Link, live: Target | undefined): Cla
     adopt: true,
     besideController: true,
     removeForeignKeys: true,
+  };
+}
+
+/** The order that marks an automatic mirror as hand-made, and leaves its data as it is. */
+export function handOver(target: TargetName, link: Link, origin: Origin): Order {
+  return {
+    target,
+    origin,
+    writer: writerFor(target),
+    inputs: "hand over",
+    fresh: true,
+    signer: "unsigned",
+    claim: (live) => ({ ...claimFor(target, link, live), create: false }),
+    resolve: ({ live, previous }) =>
+      Promise.resolve(live ? { ...previous?.content, data: live.data, type: undefined } : "keep"),
+    marks: () => ({ [AUTO_REFLECTS]: "False" }),
   };
 }
 

@@ -2,7 +2,7 @@ import { RECREATE } from "../../converge/desired.ts";
 import type { Situation } from "../../converge/order.ts";
 import { annotateCommand, nameOf, type Target } from "../../converge/target.ts";
 import type { ObjectMeta } from "../../kube/objects.ts";
-import { linkOf, REFLECTED_VERSION, valueOf } from "./annotations.ts";
+import { AUTO_REFLECTS, linkOf, REFLECTED_VERSION, REFLECTS, valueOf } from "./annotations.ts";
 
 /** The record's note on a hand-made mirror that Reflector filled before we did. */
 export const INHERITED = "reflector";
@@ -16,12 +16,25 @@ export function isInherited({ live, previous }: Situation): boolean {
 
 const appliers = ({ managedFields = [] }: ObjectMeta) => managedFields.filter(({ operation }) => operation === "Apply");
 
-function lastApplied(metadata: ObjectMeta): { type?: unknown; data?: unknown } {
+function lastApplied(metadata: ObjectMeta): { type?: unknown; data?: unknown; metadata?: Partial<ObjectMeta> } {
   try {
     return (JSON.parse(valueOf(metadata, "kubectl.kubernetes.io/last-applied-configuration")) as object | null) ?? {};
   } catch {
     return {};
   }
+}
+
+/**
+ * Whether a user's manifest asks for this mirror, though it is marked automatic. That is so of a placeholder applied
+ * over an automatic mirror, and of one that Reflector marked because it has its source's name.
+ */
+export function isDeclared(metadata: ObjectMeta): boolean {
+  const asks = (annotations: Record<string, unknown> | undefined, prefix = "") =>
+    annotations?.[prefix + REFLECTS] !== undefined && annotations[prefix + AUTO_REFLECTS] === undefined;
+  return (
+    asks(lastApplied(metadata).metadata?.annotations) ||
+    (metadata.managedFields ?? []).some(({ fieldsV1 }) => asks(fieldsV1?.["f:metadata"]?.["f:annotations"], "f:"))
+  );
 }
 
 /** Each says why the user's next apply would fail if the mirror had another type, and what to do about it. */

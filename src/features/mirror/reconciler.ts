@@ -6,7 +6,8 @@ import { objectTopic } from "../../converge/topics.ts";
 import { keyOf, NAMESPACES, type ObjectMeta } from "../../kube/objects.ts";
 import { ALLOWED, isTrue, linkOf, REFLECTS, sameLink, valueOf, type Link } from "./annotations.ts";
 import type { Options } from "./flags.ts";
-import { nameTaken, orderFor, writerFor } from "./order.ts";
+import { handOver, nameTaken, orderFor, writerFor } from "./order.ts";
+import { isDeclared } from "./placeholder.ts";
 import { allows, rulesOf, wants, type Answer, type Place } from "./rules.ts";
 import type { Sources } from "./sources.ts";
 import type { Territory } from "./territory.ts";
@@ -34,9 +35,10 @@ export class MirrorReconciler {
     const target = { kind: this.sources.kind, namespace: job.namespace, name: job.name };
     const existing = this.sources.cache.get(job)?.metadata;
     const place = this.territory.place(job.namespace);
-    const suitors = place
-      ? this.sources.automaticNamed(job.name).filter((source) => wants(rulesOf(source), place).is === "yes")
-      : [];
+    const suitors =
+      place && this.territory.exists(place)
+        ? this.sources.automaticNamed(job.name).filter((source) => wants(rulesOf(source), place).is === "yes")
+        : [];
     const [first] = suitors;
     const link = existing
       ? linkOf(existing)
@@ -131,8 +133,11 @@ export class MirrorReconciler {
       job.after(since + SOURCE_GRACE_MS - Date.now());
       return { state: "skipped", why: "its source has just gone" };
     }
+    const found = { declared: false };
     const isUnwanted = async (live: Target) => {
       if (!sameLink(linkOf(live.metadata), link)) return false;
+      found.declared = isDeclared(live.metadata);
+      if (found.declared) return false;
       const read = () => this.sources.read(link.source);
       const now =
         (await read()) ?? (await this.runtime.writer.settle({ kind: target.kind, ...link.source }).then(read));
@@ -141,6 +146,10 @@ export class MirrorReconciler {
     const { resource } = this.sources.cache;
     const origin = { resource, object: { metadata: source ?? link.source } };
     const { did } = await this.runtime.writer.remove(job, { target, origin, writer: writerFor(target) }, isUnwanted);
+    if (found.declared) {
+      await this.runtime.writer.converge(job, handOver(target, link, origin));
+      return { state: "ready", did: "kept as a hand-made mirror, since a manifest asks for it" };
+    }
     if (did && source)
       this.runtime.events.normal(
         resource,

@@ -32,12 +32,14 @@ function mirrorKind(runtime: Runtime, kind: TargetKind, territory: Territory, op
     reconcile: (job) => reconciler.reconcile(job),
   });
 
-  /** A mirror that has had a turn is woken by its source and its namespace. This finds those that have had none. */
+  /** A mirror that has had a turn is woken by its source and its namespace. This finds the places that a source has yet to try. */
   const offer = (name: string, places: Place[], priority: Priority) => {
     const named = sources.automaticNamed(name);
     for (const place of places) {
       const mirror = { namespace: place.name, name };
-      if (!isMirror(cache.get(mirror)) && named.some((source) => wants(rulesOf(source), place).is === "yes"))
+      const served = linkOf(cache.get(mirror)?.metadata)?.source;
+      const unserved = named.filter((source) => !served || keyOf(source) !== keyOf(served));
+      if (unserved.some((source) => wants(rulesOf(source), place).is === "yes"))
         mirrors.enqueue(keyOf(mirror), priority);
     }
   };

@@ -28,6 +28,11 @@ export class Territory {
     return this.#serves(name) && !metadata?.deletionTimestamp ? { name, metadata } : undefined;
   }
 
+  /** False for a namespace that is gone, or that the cache has yet to see. Its arrival brings an offer. */
+  exists({ metadata }: Place): boolean {
+    return metadata !== undefined || !this.#listsNamespaces();
+  }
+
   /** An install that may not list Namespaces still knows the names of those that it serves. */
   places(): Place[] {
     const names = this.#listsNamespaces()
