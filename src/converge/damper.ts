@@ -10,18 +10,21 @@ export class Damper {
 
   constructor(private readonly now: () => number = Date.now) {}
 
-  /** Counts a repair and returns 0, or returns how many milliseconds the repair must still wait. */
-  admit(key: string): number {
+  /** How many milliseconds the next repair must still wait. */
+  delay(key: string): number {
+    return Math.max((this.#fights.get(key)?.notBefore ?? 0) - this.now(), 0);
+  }
+
+  /** Counts a repair that landed. One that the API server refused is no sign of another writer. */
+  count(key: string): void {
     const now = this.now();
     for (const [other, { last }] of this.#fights) {
       if (now - last < FORGET_MS) break;
       this.#fights.delete(other);
     }
-    const { repairs = 0, notBefore = 0 } = this.#fights.get(key) ?? {};
-    if (now < notBefore) return notBefore - now;
+    const repairs = this.#fights.get(key)?.repairs ?? 0;
     const excess = repairs + 1 - FREE_REPAIRS;
     this.#fights.delete(key);
     this.#fights.set(key, { repairs: repairs + 1, last: now, notBefore: excess < 0 ? 0 : now + backoff(excess + 4) });
-    return 0;
   }
 }

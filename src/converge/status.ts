@@ -56,13 +56,12 @@ export class StatusWriter {
   }
 
   /** Replaces the whole status, and resolves with whether it had to. If it rejects, let that fail the turn. */
-  async write<T extends KubeObject & { status?: unknown }>(
-    cache: Cache<T>,
-    object: T,
-    status: object,
-  ): Promise<boolean> {
+  async write<T extends KubeObject & { status?: unknown }>(cache: Cache<T>, seen: T, status: object): Promise<boolean> {
     const schema = await this.installed(cache.resource).statusSchema();
     if (!schema) return false;
+    // A change of status in the middle of a turn brings no further turn, so the comparison is with the latest.
+    const latest = cache.get(seen.metadata);
+    const object = latest && latest.metadata.uid === seen.metadata.uid ? latest : seen;
     const accepted = conditionTypes(schema);
     const conditions = (status as { conditions?: Condition[] }).conditions?.filter(
       ({ type }) => accepted?.includes(type) ?? true,

@@ -5,7 +5,7 @@ import { ApiError, hasStatus } from "../kube/errors.ts";
 import type { DataObject, KubeObject } from "../kube/objects.ts";
 import type { Job } from "./controller.ts";
 import { Damper } from "./damper.ts";
-import { PAUSED, RECREATE, writerOf, type RecreatePolicy } from "./desired.ts";
+import { PAUSED, RECREATE, writerOf, type Origin, type RecreatePolicy } from "./desired.ts";
 import type { Guard } from "./guard.ts";
 import type { InstallKey } from "./install-key.ts";
 import type { Journal } from "./journal.ts";
@@ -108,7 +108,10 @@ export class Writer {
       const fieldManager = claim.fieldManager ?? FIELD_MANAGER;
       const repairing = memo?.fingerprint === fingerprint && memo.resourceVersion !== live?.metadata.resourceVersion;
       if (repairing && "next" in plan && attempt === 1) this.#damp(job, target, live, fieldManager);
+      if (live && "next" in plan && (await this.#adoptsForTheDeparted(origin, live, plan.next)))
+        return { action: "nothing", exists: true, note: content?.note };
       const result = await this.#apply(plan, live, fieldManager);
+      if (repairing && "next" in plan) this.#damper.count(topic);
 
       const others = (this.#memos.get(topic) ?? []).filter((other) => other.writer !== writer);
       if (result && content) {
@@ -195,8 +198,19 @@ export class Writer {
     return { guard, recreate, rivals, known, vanishingCrd: vanishingCrd() };
   }
 
+  /**
+   * Whether this write would hand an existing target to an origin that is gone or going, as only a cache that is behind
+   * could ask. The garbage collector would then delete the target, even one that `--cascade=orphan` had just set free.
+   */
+  async #adoptsForTheDeparted({ resource, object }: Origin, live: Target, next: Target): Promise<boolean> {
+    const isOwned = ({ metadata }: Target) => metadata.ownerReferences?.some(({ uid }) => uid === object.metadata.uid);
+    if (isOwned(live) || !isOwned(next)) return false;
+    const current = (await this.options.client.get(resource, object.metadata))?.metadata;
+    return current?.uid !== object.metadata.uid || current?.deletionTimestamp !== undefined;
+  }
+
   #damp(job: Job, target: TargetName, live: Target | undefined, ours: string): void {
-    const wait = this.#damper.admit(objectTopic(target.kind, target));
+    const wait = this.#damper.delay(objectTopic(target.kind, target));
     if (wait === 0) return;
     job.after(wait);
     const manager = lastOtherManager(live?.metadata, ours);

@@ -86,7 +86,7 @@ function explain(status: number, reason: string, { message = "", details }: Stat
   if (reason === "NamespaceTerminating") return "the namespace is being deleted.";
   if (status === 401) return "the API server did not accept our credentials.";
   if (status === 403 && message.includes("exceeded quota")) return "a ResourceQuota is used up. Raise it.";
-  if (status === 403 && message.includes("blockOwnerDeletion"))
+  if (status === 403 && message.includes("cannot set blockOwnerDeletion"))
     return "it needs the right to update the owner's finalizers subresource. Grant that in a Role or ClusterRole.";
   if (status === 403 && /cannot \w+ resource/.test(message))
     return "that right is missing. Grant it in a Role or ClusterRole.";

@@ -30,7 +30,7 @@ export function publishCertificate(runtime: Runtime, keyring: Keyring): void {
       const live = cache.get(place);
       if (live?.data?.["cert.pem"] === key.certificate && live.data.fingerprint === data.fingerprint)
         return { state: "ready" };
-      if (live && damper.admit(data.fingerprint) > 0)
+      if (live && damper.delay(data.fingerprint) > 0)
         throw new Problem(
           "Contested",
           `something keeps changing ConfigMap "${keyOf(place)}". Installs with different keys need different namespaces.`,
@@ -40,6 +40,7 @@ export function publishCertificate(runtime: Runtime, keyring: Keyring): void {
           ? client.patch(CONFIG_MAPS, place, { data })
           : client.create(CONFIG_MAPS, { metadata: place, data })),
       );
+      if (live) damper.count(data.fingerprint);
       return { state: "ready", did: `published the certificate of ${data.fingerprint}` };
     },
   });

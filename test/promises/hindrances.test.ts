@@ -1,0 +1,130 @@
+// The promises while one watch is behind the others, or the API server refuses our writes.
+import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { autoSource } from "../mirror/mirroring.ts";
+import { eventually, gone, idle, secretWith, startApiProxy, startCluster, startOperator } from "../support/index.ts";
+import { reportsFailure, reportsSuccess, subjects } from "./subject.ts";
+
+const A = { a: "1" };
+
+let cluster, proxy, operator;
+const drivers = new Map();
+beforeAll(async () => {
+  cluster = await startCluster({ vault: true });
+  proxy = await startApiProxy(cluster);
+  operator = await startOperator(cluster, { kubeconfig: proxy.kubeconfig });
+  for (const subject of subjects) drivers.set(subject, await subject.prepare(cluster, operator, cluster.vault.url));
+});
+afterEach(() => (proxy.interfere = undefined));
+afterAll(() => (proxy?.stop(), cluster?.stop()));
+
+async function settle(subject) {
+  const namespace = await cluster.namespace();
+  await drivers.get(subject).declare(namespace, "db", { values: A });
+  await secretWith(cluster, namespace, "db", A);
+  await reportsSuccess(cluster, subject, namespace, "db");
+  return namespace;
+}
+
+/** Stops the watches whose URL matches, while the others go on. Resolves to a function that lets them catch up. */
+async function stall(pattern) {
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  let [expected, back] = [proxy.openWatches(), 0];
+  proxy.interfere = ({ isWatch, url }) => {
+    if (isWatch) back++;
+    return isWatch && pattern.test(url) ? released : undefined;
+  };
+  proxy.endWatches();
+  await eventually(() => back >= expected);
+  return () => release();
+}
+
+test("2. a Secret that its owner left with --cascade=orphan is not taken back by a cache that is behind", async () => {
+  const owned = subjects.filter(({ kind }) => kind);
+  const namespaces = await Promise.all(owned.map(settle));
+  await idle(operator);
+  const release = await stall(/\/(sealed|encrypted|external)secrets\?/);
+  try {
+    for (const [index, { kind }] of owned.entries()) {
+      await cluster.kubectl(["delete", kind, "db", "-n", namespaces[index], "--cascade=orphan", "--wait=false"]);
+      await eventually(async () => {
+        const object = await cluster.get(kind, namespaces[index], "db");
+        expect(object?.metadata.finalizers ?? []).not.toContain("orphan");
+      });
+    }
+    await idle(operator);
+  } finally {
+    release();
+  }
+  await idle(operator);
+  for (const namespace of namespaces) {
+    const writes = (await cluster.writes(namespace)).filter(({ resource }) => resource === "secrets");
+    expect(writes.map(({ verb }) => verb)).toEqual(["create"]);
+    expect((await secretWith(cluster, namespace, "db", A)).metadata.ownerReferences).toBeUndefined();
+  }
+});
+
+test("6. a repair that the API server refuses is not blamed on another writer", async () => {
+  const namespaces = await Promise.all(subjects.map(settle));
+  const refused = new Map(namespaces.map((namespace) => [`/api/v1/namespaces/${namespace}/secrets`, 0]));
+  proxy.interfere = ({ method, url }) => {
+    const [path] = url.split("?");
+    if (method !== "POST" || !refused.has(path)) return undefined;
+    refused.set(path, refused.get(path) + 1);
+    return { status: 403 };
+  };
+  for (const namespace of namespaces) await cluster.delete("Secret", namespace, "db");
+  // Each edit is a reason to try again at once.
+  for (let edit = 0; [...refused.values()].some((count) => count < 8); edit++)
+    for (const [index, { kind }] of subjects.entries()) {
+      const place = kind ? [kind, namespaces[index], "db"] : ["Namespace", "", namespaces[index]];
+      await cluster.patch(...place, { metadata: { finalizers: edit % 2 ? ["example.com/edit"] : null } });
+      expect(operator.logs().match(/.*"Contested".*/g)).toBeNull();
+    }
+  for (const [index, subject] of subjects.entries())
+    await reportsFailure(cluster, subject, namespaces[index], "db", /403/);
+  proxy.interfere = undefined;
+});
+
+test.each(subjects.filter(({ kind }) => kind))(
+  "6. a status that someone spoils in the middle of a turn is put right: $name",
+  async (subject) => {
+    const [namespace, witness] = [await settle(subject), await cluster.namespace()];
+    await idle(operator);
+    let spoilt;
+    proxy.interfere = async ({ method, url }) => {
+      if (spoilt || method !== "GET" || !url.endsWith(`/${namespace}/secrets/db`)) return;
+      spoilt = (async () => {
+        await cluster.patch(subject.kind, namespace, "db/status", { status: null });
+        // A later change on the same watch shows that this one has arrived.
+        await drivers.get(subject).declare(witness, "db", { values: A });
+        await secretWith(cluster, witness, "db", A);
+      })();
+      await spoilt;
+    };
+    await cluster.patch("Secret", namespace, "db", { metadata: { labels: { touched: "1" } } });
+    await eventually(() => spoilt ?? false);
+    await reportsSuccess(cluster, subject, namespace, "db");
+  },
+);
+
+test("a namespace that went while the Secrets' watch was behind is not asked for a mirror for ever", async () => {
+  const [home, doomed] = [await cluster.namespace(), await cluster.namespace()];
+  await cluster.create(autoSource(home, "late", doomed, A));
+  await secretWith(cluster, doomed, "late", A);
+  await idle(operator);
+  const release = await stall(/\/v1\/secrets\?/);
+  try {
+    await cluster.delete("Namespace", "", doomed);
+    await gone(cluster, "Namespace", "", doomed);
+    await idle(operator);
+  } finally {
+    release();
+  }
+  // A later change on the same watch shows that the deletion has arrived.
+  const witness = await cluster.namespace();
+  await cluster.create(autoSource(home, "witness", witness, A));
+  await secretWith(cluster, witness, "witness", A);
+  await idle(operator);
+  expect(operator.logs().match(new RegExp(`.*"warn".*${doomed}/late.*`, "g"))).toBeNull();
+});
