@@ -160,6 +160,19 @@ test("--skip-recreate leaves a deleted Secret deleted until its SealedSecret cha
   await secretWith(cluster, namespace, "db", { a: "2" });
 });
 
+test("--skip-recreate holds with --update-status=false too", async () => {
+  const namespace = await cluster.namespace();
+  const operator = await operatorIn(namespace, ["--skip-recreate", "--update-status=false"]);
+  const certificate = await certificateOf(operator);
+  await cluster.apply(sealedSecret(certificate, namespace, "db", { a: "1" }));
+  await secretWith(cluster, namespace, "db", { a: "1" });
+  await cluster.delete("Secret", namespace, "db");
+  await eventually(() => operator.logs().includes("NotRecreated"));
+  await gone(cluster, "Secret", namespace, "db");
+  await cluster.apply(sealedSecret(certificate, namespace, "db", { a: "2" }));
+  await secretWith(cluster, namespace, "db", { a: "2" });
+});
+
 test.each([
   [["--key-renew-period=30d"], {}, /--key-renew-period.*a duration such as/],
   [[], { SEALED_SECRETS_KEY_SIZE: "big" }, /SEALED_SECRETS_KEY_SIZE is invalid/],

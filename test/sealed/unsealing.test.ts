@@ -150,6 +150,19 @@ describe.each(["ours", ...(process.env.UPSTREAM_CRDS ? ["upstream"] : [])])("on 
     },
   );
 
+  test.concurrent("a template that adds managed to a patched Secret owns it at once, not at a restart", async () => {
+    const namespace = await cluster.namespace();
+    await secret(namespace, { theirs: "t" }, { annotations: { [`${PREFIX}patch`]: "true" } });
+    await apply(
+      namespace,
+      "db",
+      { a: "1" },
+      { template: { metadata: { annotations: { [`${PREFIX}managed`]: "true" } } } },
+    );
+    const { metadata } = await secretWith(cluster, namespace, "db", { theirs: "t", a: "1" });
+    expect(metadata.ownerReferences).toMatchObject([{ kind: "SealedSecret" }]);
+  });
+
   test.concurrent("skip-set-owner-references works alone, through later changes", async () => {
     const namespace = await cluster.namespace();
     const template = { metadata: { annotations: { [`${PREFIX}skip-set-owner-references`]: "true" } } };

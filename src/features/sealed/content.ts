@@ -19,9 +19,11 @@ export function claimFor(origin: Origin, spec: Spec, live: Target | undefined): 
   const ownedAlready =
     !live || (live.metadata.ownerReferences ?? []).some((owner) => owner.controller && refersTo(owner, origin));
   const skipsOwner = fromTemplate[SKIP_OWNER] === "true";
+  // A patch copies the template's annotations, so the next turn would find this one on the Secret.
+  const managed = says(MANAGED) || fromTemplate[MANAGED] === "true";
   return {
     hold: says(PATCH) ? "merge" : "sole",
-    own: !skipsOwner && (!says(PATCH) || says(MANAGED) || ownedAlready),
+    own: !skipsOwner && (!says(PATCH) || managed || ownedAlready),
     create: true,
     // A Secret that Sealed Secrets made without an owner has nothing but that annotation to show for it.
     adopt: says(MANAGED) || says(PATCH) || (skipsOwner && says(SKIP_OWNER)),

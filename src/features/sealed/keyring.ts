@@ -66,6 +66,8 @@ export class Keyring {
 
   /** The key of a record's HMAC. There is none once a key that opened the Secret has been retired. */
   readonly signer = (names: readonly string[]): Buffer | undefined => {
+    // Anyone could work out the hash of no keys.
+    if (names.length === 0) return undefined;
     const hash = createHash("sha256");
     for (const name of names.toSorted()) {
       const key = this.byShortName(name);

@@ -27,6 +27,8 @@ export const isPending = (object: SealedSecret): boolean => syncedOf(object) ===
 export class SealedReconciler {
   /** A retry with the same object and keys would fail the same way, at the price of the same decryptions. */
   readonly #unopened = new Map<string, { attempt: string; problem: Problem }>();
+  /** The version of each object that has had its Secret, for `--skip-recreate` when no status is kept to say so. */
+  readonly #served = new Map<string, string>();
 
   constructor(
     private readonly runtime: Runtime,
@@ -40,6 +42,7 @@ export class SealedReconciler {
     const object = this.cache.get(job);
     if (!object) {
       this.#unopened.delete(job.key);
+      this.#served.delete(job.key);
       return { state: "gone" };
     }
     if (object.metadata.deletionTimestamp) return { state: "skipped", why: "it is being deleted" };
@@ -65,7 +68,11 @@ export class SealedReconciler {
       );
     const origin = { resource: SEALED_SECRETS, object };
     const synced = syncedOf(object);
-    const create = !(this.options.skipRecreate && (synced?.status === "True" || synced?.reason === "NotRecreated"));
+    const { skipRecreate, updateStatus } = this.options;
+    const version = [object.metadata.uid, object.metadata.generation].join();
+    const served =
+      synced?.status === "True" || synced?.reason === "NotRecreated" || this.#served.get(job.key) === version;
+    const create = !(skipRecreate && served);
     const inputs = JSON.stringify([labelOf(object.metadata), spec]);
     const outcome = await this.runtime.writer.converge(job, {
       target: { kind: "Secret", namespace: job.namespace, name: job.name },
@@ -75,6 +82,7 @@ export class SealedReconciler {
       claim: (live) => ({ ...claimFor(origin, spec, live), create }),
       resolve: (situation) => this.#resolveUnlessHopeless(job.key, object, spec, situation),
     });
+    if (outcome.exists && skipRecreate && !updateStatus) this.#served.set(job.key, version);
     if (outcome.exists) return outcome;
     throw new Problem(
       "NotRecreated",
@@ -102,6 +110,9 @@ export class SealedReconciler {
     const before = previous?.content;
     const likely = before?.signedWith?.flatMap((name) => keyring.byShortName(name)?.fingerprint ?? []);
     const { values, usedKeys } = await unseal(object.metadata, spec, keyring.privateKeys, { likely });
+    // With no ciphertext, no key was used. The record needs one all the same: a template may make a random value.
+    const signers = usedKeys.length > 0 ? usedKeys : keyring.privateKeys.slice(0, 1).map((key) => key.fingerprint);
+    if (signers.length === 0) throw new Problem("NoKeys", "there is no sealing key yet. This is tried again.");
     const { content, missingKeys } = await contentFor(spec, values);
     if (missingKeys.length > 0) {
       const names = missingKeys.map((name) => `"${name}"`).join(", ");
@@ -117,7 +128,7 @@ export class SealedReconciler {
       // What the template once set and now leaves out goes back to Kubernetes' default.
       type: content.type ?? (before?.type === undefined ? undefined : "Opaque"),
       immutable: content.immutable ?? (before?.immutable === undefined ? undefined : false),
-      signedWith: usedKeys.map(shortName),
+      signedWith: signers.map(shortName),
     };
   }
 
