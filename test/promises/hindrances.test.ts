@@ -29,7 +29,8 @@ async function settle(subject) {
 async function stall(pattern) {
   let release;
   const released = new Promise((resolve) => (release = resolve));
-  let [expected, back] = [proxy.openWatches(), 0];
+  const expected = proxy.openWatches();
+  let back = 0;
   proxy.interfere = ({ isWatch, url }) => {
     if (isWatch) back++;
     return isWatch && pattern.test(url) ? released : undefined;

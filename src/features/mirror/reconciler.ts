@@ -89,8 +89,10 @@ export class MirrorReconciler {
         this.#check(link, body?.metadata, place);
         return body;
       },
-      onType: (obstacle) =>
-        void (obstacle ? this.#wrongTypes.set(job.key, obstacle) : this.#wrongTypes.delete(job.key)),
+      onType: (obstacle) => {
+        if (obstacle) this.#wrongTypes.set(job.key, obstacle);
+        else this.#wrongTypes.delete(job.key);
+      },
     });
     const { did } = await this.runtime.writer.converge(job, order);
     return this.#report(job, source, did);
