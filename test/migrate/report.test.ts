@@ -208,6 +208,7 @@ test("every object that could not be served is listed, and a lacking provider sp
     /give ExternalSecret shop\/mixed a copy.*Argo CD Application shop: set .*old-kv.*Both would serve ExternalSecret shop\/random.*processClusterExternalSecret/s,
   );
   expect(step["clean-up"]).toBeUndefined();
+  expect(step.upgrade.text).toContain("leave that value false, and apply: sealwright crds --features=sealed");
   expect(await annotationsOf(CRD, "externalsecrets.external-secrets.io")).not.toHaveProperty([KEEP]);
 
   for (const line of step.split.lines.filter((each) => each.startsWith("  kubectl ")))

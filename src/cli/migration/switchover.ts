@@ -132,11 +132,15 @@ function byHand({ tool, workloads, installers }: Presence): string[] {
   return commands.length > 0 ? [warning, ...commands.flatMap(code)] : [];
 }
 
-export function upgrade({ destination }: Inventory, leaving: Presence[], waitsFor: string[]): Step[] {
+export function upgrade({ destination, moving }: Inventory, leaving: Presence[], waitsFor: string[]): Step[] {
   if (!leaving.some(({ crds }) => crds.some(({ ours }) => ours))) return [];
+  // Argo CD would render the CRDs of a tool that stays, too, and put ours over them.
+  const underArgo = moving.some((presence) => presence.found && !leaving.includes(presence))
+    ? `Under Argo CD, leave that value false, and apply: sealwright crds --features=${leaving.map(({ tool }) => tool.feature).join()}`
+    : "Under Argo CD, set that value in Git.";
   const manual = [
     ...helmUpgrade(destination, "--reuse-values --set crds.install=true"),
-    "Under Flux, reconcile its HelmRelease with --force. Under Argo CD, set that value in Git.",
+    `Under Flux, reconcile its HelmRelease with --force. ${underArgo}`,
   ];
   const why = ["This also makes kubeseal's Service, if the old tool had its name."];
   const due = leaving.some((presence) => foreignCrds(presence).length > 0);
