@@ -115,7 +115,13 @@ export class Api {
   /** Applies CRDs, and waits until their objects can be used. */
   async installCrds(crds: KubeObject[]): Promise<void> {
     await Promise.all(crds.map((crd) => this.apply(crd)));
-    for (const crd of crds) await this.list((crd as KubeObject & { spec: { names: Served } }).spec.names.kind);
+    for (const crd of crds) {
+      const { kind } = (crd as KubeObject & { spec: { names: Served } }).spec.names;
+      // Discovery can name a kind before its path answers.
+      for (let attempt = 0; attempt < 200 && !(await this.list(kind).catch(ignoreNotFound)); attempt++)
+        await sleep(100);
+      await this.list(kind);
+    }
   }
 
   async path(kind: Kind, namespace = "", name = ""): Promise<string> {

@@ -173,7 +173,7 @@ test("the operator asks only for the metadata of Secrets that are not its busine
   });
   const reads = [];
   proxy.interfere = ({ url, accept }) =>
-    void (url.includes("/secrets") && !url.includes("/kube-system/") && reads.push({ url, accept }));
+    void (/\/secrets\b/.test(url) && !url.includes("/kube-system/") && reads.push({ url, accept }));
   const operator = await startOperator(cluster, { kubeconfig: proxy.kubeconfig });
   await idle(operator);
   expect(reads.some(({ url }) => url.includes("allowWatchBookmarks=true"))).toBe(true);
