@@ -11,6 +11,8 @@ RUN node scripts/build.js && cp LICENSE dist/ && echo '{"type":"module"}' > dist
 # Node and its libraries: no shell and no package manager. The operator writes no file.
 FROM gcr.io/distroless/nodejs24-debian13:nonroot
 COPY --from=build /src/dist /app
+# Node 24 would let its young generation grow to a multiple of this, which is Node 20's size.
+ENV NODE_OPTIONS=--max-semi-space-size=16
 USER 65532:65532
 EXPOSE 8080 8081
 ENTRYPOINT ["/nodejs/bin/node", "/app/sealwright.js"]

@@ -6,12 +6,15 @@ import { connect } from "../src/kube/client.ts";
 import { silentLog } from "../src/kube/log.ts";
 import { cleanEnvironment, Daemon } from "../src/sandbox/daemon.ts";
 import { startCluster, startOperator } from "../test/support/cluster.ts";
+import { ROOT } from "../test/support/run.ts";
 import { bareClient, inParallel } from "./bare.ts";
 
 export type Rig = Awaited<ReturnType<typeof startRig>>;
 
 /** Who does the work: Sealwright, the floor, or a peer's shell command. */
 export type Contender = "sealwright" | "floor" | { command: string };
+
+const [, NODE_OPTIONS] = /^ENV NODE_OPTIONS=(.*)/m.exec(await readFile(`${ROOT}Dockerfile`, "utf8"));
 
 export const range = (count) => Array.from({ length: count }, (_, index) => index);
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
@@ -41,13 +44,9 @@ async function startRig(options) {
   ];
   const [caches, daemons] = [[], []];
 
-  /** Sealwright runs as it is installed: all features, leader election on, default flags. */
+  /** Sealwright runs as it is installed: all features, leader election on, default flags, the image's Node options. */
   async function start(contender: Contender, kind?) {
-    if (contender === "sealwright")
-      return startOperator(cluster, {
-        args: ["--leader-elect"],
-        env: JSON.parse(process.env.BENCH_OPERATOR_ENV ?? "{}"),
-      });
+    if (contender === "sealwright") return startOperator(cluster, { args: ["--leader-elect"], env: { NODE_OPTIONS } });
     const vault = cluster.vault && { url: cluster.vault.url, token: cluster.vault.token };
     const env = { ...cleanEnvironment(cluster.folder), KUBECONFIG: operatorKubeconfig, POD_NAMESPACE: "kube-system" };
     const floor = fileURLToPath(new URL("sealwright-floor.mjs", import.meta.url));

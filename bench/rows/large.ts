@@ -2,12 +2,12 @@ import { SEALED_SECRETS } from "../../src/features/sealed/schema.ts";
 import { SECRETS } from "../../src/kube/objects.ts";
 import { loadSealedSecrets, pathOf, sealedSecret } from "../loads.ts";
 import type { Row } from "../result.ts";
-import { onRig, peakMemory, settled, type Rig } from "../rig.ts";
+import { median, onRig, peakMemory, settled, type Rig } from "../rig.ts";
 
 const CHANGES = 1000;
 const SHAPE = { values: 1 };
 
-const p99 = (times) => times.toSorted((a, b) => a - b)[Math.floor(times.length * 0.99)];
+const percentile = (times, share) => times.toSorted((a, b) => a - b)[Math.floor(times.length * share)];
 
 /** Edits of SealedSecrets, each timed to the watch event of its Secret, taking turns with bare writes of a Secret. */
 async function latencies(rig: Rig, keys, objects) {
@@ -42,18 +42,18 @@ async function latencies(rig: Rig, keys, objects) {
       ),
     );
   }
-  return { ours: p99(ours), floor: p99(floor) };
+  const at = (share) => ({ ours: percentile(ours, share), floor: percentile(floor, share) });
+  return { p50: at(0.5), p99: at(0.99) };
 }
 
-export const large: Row = async ({ sized }) => {
+export const large: Row = async ({ sized, runs }) => {
   const [few, many] = [sized(1000), sized(10_000)];
-  const small = await onRig(
-    {},
-    async (rig) => (
-      await loadSealedSecrets(rig, { objects: few, ...SHAPE }),
-      rig.coldStart("sealwright", SEALED_SECRETS)
-    ),
-  );
+  const small = [];
+  for (let run = 0; run < runs; run++)
+    await onRig({}, async (rig) => {
+      await loadSealedSecrets(rig, { objects: few, ...SHAPE });
+      small.push((await rig.coldStart("sealwright", SEALED_SECRETS)).seconds);
+    });
   return onRig({}, async (rig) => {
     const keys = await loadSealedSecrets(rig, { objects: many, ...SHAPE });
     const { seconds, running } = await rig.coldStart("sealwright", SEALED_SECRETS);
@@ -65,10 +65,11 @@ export const large: Row = async ({ sized }) => {
         work: `Cold start: ${count} SealedSecrets of 1 value; the floor is a tenth as many`,
         unit: "s",
         ours: seconds,
-        floor: small.seconds,
+        floor: median(small),
         limit: 11,
       },
-      { work: `One change among those ${count}, p99`, unit: "ms", ...change, limit: 3 },
+      { work: `One change among those ${count}, median`, unit: "ms", ...change.p50 },
+      { work: `One change among those ${count}, p99`, unit: "ms", ...change.p99, limit: 3 },
       { work: `Peak memory with those ${count}`, unit: "MiB", ours: await peakMemory(running.pid), limit: 250 },
     ];
   });

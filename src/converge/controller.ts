@@ -14,6 +14,8 @@ export interface Job {
   readonly name: string;
   /** Wakes this object when the topic is published. It holds until the end of the next turn, so say it every turn. */
   dependsOn(topic: string): void;
+  /** Spares the turn that our own write would cause: the topic wakes nothing if `isAsLeft` holds when this turn ends. */
+  caused(topic: string, isAsLeft: () => boolean): void;
   /** Asks for another turn within this time. */
   after(ms: number): void;
 }
@@ -47,6 +49,8 @@ export interface Surroundings {
 
 interface Tracked extends Subscriber {
   topics: string[];
+  /** During a turn, the topics that have been published since it began. */
+  heard?: Set<string> | undefined;
   failures: number;
   state?: Verdict["state"];
   message?: string | undefined;
@@ -88,6 +92,10 @@ export class Controller {
     for (const key of this.#tracked.keys()) this.enqueue(key, "routine");
   }
 
+  isInTurn(key: string): boolean {
+    return this.#tracked.get(key)?.heard !== undefined;
+  }
+
   stateOf(key: string): Verdict["state"] | undefined {
     return this.#tracked.get(key)?.state;
   }
@@ -102,6 +110,8 @@ export class Controller {
     const began = performance.now();
     const tracked = this.#tracked.get(key) ?? this.#track(key);
     const wanted = new Set<string>();
+    const heard = (tracked.heard = new Set<string>());
+    const caused = new Map<string, () => boolean>();
     let soonest = Infinity;
     const job: Job = {
       key,
@@ -110,6 +120,7 @@ export class Controller {
         wanted.add(topic);
         topics.subscribe(topic, tracked);
       },
+      caused: (topic, isAsLeft) => caused.set(topic, isAsLeft),
       after: (ms) => (soonest = Math.min(soonest, Math.max(ms, 0))),
     };
     const verdict = await this.options.reconcile(job).catch((error: unknown): Verdict => {
@@ -118,6 +129,8 @@ export class Controller {
       return { state: "failed", problem: problemOf(error) };
     });
 
+    tracked.heard = undefined;
+    if ([...heard].some((topic) => !caused.get(topic)?.())) this.enqueue(key);
     const gone = verdict.state === "gone";
     for (const topic of [...tracked.topics, ...wanted])
       if (gone || !wanted.has(topic)) topics.unsubscribe(topic, tracked);
@@ -131,7 +144,11 @@ export class Controller {
   }
 
   #track(key: string): Tracked {
-    const tracked = { topics: [], failures: 0, wake: () => this.enqueue(key) };
+    const wake = (topic: string) => {
+      if (tracked.heard) tracked.heard.add(topic);
+      else this.enqueue(key);
+    };
+    const tracked: Tracked = { topics: [], failures: 0, wake };
     this.#tracked.set(key, tracked);
     return tracked;
   }

@@ -7,7 +7,7 @@ export const objectTopic = (kind: string, name: ObjectName): string => `${kind}:
 export const kindTopic = (kind: string, namespace = ""): string => `${kind}*${namespace}`;
 
 export interface Subscriber {
-  wake(): void;
+  wake(topic: string): void;
 }
 
 /** Who is to be woken by what. A topic is any string. */
@@ -29,6 +29,6 @@ export class Topics {
   }
 
   publish(topic: string): void {
-    for (const subscriber of this.#subscribers.get(topic) ?? []) subscriber.wake();
+    for (const subscriber of this.#subscribers.get(topic) ?? []) subscriber.wake(topic);
   }
 }

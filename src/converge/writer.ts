@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import type { Cache } from "../kube/cache.ts";
 import { FIELD_MANAGER, type Client } from "../kube/client.ts";
 import { ApiError, hasStatus } from "../kube/errors.ts";
@@ -88,7 +88,7 @@ export class Writer {
 
     const { uid, annotations = {} } = origin.object.metadata;
     const facts = JSON.stringify([uid, annotations[PAUSED], annotations[RECREATE], order.inputs]);
-    const fingerprint = createHash("sha256").update(facts).digest("base64");
+    const fingerprint = hash("sha256", facts, "base64");
     const memo = this.#memos.get(topic)?.find((candidate) => candidate.writer === writer);
     const cache = this.options.caches(target.kind);
     const watched = cache?.stateOf(target.namespace) === "synced" && !recovered;
@@ -112,6 +112,8 @@ export class Writer {
         return { action: "nothing", exists: true, note: content?.note };
       const result = await this.#apply(plan, live, fieldManager);
       if (repairing && "next" in plan) this.#damper.count(topic);
+      if (result && "next" in plan)
+        job.caused(topic, () => cache?.get(target)?.metadata.resourceVersion === result.metadata.resourceVersion);
 
       const others = (this.#memos.get(topic) ?? []).filter((other) => other.writer !== writer);
       if (result && content) {
@@ -235,10 +237,11 @@ export class Writer {
     const { kind, metadata } = plan.next;
     // Without managedFields in the request, the server keeps those that it has.
     const next = encodeTarget({ ...plan.next, metadata: { ...metadata, managedFields: undefined } });
+    const options = { fieldManager, metadataOnly: true };
     const write = async (): Promise<DataObject> => {
-      if (!live) return client.create(resourceOf(kind), next, { fieldManager });
+      if (!live) return client.create(resourceOf(kind), next, options);
       if (plan.action === "recreate") return journal.recreate(live, plan.next, fieldManager);
-      return client.replace(resourceOf(kind), next, { fieldManager }).catch((error: unknown) => {
+      return client.replace(resourceOf(kind), next, options).catch((error: unknown) => {
         throw hasStatus(error, 404) ? new ApiError(409, "Conflict", error.message) : error;
       });
     };

@@ -18,6 +18,8 @@ export interface WriteOptions {
   subresource?: string;
   dryRun?: boolean;
   fieldManager?: string | undefined;
+  /** The reply holds the metadata and nothing else. */
+  metadataOnly?: boolean;
 }
 
 export interface Page<T> {
@@ -211,7 +213,8 @@ export class Client {
     type = "application/json",
   ): Promise<T> {
     const query = { fieldManager: options.fieldManager ?? FIELD_MANAGER, dryRun: options.dryRun ? "All" : undefined };
-    const call = { method, query, headers: { "content-type": type }, body: JSON.stringify(body) };
+    const headers = { "content-type": type, ...(options.metadataOnly && { accept: partial("PartialObjectMetadata") }) };
+    const call = { method, query, headers, body: JSON.stringify(body) };
     return this.#json({ ...attempt, subresource: options.subresource }, call);
   }
 

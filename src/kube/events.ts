@@ -1,4 +1,4 @@
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { pause } from "./backoff.ts";
 import type { Client } from "./client.ts";
 import { ApiError, hasStatus } from "./errors.ts";
@@ -69,7 +69,7 @@ export class Events {
     const { name, namespace, uid } = metadata;
     const message = text.slice(0, MESSAGE_LIMIT);
     const identity = [resource.kind, namespace, name, uid, type, reason, message].join("\n");
-    const id = createHash("sha256").update(identity).digest("hex").slice(0, 16);
+    const id = hash("sha256", identity).slice(0, 16);
     const series = this.#series.get(id) ?? {
       count: 0,
       attempts: 0,

@@ -33,6 +33,7 @@ export class MirrorReconciler {
 
   async reconcile(job: Job): Promise<Verdict> {
     const target = { kind: this.sources.kind, namespace: job.namespace, name: job.name };
+    job.dependsOn(objectTopic(target.kind, target));
     const existing = this.sources.cache.get(job)?.metadata;
     const place = this.territory.place(job.namespace);
     const suitors =
@@ -150,6 +151,8 @@ export class MirrorReconciler {
     const { did } = await this.runtime.writer.remove(job, { target, origin, writer: writerFor(target) }, isUnwanted);
     if (found.declared) {
       await this.runtime.writer.converge(job, handOver(target, link, origin));
+      // The next turn serves it as a hand-made mirror.
+      job.after(0);
       return { state: "ready", did: "kept as a hand-made mirror, since a manifest asks for it" };
     }
     if (did && source)

@@ -62,7 +62,8 @@ function mirrorKind(runtime: Runtime, kind: TargetKind, territory: Territory, op
     if (isSource(next) || isSource(previous)) reviews.enqueue(key, initial ? "routine" : "urgent");
     const unfilled = valueOf(next?.metadata, REFLECTED_VERSION) === "";
     const vacated = !next && sources.automaticNamed(parseKey(key).name).length > 0;
-    if (isMirror(next) || isMirror(previous) || vacated)
+    // A turn under way hears of this through its topics, and knows its own write from another's.
+    if ((isMirror(next) || isMirror(previous) || vacated) && !mirrors.isInTurn(key))
       mirrors.enqueue(key, !initial ? "urgent" : unfilled ? "pending" : "routine");
   });
   territory.namespaces.onChange(({ key, next, initial }) => {

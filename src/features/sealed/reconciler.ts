@@ -8,11 +8,12 @@ import type { Outcome } from "../../converge/writer.ts";
 import type { Cache } from "../../kube/cache.ts";
 import { claimFor, contentFor } from "./content.ts";
 import type { Options } from "./flags.ts";
+import { HINTS } from "./hints.ts";
 import { KEYS_TOPIC, type KeyKeeper } from "./key-keeper.ts";
 import { shortName } from "./keyring.ts";
 import type { SealedMetrics } from "./metrics.ts";
 import { readSpec, SEALED_SECRETS, type SealedSecret, type Spec } from "./schema.ts";
-import { labelOf, unseal } from "./unseal.ts";
+import { labelOf, unseal, type Unsealed } from "./unseal.ts";
 
 const UNSEAL_REASONS = ["DecryptionFailed", "TemplateError", "InvalidSpec", "NoKeys"];
 
@@ -74,13 +75,15 @@ export class SealedReconciler {
       synced?.status === "True" || synced?.reason === "NotRecreated" || this.#served.get(job.key) === version;
     const create = !(skipRecreate && served);
     const inputs = JSON.stringify([labelOf(object.metadata), spec]);
+    const early = this.#unsealEarly(object, spec);
     const outcome = await this.runtime.writer.converge(job, {
       target: { kind: "Secret", namespace: job.namespace, name: job.name },
       origin,
       inputs,
       signer: this.keeper.keyring.signer,
       claim: (live) => ({ ...claimFor(origin, spec, live), create }),
-      resolve: (situation) => this.#resolveUnlessHopeless(job.key, object, spec, situation),
+      resolve: (situation) =>
+        this.#unlessHopeless(job.key, object, async () => this.#resolve(object, spec, situation, await early)),
     });
     if (outcome.exists && skipRecreate && !updateStatus) this.#served.set(job.key, version);
     if (outcome.exists) return outcome;
@@ -90,7 +93,18 @@ export class SealedReconciler {
     );
   }
 
-  async #resolveUnlessHopeless(key: string, object: SealedSecret, spec: Spec, situation: Situation): Promise<Content> {
+  /**
+   * An edit must be decrypted whatever its Secret holds, so that starts while the Secret is being read. Without hints it
+   * waits, since the record says which of several keys to try. A failure is left for the usual way to explain.
+   */
+  async #unsealEarly({ metadata, status }: SealedSecret, spec: Spec): Promise<Unsealed | undefined> {
+    const keys = this.keeper.keyring.privateKeys;
+    const edited = this.options.updateStatus && (status?.observedGeneration ?? Infinity) < (metadata.generation ?? 0);
+    if (!edited || (keys.length > 1 && !metadata.annotations?.[HINTS])) return undefined;
+    return unseal(metadata, spec, keys, { terse: true }).catch(() => undefined);
+  }
+
+  async #unlessHopeless(key: string, object: SealedSecret, resolve: () => Promise<Content>): Promise<Content> {
     const { keyring, obstacle } = this.keeper;
     if (keyring.keys.length === 0 && obstacle)
       throw new Problem("NoKeys", `no key could decrypt secret: ${obstacle.message}`);
@@ -99,17 +113,17 @@ export class SealedReconciler {
     const earlier = this.#unopened.get(key);
     if (earlier?.attempt === attempt) throw earlier.problem;
     this.#unopened.delete(key);
-    return this.#resolve(object, spec, situation).catch((error: unknown) => {
+    return resolve().catch((error: unknown) => {
       if (error instanceof Problem) this.#unopened.set(key, { attempt, problem: error });
       throw error;
     });
   }
 
-  async #resolve(object: SealedSecret, spec: Spec, { previous }: Situation): Promise<Content> {
+  async #resolve(object: SealedSecret, spec: Spec, { previous }: Situation, early?: Unsealed): Promise<Content> {
     const { keyring } = this.keeper;
     const before = previous?.content;
     const likely = before?.signedWith?.flatMap((name) => keyring.byShortName(name)?.fingerprint ?? []);
-    const { values, usedKeys } = await unseal(object.metadata, spec, keyring.privateKeys, { likely });
+    const { values, usedKeys } = early ?? (await unseal(object.metadata, spec, keyring.privateKeys, { likely }));
     // With no ciphertext, no key was used. The record needs one all the same: a template may make a random value.
     const signers = usedKeys.length > 0 ? usedKeys : keyring.privateKeys.slice(0, 1).map((key) => key.fingerprint);
     if (signers.length === 0) throw new Problem("NoKeys", "there is no sealing key yet. This is tried again.");
