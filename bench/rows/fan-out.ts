@@ -34,7 +34,8 @@ export const fanOut: Row = async ({ sized, runs }) => {
       return ((await done) - began) / 1000;
     });
   const [floors, ours] = [[], []];
-  for (let run = 0; run < runs; run++) {
+  // A run is so short that one fast or slow spell of the machine decides it, so there are more of them.
+for (let run = 0; run < runs * 3; run++) {
     floors.push(await time("floor"));
     ours.push(await time("sealwright"));
   }
