@@ -76,7 +76,6 @@ export const template = z.object({
 export type Template = z.infer<typeof template>;
 
 const dataEntry = z.object({ secretKey: z.string(), remoteRef, sourceRef: sourceRef.optional() });
-export type DataEntry = z.infer<typeof dataEntry>;
 
 const dataFromEntry = z.object({
   extract: remoteRef.optional().describe("Spreads one secret's fields into keys."),
