@@ -35,7 +35,7 @@ export const fanOut: Row = async ({ sized, runs }) => {
     });
   const [floors, ours] = [[], []];
   // A run is so short that one fast or slow spell of the machine decides it, so there are more of them.
-for (let run = 0; run < runs * 3; run++) {
+  for (let run = 0; run < runs * 3; run++) {
     floors.push(await time("floor"));
     ours.push(await time("sealwright"));
   }
