@@ -130,7 +130,9 @@ describe.each(["ours", ...(process.env.UPSTREAM_CRDS ? ["upstream"] : [])])("on 
     const { name, key } = await tenant();
     await cluster.delete("Secret", HOME, name);
     await failure(cluster, CONFIG, HOME, name, "KeyStoreMissing", /is gone/);
-    const { message } = (await cluster.events(HOME, name)).find((event) => event.message.includes("is gone"));
+    const { message } = await eventually(
+      async () => (await cluster.events(HOME, name)).find((event) => event.message.includes("is gone")) ?? false,
+    );
     await cluster.kubectl(message.split("kubectl ")[1].replaceAll("'", "").split(" "));
     expect(await publishedKey(cluster, HOME, name, key)).toHaveLength(64);
   });

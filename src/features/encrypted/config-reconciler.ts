@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Job, Verdict } from "../../converge/controller.ts";
 import type { Runtime } from "../../converge/feature.ts";
 import { Problem, problemOf } from "../../converge/problem.ts";
@@ -39,7 +40,13 @@ export class ConfigReconciler {
       problem = problemOf(error);
       this.runtime.events.warning(CONFIGS, config, problem.reason, problem.message);
     }
-    await this.runtime.status.write(this.configs, config, { ...published, ...readiness(config, problem, "Published") });
+    // Clearing the status is how a lost key is given up, so what this turn began with must not be written back over that.
+    if (isDeepStrictEqual(this.configs.get(job)?.status, config.status))
+      await this.runtime.status.write(this.configs, config, {
+        ...published,
+        ...readiness(config, problem, "Published"),
+      });
+    else job.after(0);
     if (problem) return { state: "failed", problem };
     return { state: "ready", did: published.publicKey === config.status?.publicKey ? undefined : "published its key" };
   }
