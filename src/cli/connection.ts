@@ -1,8 +1,11 @@
+import { homedir } from "node:os";
+import { delimiter, join } from "node:path";
 import { InvalidArgumentError, type Command } from "commander";
 import type { Client } from "../kube/client.ts";
 import { loadCredentials, type ConnectionOptions } from "../kube/credentials.ts";
 import { parseDuration } from "../kube/duration.ts";
 import type { ObjectName } from "../kube/objects.ts";
+import { identityOf, inputs } from "../manifests/files.ts";
 import { EnvOption, repeated } from "./flags.ts";
 import { messageOf, UsageError } from "./terminal.ts";
 
@@ -56,7 +59,12 @@ export function addConnectionFlags(command: Command): Command {
   ];
   for (const option of listed) command.addOption(option.helpGroup(GROUP));
   for (const option of unlisted) command.addOption(option.hideHelp());
-  return command;
+  return command.hook("preAction", () => {
+    const { kubeconfig, clientKey, clientCertificate, certificateAuthority } = command.opts<Record<string, string>>();
+    const usual = [join(homedir(), ".kube/config"), ...(process.env.KUBECONFIG?.split(delimiter) ?? [])];
+    for (const path of [...usual, kubeconfig, clientKey, clientCertificate, certificateAuthority])
+      if (path) inputs.add(identityOf(path));
+  });
 }
 
 export const namespaceOption = (description: string): EnvOption => new EnvOption("-n, --namespace <name>", description);

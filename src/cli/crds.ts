@@ -4,7 +4,7 @@ import { crdOf } from "../kube/crd.ts";
 import { features } from "../operator/features.ts";
 import { flags } from "../operator/flags.ts";
 import { typePolicyOf } from "../operator/type-policy.ts";
-import { examples, messageOf, UsageError } from "./terminal.ts";
+import { examples, messageOf, UsageError, printText } from "./terminal.ts";
 
 export function command(): Command {
   return new Command("crds")
@@ -24,7 +24,7 @@ export function command(): Command {
       const documents = [...definitions.map(crdOf), ...policies].map((object) =>
         stringify(object, { aliasDuplicateObjects: false, version: "1.1", lineWidth: 0 }),
       );
-      process.stdout.write(documents.map((document) => `---\n${document}`).join(""));
+      printText(documents.map((document) => `---\n${document}`).join(""));
     });
 }
 

@@ -5,11 +5,12 @@ import { RECREATE } from "../converge/desired.ts";
 import { ENCRYPTED_SECRETS } from "../features/encrypted/schema.ts";
 import { apiVersionOf, keyOf } from "../kube/objects.ts";
 import { InputError } from "../manifests/error.ts";
-import { readBytes, replaceFile } from "../manifests/files.ts";
+import { readBytes } from "../manifests/files.ts";
 import { readManifests, type Manifest } from "../manifests/manifest.ts";
 import { readSecret } from "../manifests/secret.ts";
+import { refuseIfInput, replaceFile } from "../manifests/write.ts";
 import { formatted, loadConfig, withEncryptionFlags, type EncryptionOptions } from "./encryption-config.ts";
-import { examples, note, warn } from "./terminal.ts";
+import { examples, note, warn, printData } from "./terminal.ts";
 
 interface Options extends EncryptionOptions {
   recursive?: boolean;
@@ -100,11 +101,14 @@ async function run(options: Options): Promise<void> {
 
   if (outputDir === undefined) {
     const result = items.length === 1 ? items[0] : { apiVersion, kind: `${kind}List`, metadata: {}, items };
-    process.stdout.write(formatted(result, output));
+    await printData(formatted(result, output));
     return;
   }
-  for (const item of items) {
-    const path = resolve(outputDir, item.metadata.namespace ?? "", `${item.metadata.name}.${output}`);
+  const files = new Map(
+    items.map((item) => [resolve(outputDir, item.metadata.namespace ?? "", `${item.metadata.name}.${output}`), item]),
+  );
+  for (const path of files.keys()) refuseIfInput(path);
+  for (const [path, item] of files) {
     await mkdir(dirname(path), { recursive: true });
     await replaceFile(path, formatted(item, output));
     note(`wrote ${path}`);

@@ -2,7 +2,7 @@
 import { basename } from "node:path";
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { EXIT, fail, print } from "./terminal.ts";
+import { EXIT, fail, print, printText } from "./terminal.ts";
 
 /** Each command is loaded only when it is named, which keeps the short ones quick to start. */
 const commands = new Map<string, () => Promise<{ command: () => Command }>>([
@@ -27,6 +27,7 @@ const commands = new Map<string, () => Promise<{ command: () => Command }>>([
 
 function throwInsteadOfExiting(command: Command): void {
   command.exitOverride().showHelpAfterError("Add --help for usage and examples.");
+  command.configureOutput({ writeOut: printText });
   command.commands.forEach(throwInsteadOfExiting);
 }
 

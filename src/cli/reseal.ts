@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import { InputError } from "../manifests/error.ts";
-import { findManifestFiles, replaceFile } from "../manifests/files.ts";
+import { findManifestFiles } from "../manifests/files.ts";
+import { editFile } from "../manifests/write.ts";
 import { namespaceOption } from "./connection.ts";
 import { GoStyleCommand } from "./flags.ts";
 import { readPrivateKeys } from "./sealing/backup.ts";
@@ -8,6 +9,7 @@ import { loadSealingCertificate } from "./sealing/certificate.ts";
 import { addCertificateFlags, backupOption, identityOption, type CertificateFlags } from "./sealing/flags.ts";
 import { readSealedFiles } from "./sealing/repository.ts";
 import { offlineResealer, operatorResealer, resealFile, type Resealer } from "./sealing/resealer.ts";
+import { SealedFile } from "./sealing/sealed-file.ts";
 import { count, examples, fail, note, UsageError } from "./terminal.ts";
 
 interface Options extends CertificateFlags {
@@ -56,8 +58,13 @@ async function run(paths: string[], options: Options): Promise<void> {
   for (const [index, file] of files.entries()) {
     const progress = `[${index + 1}/${files.length}] ${file.source.name}`;
     try {
-      const { bytes, values } = await resealFile(file, resealer, options.all ?? false);
-      if (values > 0 && !options.dryRun) await replaceFile(file.source.name, bytes);
+      const reseal = (each: SealedFile) => resealFile(each, resealer, options.all ?? false);
+      const { bytes, values } = await reseal(file);
+      // The file may have been saved again since the tree was read.
+      if (values > 0 && !options.dryRun)
+        await editFile(file.source.name, async (source) =>
+          source.text === file.source.text ? bytes : (await reseal(SealedFile.from(source))).bytes,
+        );
       note(`${progress}: ${values > 0 ? count(values, "value") : "up to date"}`);
       done.values += values;
       done.files += Math.sign(values);

@@ -4,11 +4,12 @@ import manifest from "../../package.json" with { type: "json" };
 import { sealValue } from "../features/sealed/cipher.ts";
 import { SCOPES } from "../features/sealed/scope.ts";
 import { InputError } from "../manifests/error.ts";
-import { readBytes, readSource, replaceFile } from "../manifests/files.ts";
+import { identityOf, inputs as filesRead, readBytes, readSource } from "../manifests/files.ts";
 import { parseManifests, type Manifest } from "../manifests/manifest.ts";
 import { printDocuments, type Format } from "../manifests/print.ts";
 import { isSecret, readSecret, resemblesSecret } from "../manifests/secret.ts";
 import { Source } from "../manifests/source.ts";
+import { editFile, replaceFile } from "../manifests/write.ts";
 import { namespaceOption } from "./connection.ts";
 import { commaSeparated, EnvOption, GoStyleCommand, oneOf, repeated } from "./flags.ts";
 import { loadCertificate, loadSealingCertificate } from "./sealing/certificate.ts";
@@ -29,7 +30,7 @@ import {
   withinLimit,
   type ValueFlags,
 } from "./sealing/values.ts";
-import { examples, note, print, UsageError, warn } from "./terminal.ts";
+import { examples, note, print, UsageError, warn, printData } from "./terminal.ts";
 
 interface Options extends CertificateFlags, PlaceFlags, ValueFlags {
   secretFile?: string;
@@ -130,7 +131,7 @@ const formatOf = ({ sealedSecretFile = "", format }: Options): Format =>
 
 async function write({ sealedSecretFile }: Options, content: string, mode?: number): Promise<void> {
   if (sealedSecretFile && sealedSecretFile !== "-") await replaceFile(sealedSecretFile, content, mode);
-  else process.stdout.write(content);
+  else await printData(content);
 }
 
 async function sealSecrets(options: Options): Promise<void> {
@@ -142,7 +143,9 @@ async function sealSecrets(options: Options): Promise<void> {
 
   const certificate = await loadSealingCertificate(options);
   if (options.mergeInto) {
-    await (await import("./sealing/merge.ts")).mergeInto(options.mergeInto, inputs, options, certificate);
+    const { mergeInto } = await import("./sealing/merge.ts");
+    const { SealedFile } = await import("./sealing/sealed-file.ts");
+    await editFile(options.mergeInto, (source) => mergeInto(SealedFile.from(source), inputs, options, certificate));
     return;
   }
   const objects: object[] = [];
@@ -165,6 +168,8 @@ async function inputFromFlags(options: Options): Promise<Input> {
 async function inputsFromFile(options: Options): Promise<(Input | Manifest)[]> {
   if (options.type) throw new UsageError("--type goes with the --from flags. A Secret in a file states its own");
   const source = await readSource(inputPath(options, "a Secret in YAML or JSON"));
+  // As with kubeseal, a manifest may be replaced by its sealed form, which holds all that it did.
+  filesRead.delete(identityOf(options.secretFile || "-"));
   const manifests = parseManifests(source);
   if (manifests.length === 0) throw new InputError(source.name, undefined, "there is no Secret in it");
   if (options.name && manifests.filter(isSecret).length > 1) throw new UsageError("--name cannot name several Secrets");
@@ -205,15 +210,16 @@ async function readSealed(options: Options) {
 
 async function reEncrypt(options: Options): Promise<void> {
   const { operatorResealer, resealFile } = await import("./sealing/resealer.ts");
+  const { SealedFile } = await import("./sealing/sealed-file.ts");
   const file = await readSealed(options);
-  const { bytes } = await resealFile(file, await operatorResealer(options), true);
-  const { secretFile, sealedSecretFile } = options;
-  if (secretFile && secretFile !== "-" && (sealedSecretFile || secretFile) === secretFile)
-    await replaceFile(secretFile, bytes);
+  const resealer = await operatorResealer(options);
+  const reseal = async (source: Source) => (await resealFile(SealedFile.from(source), resealer, true)).bytes;
+  const target = options.sealedSecretFile || options.secretFile || "-";
+  if (target !== "-" && identityOf(target) && identityOf(target) === identityOf(options.secretFile || "-"))
+    await editFile(target, reseal);
   else {
-    const objects = parseManifests(new Source(file.source.name, bytes), { skipOthers: true }).map(
-      ({ object }) => object,
-    );
+    const resealed = new Source(file.source.name, await reseal(file.source));
+    const objects = parseManifests(resealed, { skipOthers: true }).map(({ object }) => object);
     await write(options, printDocuments(objects, formatOf(options)));
   }
 }

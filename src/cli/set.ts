@@ -1,7 +1,8 @@
 import type { Command } from "commander";
 import { HINTS } from "../features/sealed/hints.ts";
-import { readBytes, replaceFile } from "../manifests/files.ts";
+import { readBytes } from "../manifests/files.ts";
 import { keyFault } from "../manifests/secret.ts";
+import { editFile } from "../manifests/write.ts";
 import { namespaceOption } from "./connection.ts";
 import { GoStyleCommand } from "./flags.ts";
 import { askHidden } from "./prompt.ts";
@@ -47,12 +48,8 @@ async function run(path: string, key: string, options: Options): Promise<void> {
   const fault = keyFault(key);
   if (fault)
     throw new UsageError(key.includes("=") ? "give only the key. The value is asked for, or read from a pipe" : fault);
-  const find = async () => {
-    const file = await SealedFile.read(path);
-    return { file, object: file.choose(options.name, options.namespace) };
-  };
   // All that can fail does so before the user is asked for a value.
-  const before = (await find()).object;
+  const before = (await SealedFile.read(path)).choose(options.name, options.namespace);
   const label = await before.labelForNewValues(options);
   const certificate = await loadSealingCertificate(options);
 
@@ -63,10 +60,14 @@ async function run(path: string, key: string, options: Options): Promise<void> {
   const sealed = sealNewValues(withinLimit(new Map([[key, value]])), label, certificate);
 
   // The file may have been saved again while we waited for the value.
-  const { file, object } = await find();
-  if (object.label !== before.label)
-    throw object.refuse("its name, namespace or scope has just changed. Run this again");
-  await replaceFile(path, file.edited(new Map([[object, object.patch(sealed, { addHints: false })]])));
+  let object = before;
+  await editFile(path, (source) => {
+    const file = SealedFile.from(source);
+    object = file.choose(options.name, options.namespace);
+    if (object.label !== before.label)
+      throw object.refuse("its name, namespace or scope has just changed. Run this again");
+    return file.edited(new Map([[object, object.patch(sealed, { addHints: false })]]));
+  });
   note(`${object.ciphertexts.has(key) ? "Changed" : "Added"} ${key} in ${path}`);
 
   const strays = [...object.hints]

@@ -1,4 +1,6 @@
+import { fstatSync, writeFileSync } from "node:fs";
 import { stripVTControlCharacters } from "node:util";
+import { fileError } from "../manifests/files.ts";
 
 export const EXIT = { ok: 0, failed: 1, usage: 2 } as const;
 
@@ -14,10 +16,28 @@ export function paint(colour: Colour, text: string, stream: NodeJS.WriteStream =
   return wanted ? `\u001b[${COLOURS[colour]}m${text}\u001b[0m` : text;
 }
 
-/** A line of the command's result, on stdout. */
-export function print(line = ""): void {
-  process.stdout.write(`${line}\n`);
+const STDOUT = "standard output";
+
+/** Writes to stdout, and throws if that is a file that does not take it all. */
+export function printText(content: string | Uint8Array, done?: (error?: Error | null) => void): void {
+  if (!fstatSync(1).isFile()) return void process.stdout.write(content, done);
+  try {
+    // Node's stream for a file drops the rest of a short write, as on a disk that fills up.
+    writeFileSync(1, content);
+  } catch (error) {
+    throw fileError(STDOUT, error);
+  }
+  done?.();
 }
+
+/** A line of the command's result, on stdout. */
+export const print = (line = ""): void => printText(`${line}\n`);
+
+/** Writes secrets or keys to stdout. Unlike a report, they are lost if the reader of a pipe leaves early. */
+export const printData = (content: string | Uint8Array): Promise<void> =>
+  new Promise((resolve, reject) =>
+    printText(content, (error) => (error ? reject(fileError(STDOUT, error)) : resolve())),
+  );
 
 /** A line about the work, on stderr, so that it stays out of a pipe. */
 export function note(line: string): void {

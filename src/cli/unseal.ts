@@ -1,13 +1,13 @@
 import { Option, type Command } from "commander";
 import { InputError } from "../manifests/error.ts";
-import { replaceFile } from "../manifests/files.ts";
+import { replaceFile } from "../manifests/write.ts";
 import { printDocuments, type Format } from "../manifests/print.ts";
 import { namespaceOption } from "./connection.ts";
 import { GoStyleCommand, oneOf } from "./flags.ts";
 import { backupOption, identityOption } from "./sealing/flags.ts";
 import { recoverSecrets, type RecoveryFlags } from "./sealing/recovery.ts";
 import { SealedFile } from "./sealing/sealed-file.ts";
-import { examples } from "./terminal.ts";
+import { examples, printData } from "./terminal.ts";
 
 interface Options extends RecoveryFlags {
   format: Format;
@@ -49,5 +49,5 @@ async function run(path: string | undefined, options: Options): Promise<void> {
   };
   const content = options.key === undefined ? printDocuments(secrets, options.format) : valueOf(options.key);
   if (options.write) await replaceFile(options.write, content, 0o600);
-  else process.stdout.write(content);
+  else await printData(content);
 }

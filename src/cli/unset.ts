@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { replaceFile } from "../manifests/files.ts";
+import { editFile } from "../manifests/write.ts";
 import { SealedFile } from "./sealing/sealed-file.ts";
 import { examples, note } from "./terminal.ts";
 
@@ -19,13 +19,15 @@ async function run(
   key: string,
   { name, namespace }: { name?: string; namespace?: string },
 ): Promise<void> {
-  const file = await SealedFile.read(path);
-  const object = file.choose(name, namespace);
-  if (!object.ciphertexts.has(key)) {
-    const keys = [...object.ciphertexts.keys()].join(", ") || "none";
-    throw object.manifest.error(["spec", "encryptedData"], `${object.name} has no key ${key}. It has: ${keys}`);
-  }
-  const patch = object.patch({ ciphertexts: new Map(), hints: new Map() }, { remove: [key], addHints: false });
-  await replaceFile(path, file.edited(new Map([[object, patch]])));
+  await editFile(path, (source) => {
+    const file = SealedFile.from(source);
+    const object = file.choose(name, namespace);
+    if (!object.ciphertexts.has(key)) {
+      const keys = [...object.ciphertexts.keys()].join(", ") || "none";
+      throw object.manifest.error(["spec", "encryptedData"], `${object.name} has no key ${key}. It has: ${keys}`);
+    }
+    const patch = object.patch({ ciphertexts: new Map(), hints: new Map() }, { remove: [key], addHints: false });
+    return file.edited(new Map([[object, patch]]));
+  });
   note(`Removed ${key} from ${path}`);
 }

@@ -7,7 +7,7 @@ import { readBytes, readSource } from "../manifests/files.ts";
 import { parseManifests } from "../manifests/manifest.ts";
 import { keyFault, MAX_SECRET_BYTES, sizeOf } from "../manifests/secret.ts";
 import { formatted, loadConfig, withEncryptionFlags, type EncryptionOptions } from "./encryption-config.ts";
-import { examples, UsageError, warn } from "./terminal.ts";
+import { examples, UsageError, warn, printData } from "./terminal.ts";
 
 interface Options extends EncryptionOptions {
   fromLiteral?: string[];
@@ -77,12 +77,10 @@ async function run(options: Options): Promise<void> {
   const data = await config.encryptAll(await readEntries(options));
   // In the format that it came in, the file keeps its comments, its layout and its other objects.
   if (options.output === (source.text.trimStart().startsWith("{") ? "json" : "yaml")) {
-    process.stdout.write(editManifests(source, manifests, new Map([[manifest, { data }]])));
+    await printData(editManifests(source, manifests, new Map([[manifest, { data }]])));
     return;
   }
   const updated = { ...manifest.value, data: { ...Object.fromEntries(manifest.texts(["data"])), ...data } };
   const items = manifests.map((other) => (other === manifest ? updated : other.value));
-  process.stdout.write(
-    formatted(items.length === 1 ? updated : { apiVersion: "v1", kind: "List", items }, options.output),
-  );
+  await printData(formatted(items.length === 1 ? updated : { apiVersion: "v1", kind: "List", items }, options.output));
 }

@@ -1,7 +1,6 @@
-import { randomBytes } from "node:crypto";
-import { createReadStream } from "node:fs";
-import { open, readdir, realpath, rename, rm, stat, writeFile } from "node:fs/promises";
-import { basename, dirname, join } from "node:path";
+import { createReadStream, fstatSync, statSync } from "node:fs";
+import { readdir, stat } from "node:fs/promises";
+import { join } from "node:path";
 import { InputError } from "./error.ts";
 import { Source } from "./source.ts";
 
@@ -18,9 +17,11 @@ const FAULTS: Record<string, string> = {
   EPERM: "permission denied",
   EROFS: "the file system is read-only",
   ENOSPC: "the disk is full",
+  EPIPE: "the reader closed it before the end",
+  ELOCKED: "another command is still editing it",
 };
 
-function fileError(path: string, error: unknown): InputError {
+export function fileError(path: string, error: unknown): InputError {
   if (error instanceof InputError) return error;
   const { code = "", message } = error as NodeJS.ErrnoException;
   return new InputError(path, undefined, FAULTS[code] ?? message);
@@ -28,8 +29,22 @@ function fileError(path: string, error: unknown): InputError {
 
 const displayName = (path: string): string => (STDIN.includes(path) ? "<stdin>" : path);
 
+/** The same for every name of one regular file, and for standard input that comes from it. Undefined for anything else. */
+export function identityOf(path: string): string | undefined {
+  try {
+    const file = STDIN.includes(path) ? fstatSync(0, { bigint: true }) : statSync(path, { bigint: true });
+    return file.isFile() ? `${file.dev}:${file.ino}` : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** The identities of the files that this command has read, and so must not overwrite. */
+export const inputs = new Set<string | undefined>();
+
 /** Reads a file, or standard input for `-`. */
 export async function readBytes(path: string): Promise<Buffer> {
+  inputs.add(identityOf(path));
   return readLimited(displayName(path), STDIN.includes(path) ? process.stdin : createReadStream(path));
 }
 
@@ -50,38 +65,6 @@ export async function readLimited(name: string, stream: AsyncIterable<Uint8Array
 
 /** Reads a text file, or standard input for `-`, in whatever encoding it was saved. */
 export const readSource = async (path: string): Promise<Source> => new Source(displayName(path), await readBytes(path));
-
-/**
- * Writes a file whole or not at all. A link is followed, and an existing file keeps its owner and, unless `mode` is
- * given, its permissions.
- */
-export async function replaceFile(path: string, content: string | Uint8Array, mode?: number): Promise<void> {
-  const existing = await stat(path).catch(() => undefined);
-  const target = await realpath(path).catch(() => path);
-  const scratch = join(dirname(target), `.${basename(target)}.${randomBytes(4).toString("hex")}.tmp`);
-  try {
-    if (existing && !existing.isFile()) {
-      // A device or a pipe, such as /dev/stdout, must be written to and not replaced.
-      await writeFile(path, content);
-      return;
-    }
-    const permissions = mode ?? (existing && existing.mode & 0o777);
-    const file = await open(scratch, "wx", permissions);
-    try {
-      if (permissions !== undefined) await file.chmod(permissions);
-      // Only root may give a file away; for anyone else the new file is their own, as after any editor's save.
-      if (existing) await file.chown(existing.uid, existing.gid).catch(() => undefined);
-      await file.writeFile(content);
-      await file.sync();
-    } finally {
-      await file.close();
-    }
-    await rename(scratch, target);
-  } catch (error) {
-    await rm(scratch, { force: true }).catch(() => undefined);
-    throw fileError(path, error);
-  }
-}
 
 /** The files named, and the YAML and JSON files under the folders named. Links inside a folder are not followed. */
 export async function findManifestFiles(paths: string[]): Promise<string[]> {

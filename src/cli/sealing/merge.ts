@@ -1,18 +1,16 @@
 import type { Patch } from "../../manifests/edit.ts";
-import { replaceFile } from "../../manifests/files.ts";
 import { warn } from "../terminal.ts";
 import type { Certificate } from "./certificate.ts";
-import { SealedFile, type SealedManifest } from "./sealed-file.ts";
+import type { SealedFile, SealedManifest } from "./sealed-file.ts";
 import { ownAnnotations, sealNewValues, type Input, type PlaceFlags } from "./sealer.ts";
 
 /** Adds Secrets' values, labels and annotations to the SealedSecrets of a file, under the file's own place and scope. */
 export async function mergeInto(
-  path: string,
+  file: SealedFile,
   inputs: Input[],
   flags: PlaceFlags,
   certificate: Certificate,
-): Promise<void> {
-  const file = await SealedFile.read(path);
+): Promise<Buffer> {
   const patches = new Map<SealedManifest, Patch>();
   for (const { secret, refuse } of inputs) {
     // With one of each, the Secret's name does not matter: scripts often give it a dummy one.
@@ -38,5 +36,5 @@ export async function mergeInto(
     const spec = { ...(patch.spec as Patch), template: { metadata: Object.fromEntries(metadata) } };
     patches.set(target, metadata.length > 0 ? { ...patch, spec } : patch);
   }
-  await replaceFile(path, file.edited(patches));
+  return file.edited(patches);
 }

@@ -101,7 +101,12 @@ export class SealedFile {
   readonly #all: Manifest[];
 
   static async read(path: string): Promise<SealedFile> {
-    const file = new SealedFile(await readSource(path));
+    return SealedFile.from(await readSource(path));
+  }
+
+  /** Throws if it holds no SealedSecret. */
+  static from(source: Source): SealedFile {
+    const file = new SealedFile(source);
     if (file.objects.length === 0) throw new InputError(file.source.name, undefined, "there is no SealedSecret in it");
     return file;
   }
