@@ -1,11 +1,12 @@
 // What `encrypt` and `update` share: the config, and the flags for it and for the output.
 import { Option, type Command } from "commander";
+import type { Condition } from "../converge/status.ts";
 import { encrypterFor } from "../features/encrypted/encrypt.ts";
 import { CONFIGS, type Config } from "../features/encrypted/schema.ts";
 import { InputError } from "../manifests/error.ts";
 import { readManifests } from "../manifests/manifest.ts";
 import { toJson, toYaml, type Format } from "../manifests/print.ts";
-import { messageOf, UsageError } from "./terminal.ts";
+import { messageOf, UsageError, warn } from "./terminal.ts";
 
 export interface EncryptionOptions {
   config: string;
@@ -27,6 +28,14 @@ export async function loadConfig({ config: path, filename }: EncryptionOptions) 
   if (second) throw second.error([], `this is a second ${CONFIGS.kind}. Give just one`);
   const name = manifest.text(["metadata", "name"]);
   if (!name) throw manifest.error(["metadata"], "the config has no name");
+  const conditions = (manifest.value.status as Config["status"] | null)?.conditions;
+  const failure = [conditions ?? []]
+    .flat()
+    .find((each?: Condition) => each?.type === "Ready" && each.status === "False");
+  const cause = failure?.message ?? failure?.reason ?? "";
+  if (/^KeyStore(Missing|Damaged)$/.test(failure?.reason ?? ""))
+    throw manifest.error(["status"], `the config has lost a key, so what is encrypted now might never open: ${cause}`);
+  if (failure) warn(`the config is not Ready: ${cause}`);
   const config: Config = {
     metadata: { name },
     providers: manifest.value.providers,

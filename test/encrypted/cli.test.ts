@@ -128,3 +128,19 @@ test.concurrent("update refuses another config's object", async () => {
   const { stderr } = await sealwright(["update", "-c", CONFIG, "-f", "-", "--from-literal", "a=1"], { input });
   expect(stderr).toContain('for the config "other", and -c gives "vectors"');
 });
+
+test.concurrent.each(["KeyStoreMissing", "KeyStoreDamaged"])("a config that reports %s is refused", async (reason) => {
+  const [config] = parseYaml(await readFile(CONFIG, "utf8"));
+  config.status.conditions = [{ type: "Ready", status: "False", reason, message: "Restore it from a backup." }];
+  const folder = await folderOf({ "config.json": JSON.stringify(config), "secret.yaml": secret("a") });
+  for (const args of [
+    ["encrypt", "-f", "secret.yaml"],
+    ["update", "-f", join(VECTORS, "01-simple.yaml"), "--from-literal", "a=1"],
+  ]) {
+    expect(await sealwright([...args, "-c", "config.json"], { cwd: folder })).toMatchObject({
+      code: 1,
+      stdout: "",
+      stderr: expect.stringContaining("Restore it from a backup."),
+    });
+  }
+});
