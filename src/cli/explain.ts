@@ -37,7 +37,7 @@ export function command(): Command {
 
 async function run(argument: string, options: Options): Promise<void> {
   const asked = await objectName(argument, options);
-  const survey = new Survey(await openCluster(options), asked.namespace, options.controllerNamespace);
+  const survey = await Survey.open(await openCluster(options), asked.namespace, options);
   let lineage: Lineage | undefined;
   for (const kind of KINDS.filter((each) => !options.kind || each.toLowerCase() === options.kind)) {
     lineage ??= await traceLineage(survey, { kind, ...asked });

@@ -1,23 +1,25 @@
 import { stat } from "node:fs/promises";
 import { setTimeout as sleep } from "node:timers/promises";
 import { InvalidArgumentError, type Command } from "commander";
-import { CERTIFICATE_CONFIG_MAP, SEALING_KEY_LABEL } from "../converge/guard.ts";
+import { SEALING_KEY_LABEL } from "../converge/guard.ts";
 import { readKeySecret } from "../features/sealed/key-secret.ts";
-import type { Client } from "../kube/client.ts";
 import { hasStatus } from "../kube/errors.ts";
-import { CONFIG_MAPS, SECRETS, timestamp, type DataObject } from "../kube/objects.ts";
+import { SECRETS, timestamp, type DataObject } from "../kube/objects.ts";
 import { InputError } from "../manifests/error.ts";
-import { findManifestFiles, replaceFile } from "../manifests/files.ts";
+import { findManifestFiles } from "../manifests/files.ts";
 import { toYaml } from "../manifests/print.ts";
 import { COPIES, readValues } from "../manifests/secret.ts";
+import { replaceFile } from "../manifests/write.ts";
 import { addConnectionFlags, duration, namespaceOption, openCluster } from "./connection.ts";
 import { EnvOption, GoStyleCommand, outputOption, repeated } from "./flags.ts";
 import { encryptBackup, readBackup, readPrivateKeys, type BackedUpKey } from "./sealing/backup.ts";
-import { countUses, keyNamespaceOf, listKeys, requireKeys, type KeyFlags } from "./sealing/cluster-keys.ts";
-import { controllerNamespaceOption, identityOption } from "./sealing/flags.ts";
+import { countUses, listKeys, requireKeys } from "./sealing/cluster-keys.ts";
+import { controllerNamespaceOption, identityOption, operatorLinkOptions } from "./sealing/flags.ts";
+import { findKeyPlace, publishedFingerprint, type KeyFlags } from "./sealing/key-place.ts";
+import { untilLoaded } from "./sealing/loaded-keys.ts";
 import { openValues } from "./sealing/recovery.ts";
 import { readSealedFiles } from "./sealing/repository.ts";
-import { age, count, examples, EXIT, note, print, printJson, printTable, warn } from "./terminal.ts";
+import { age, count, examples, EXIT, note, print, printJson, printTable, warn, printData } from "./terminal.ts";
 
 const PUBLISH_TIMEOUT_MS = 10_000;
 
@@ -26,8 +28,15 @@ export function command(): Command {
   const onCluster = (name: string, description: string, ...shown: string[]): Command =>
     addConnectionFlags(keys.command(name).description(description))
       .addOption(controllerNamespaceOption())
-      .addOption(new EnvOption("--key-namespace <name>", "where the keys are; by default the operator's namespace"))
-      .addOption(new EnvOption("--key-prefix <prefix>", "the start of a key's name").default("sealed-secrets-key"))
+      .addOption(
+        new EnvOption("--key-namespace <name>", "where the keys are; by default where the operator keeps them"),
+      )
+      .addOption(
+        new EnvOption(
+          "--key-prefix <prefix>",
+          "the start of a key's name; by default the operator's, else sealed-secrets-key",
+        ),
+      )
       .addHelpText("after", examples(...shown));
 
   onCluster("list", "show each key, its age, and how many of the cluster's values it opens", "sealwright keys list")
@@ -42,7 +51,7 @@ export function command(): Command {
     .option("--recipient <age1…>", "encrypt to this age public key; may be repeated", repeated)
     .option("--force", "replace the file if it exists")
     .action(backUp);
-  onCluster(
+  const restoring = onCluster(
     "restore",
     "add the keys of a backup that the cluster lacks",
     "sealwright keys restore keys.age --identity me.txt",
@@ -50,6 +59,7 @@ export function command(): Command {
     .argument("<backup>", "a file from keys backup, or key Secrets from kubectl")
     .addOption(identityOption())
     .action(restore);
+  for (const option of operatorLinkOptions()) restoring.addOption(option);
   onCluster(
     "renew",
     "make a new key to seal with; the old ones still decrypt",
@@ -77,14 +87,9 @@ function keySize(text: string): number {
   return Number(text);
 }
 
-async function publishedFingerprint(client: Client, flags: KeyFlags): Promise<string | undefined> {
-  const place = { namespace: flags.controllerNamespace, name: CERTIFICATE_CONFIG_MAP };
-  return (await client.get<DataObject>(CONFIG_MAPS, place).catch(() => undefined))?.data?.fingerprint;
-}
-
 async function list(options: KeyFlags & { output: string }): Promise<void> {
   const client = await openCluster(options);
-  const keys = await requireKeys(client, options);
+  const keys = await requireKeys(client, await findKeyPlace(client, options));
   const newestFirst = keys.toReversed().flatMap(({ key }) => key?.privateKey ?? []);
   const uses = await countUses(client, newestFirst).catch((error: unknown) => {
     if (!hasStatus(error, 403, 404)) throw error;
@@ -127,7 +132,16 @@ async function backUp(path: string, options: KeyFlags & { recipient?: string[]; 
       "it exists, and may hold keys that the cluster has lost. To replace it, pass --force",
     );
   }
-  const keys = await requireKeys(await openCluster(options), options);
+  const client = await openCluster(options);
+  const place = await findKeyPlace(client, options);
+  const keys = await requireKeys(client, place);
+  const sealing = options.keyNamespace ? undefined : await publishedFingerprint(client, options);
+  if (sealing && !keys.some(({ key }) => key?.privateKey.fingerprint === sealing)) {
+    throw new Error(
+      `the operator seals with ${sealing}, which is not among the keys of namespace "${place.namespace}". ` +
+        "Say which to save with --key-namespace and --key-prefix",
+    );
+  }
   for (const { secret, fault } of keys) if (fault) warn(`${secret.metadata.name} is left out: ${fault}`);
   const items = keys
     .filter(({ key }) => key)
@@ -138,7 +152,7 @@ async function backUp(path: string, options: KeyFlags & { recipient?: string[]; 
   if (items.length === 0) throw new Error("there is no readable key to back up");
   const text = toYaml({ apiVersion: "v1", kind: "List", items });
   const content = options.recipient ? await encryptBackup(text, options.recipient) : text;
-  if (path === "-") process.stdout.write(content);
+  if (path === "-") await printData(content);
   else await replaceFile(path, content, 0o600);
   const caution = options.recipient ? "" : " They are not encrypted: keep them out of Git.";
   note(`Saved ${count(items.length, "key")}.${caution} Back up again after each renewal.`);
@@ -170,11 +184,12 @@ function secretToRestore(path: string, { secret }: BackedUpKey, namespace: strin
 
 async function restore(path: string, options: KeyFlags & { identity?: string }): Promise<void> {
   const backup = await readBackup(path, options.identity);
-  const wanted = new Map(
-    backup.map((key) => [key.privateKey.fingerprint, secretToRestore(path, key, keyNamespaceOf(options))]),
-  );
   const client = await openCluster(options);
-  const present = await listKeys(client, options);
+  const place = await findKeyPlace(client, options);
+  const wanted = new Map(
+    backup.map((key) => [key.privateKey.fingerprint, secretToRestore(path, key, place.namespace)]),
+  );
+  const present = await listKeys(client, place);
   for (const [fingerprint, secret] of wanted) {
     const same = present.find(({ key }) => key?.privateKey.fingerprint === fingerprint);
     if (same) {
@@ -184,21 +199,32 @@ async function restore(path: string, options: KeyFlags & { identity?: string }):
     const created = await client.create(SECRETS, secret).catch((error: unknown) => {
       // Another key has the name. It is never replaced.
       if (!hasStatus(error, 409) && secret.metadata.name) throw error;
-      const metadata = { ...secret.metadata, name: "", generateName: options.keyPrefix };
+      const metadata = { ...secret.metadata, name: "", generateName: place.prefix };
       return client.create(SECRETS, { ...secret, metadata });
     });
     print(`${created.metadata.name} restored (${fingerprint})`);
+  }
+
+  const active = (await listKeys(client, place)).flatMap(({ key, active }) =>
+    key && active && wanted.has(key.privateKey.fingerprint) ? key.publicKey : [],
+  );
+  if (active.length > 0 && !(await untilLoaded(active, options))) {
+    throw new Error(
+      `the keys are in namespace "${place.namespace}", but the operator has not loaded them. If it keeps its keys ` +
+        "elsewhere, give that --key-namespace. Sealed Secrets' own controller loads keys when it is restarted",
+    );
   }
 }
 
 async function renew(options: KeyFlags & { keySize: number; keyTtl?: number }): Promise<void> {
   const client = await openCluster(options);
-  await requireKeys(client, options);
+  const place = await findKeyPlace(client, options);
+  await requireKeys(client, place);
   const { newKeySecret } = await import("../features/sealed/new-key.ts");
   const request = { bits: options.keySize, validForMs: options.keyTtl || 87_600 * 3_600_000 };
   const created = await client.create(
     SECRETS,
-    await newKeySecret(request, options.keyPrefix, { namespace: keyNamespaceOf(options) }),
+    await newKeySecret(request, place.prefix, { namespace: place.namespace }),
   );
   const key = readKeySecret(created);
   if (typeof key === "string") throw new Error(`${created.metadata.name} was changed as it was created: ${key}`);

@@ -6,7 +6,7 @@ import type { Report } from "./migration/report.ts";
 import { dueActions, type Action } from "./migration/step.ts";
 import { TOOLS } from "./migration/tools.ts";
 import { confirm } from "./prompt.ts";
-import { count, examples, messageOf, note, printJson, UsageError, warn } from "./terminal.ts";
+import { count, examples, messageOf, note, printJson, UsageError, warn, printText } from "./terminal.ts";
 
 interface Options extends ConnectionFlags {
   apply?: true;
@@ -70,7 +70,7 @@ async function run(options: Options): Promise<void> {
   if (options.apply && (await apply(client, report.steps.flatMap(dueActions), options)))
     report = await survey(client, options);
 
-  if (options.output === "values") process.stdout.write(valuesAsYaml(report));
+  if (options.output === "values") printText(valuesAsYaml(report));
   else if (options.output === "text") printReport(report, invocationOf(options));
   else {
     const steps = report.steps.map((step) => ({

@@ -1,8 +1,12 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { Flag, Flags } from "../converge/flags.ts";
+import type { Options as MirrorOptions } from "../features/mirror/flags.ts";
+import type { Options as SealedOptions } from "../features/sealed/flags.ts";
 import { features } from "../operator/features.ts";
 import { flags, OBSOLETE_FLAGS, type Options } from "../operator/flags.ts";
 import { examples, messageOf, UsageError } from "./terminal.ts";
+
+export type AllOptions = Options & SealedOptions & MirrorOptions & { encryptionNamespace: string };
 
 const groups: [title: string, flags: Flags][] = [
   ["Options:", flags],
@@ -11,25 +15,44 @@ const groups: [title: string, flags: Flags][] = [
 
 const dashed = (key: string): string => key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 
+type Environment = (name: string) => string | undefined;
+const ownEnvironment: Environment = (name) => process.env[name];
+
 /** The variable that sets a flag, if one is set. Sealed Secrets' prefix works as well as ours. */
-function variableFor(names: string[]): string | undefined {
+function variableFor(names: string[], environment: Environment): string | undefined {
   const suffixes = names.map((name) => name.replaceAll("-", "_").toUpperCase());
   return ["SEALWRIGHT_", "SEALED_SECRETS_"]
     .flatMap((prefix) => suffixes.map((suffix) => prefix + suffix))
-    .find((name) => process.env[name]);
+    .find((name) => environment(name));
 }
 
-function fromEnvironment(name: string, flag: Flag<unknown>): unknown {
-  const variable = variableFor(flag.alias ? [name, flag.alias] : [name]);
+function fromEnvironment(name: string, flag: Flag<unknown>, environment: Environment): unknown {
+  const variable = variableFor(flag.alias ? [name, flag.alias] : [name], environment);
   try {
-    return variable ? flag.parse(process.env[variable] ?? "") : flag.fallback;
+    return variable ? flag.parse(environment(variable) ?? "") : flag.fallback;
   } catch (error) {
     throw new UsageError(`${variable ?? ""} is invalid. ${messageOf(error)}`);
   }
 }
 
-export function command(): Command {
+function optionsOf(given: ReadonlyMap<string, unknown>, environment: Environment): AllOptions {
+  const entries = groups.flatMap(([, group]) => Object.entries(group));
+  return Object.fromEntries(
+    entries.map(([key, flag]) => [key, given.get(key) ?? fromEnvironment(dashed(key), flag, environment)]),
+  ) as AllOptions;
+}
+
+/** The options of an operator that is started with these arguments. Throws for a value that it would refuse. */
+export function readOptions(args: string[], environment: Environment = () => undefined): AllOptions {
   const given = new Map<string, unknown>();
+  command(given)
+    .exitOverride()
+    .configureOutput({ writeErr: () => undefined })
+    .parseOptions(args);
+  return optionsOf(given, environment);
+}
+
+export function command(given = new Map<string, unknown>()): Command {
   const run = new Command("run")
     .description("run the operator")
     .addHelpText(
@@ -76,10 +99,7 @@ async function start(given: ReadonlyMap<string, unknown>): Promise<void> {
   const stop = new AbortController();
   for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => stop.abort());
 
-  const entries = groups.flatMap(([, group]) => Object.entries(group));
-  const options = Object.fromEntries(
-    entries.map(([key, flag]) => [key, given.get(key) ?? fromEnvironment(dashed(key), flag)]),
-  ) as Options;
+  const options = optionsOf(given, ownEnvironment);
   const [{ createLog }, { runOperator }, { originOf }] = await Promise.all([
     import("../operator/log.ts"),
     import("../operator/operator.ts"),
@@ -92,7 +112,7 @@ async function start(given: ReadonlyMap<string, unknown>): Promise<void> {
     process.exit(1);
   });
   for (const [name, why] of OBSOLETE_FLAGS)
-    if (given.has(name) || variableFor([name])) log.info({}, `--${name} has no effect: ${why}`);
+    if (given.has(name) || variableFor([name], ownEnvironment)) log.info({}, `--${name} has no effect: ${why}`);
   await runOperator(options, log, stop.signal).catch((error: unknown) => {
     log.error({}, messageOf(error));
     process.exit(1);

@@ -39,7 +39,7 @@ export function command(): Command {
 async function run(options: Options): Promise<void> {
   const client = await openCluster(options);
   const home = await currentNamespace(options);
-  const survey = new Survey(client, home, options.controllerNamespace);
+  const survey = await Survey.open(client, home, options);
   const only = options.allNamespaces ? undefined : home;
   const found = await Promise.all([originRows(survey, only), mirrorRows(survey, only), fanOutRows(survey)]);
   const rows = found

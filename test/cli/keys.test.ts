@@ -5,6 +5,7 @@ import { buffer } from "node:stream/consumers";
 import { generateIdentity, identityToRecipient } from "age-encryption";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { eventually, parseYaml, startCluster, startOperator } from "../support/index.ts";
+import { deployment } from "../migrate/old-tools.ts";
 import { decodeData, openWithKubeseal, sealingKey, workspace } from "./workspace.ts";
 
 let cluster, operator, relay, viaRelay;
@@ -92,6 +93,7 @@ test("--validate and --re-encrypt go through the Service", async () => {
   expect(renamed).toMatchObject({ code: 1, stderr: expect.stringContaining("unable to decrypt sealed secret: x") });
 
   await ok(`seal --re-encrypt -f db.yaml ${viaRelay}`);
+  await ok(`seal --re-encrypt -f db.yaml -w ./db.yaml ${viaRelay}`);
   expect(read("db.yaml")).toMatch(/^# Kept\n/);
   expect(read("db.yaml")).not.toContain(parseYaml(sealed)[0].spec.encryptedData.a);
   await cluster.apply(JSON.parse(await ok(`seal --rotate ${viaRelay}`, { input: read("db.yaml") })));
@@ -167,3 +169,50 @@ test("an encrypted backup restores a lost key, and never replaces another", asyn
   expect((await cluster.get("Secret", "kube-system", taken.name)).metadata.resourceVersion).toBe(taken.resourceVersion);
   expect(await ok("keys restore keys.age --identity me.txt")).toMatch(/is there already\n$/);
 });
+
+test("every keys command finds the operator's --key-namespace and --key-prefix, and restore waits for the operator", async () => {
+  const [home, vault, unused] = await Promise.all([cluster.namespace(), cluster.namespace(), cluster.namespace()]);
+  const { ok, cli, read } = folder();
+  await ok("keys backup old.yaml");
+  const { key, certificate } = await sealingKey({ notBefore: Date.now() - 3_600_000 });
+  const stringData = { "tls.key": key, "tls.crt": certificate };
+  await cluster.create({ apiVersion: "v1", kind: "Secret", metadata: { namespace: vault, name: "mine" }, stringData });
+  const args = [`--key-namespace=${vault}`, "--key-prefix=mine", "--features=sealed", `--namespaces=${unused}`];
+  const second = await startOperator(cluster, {
+    args: [...args, "--key-size=2048", "--key-renew-period=30m"],
+    env: { POD_NAMESPACE: home },
+  });
+  const there = `--controller-namespace ${home}`;
+  const names = async () => JSON.parse(await ok(`keys list -o json ${there}`)).keys.map(({ name }) => name);
+  const own = ["mine", expect.stringMatching(/^mine\w{5}$/)];
+
+  // With no Deployment to read, the key of the published certificate shows the place.
+  await eventually(async () => expect(await names()).toEqual(own));
+  await ok(`keys backup new.yaml ${there}`);
+  expect(parseYaml(read("new.yaml"))[0].items.map(({ metadata }) => metadata.name)).toEqual(own);
+  expect(await ok(`keys renew --key-size 2048 ${there}`)).toMatch(/^mine\w{5} created/);
+
+  process.kill(second.pid, "SIGSTOP");
+  const unanswered = await cli(`keys restore old.yaml ${there} --controller-url ${second.url} --request-timeout 1s`);
+  process.kill(second.pid, "SIGCONT");
+  expect(unanswered.stderr).toContain("could not ask the operator whether it has loaded");
+  expect(await cli(`keys restore old.yaml ${there} --controller-url ${second.url}`)).toMatchObject({
+    code: 0,
+    stderr: "The operator has loaded the keys.\n",
+  });
+  expect(await cluster.list("Secret", home, { fieldSelector: "type=kubernetes.io/tls" })).toEqual([]);
+
+  // Keys that are put where the operator does not look are never loaded, and then two namespaces hold its key.
+  await ok(`keys backup all.yaml ${there} --key-namespace ${vault}`);
+  expect(await cli(`keys restore all.yaml --key-namespace ${unused} --controller-url ${operator.url}`)).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("has not loaded"),
+  });
+  await eventually(async () => expect((await cli(`keys list ${there}`)).stderr).toMatch(/error: .*--key-namespace/));
+  const labels = { "app.kubernetes.io/name": "sealwright" };
+  await cluster.create(deployment(`${home}/sealwright`, "sealwright", { args: ["run", ...args] }, { labels }));
+  expect(await names()).toContain("mine");
+
+  const lost = await cli("keys restore old.yaml --controller-namespace default");
+  expect(lost).toMatchObject({ code: 1, stdout: "", stderr: expect.stringContaining("--controller-namespace") });
+}, 120_000);

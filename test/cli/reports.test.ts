@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { eventually, ROOT, startCluster, startOperator } from "../support/index.ts";
+import { deployment } from "../migrate/old-tools.ts";
 import { decodeData, workspace } from "./workspace.ts";
 
 const MIRROR = "reflector.v1.k8s.emberstack.com/";
@@ -245,4 +246,46 @@ test("while the operator is down, explain says what its plan would be", async ()
   expect(tree).toContain("Secret team-b/db: the operator's next step is to create it.");
   expect(await ok("explain shop/taken")).toMatch(/Failed \(NotManaged\).*kubectl annotate .* secret taken /s);
   expect((await cli("refresh team-a/all --timeout 300ms")).stderr).toContain("Check that the operator is running");
+});
+
+test("status and explain judge by the flags of the operator's Deployment", async () => {
+  await operator.stop();
+  const home = await cluster.namespace();
+  for (const name of ["tmp-1", "beyond"]) await cluster.namespace({ name });
+  const annotations = {
+    [`${MIRROR}reflection-allowed`]: "true",
+    [`${MIRROR}reflection-auto-enabled`]: "true",
+    [`${MIRROR}reflection-allowed-namespaces`]: "tmp-1",
+  };
+  await cluster.create(secret("beyond", "wide", annotations, { a: "1" }));
+  const labels = { "app.kubernetes.io/name": "sealwright" };
+  const statusWith = async (args, env = []) => {
+    await cluster.apply(deployment(`${home}/sealwright`, "sealwright", { args: ["run", ...args], env }, { labels }));
+    const { code, stdout } = await cli(`status -n tmp-1 --exit-code -o json --controller-namespace ${home}`);
+    return [code, ...JSON.parse(stdout).items.map(({ reason }) => reason)];
+  };
+  expect(await statusWith([])).toEqual([1, "Missing"]);
+  expect(await statusWith(["--protected-secrets=beyond/wide"])).toEqual([1, "KeyMaterial"]);
+  for (const flag of ["--namespaces=beyond", "--mirror-source-namespaces=shop", "--label-selector=a=b"])
+    expect(await statusWith([flag])).toEqual([0]);
+  expect(await statusWith([], [{ name: "SEALWRIGHT_MIRROR_EXCLUDE_NAMESPACES", value: "beyond" }])).toEqual([0]);
+  expect(await statusWith(["--mirror-exclude-namespaces", "tmp-*", "--mirror-exclude-namespaces=x"])).toEqual([0]);
+  expect(await ok(`explain beyond/wide --controller-namespace ${home}`)).toMatch(/tmp-1\s+.*the operator's flags/);
+}, 60_000);
+
+test("a status of observedGeneration -1 means that the object is not judged yet", async () => {
+  await operator.stop();
+  const namespace = await cluster.namespace();
+  await cluster.create(external("ExternalSecret", namespace, "new", fromVault("shop/api")));
+  await cluster.patch("ExternalSecret", namespace, "new/status", { status: { observedGeneration: -1 } });
+  expect(await ok(`status -n ${namespace}`)).toMatch(/Pending +NotObserved/);
+  expect(await ok(`explain ${namespace}/new`)).toContain("Pending (NotObserved)");
+  expect((await cli(`refresh ${namespace}/new --timeout 1s`)).stderr).toContain("was not synced");
+});
+
+test("explain cuts a long list short for people, and never in JSON", async () => {
+  const keys = Array.from({ length: 10 }, (_, index) => `k${index}`);
+  await cluster.create(secret("other", "many", {}, Object.fromEntries(keys.map((key) => [key, "1"]))));
+  expect(await ok("explain other/many")).toContain("k7 and 2 more");
+  expect(await ok("explain other/many -o json")).toContain(keys.join(", "));
 });

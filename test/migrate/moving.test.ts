@@ -106,6 +106,12 @@ async function seedSecreter() {
   );
   const [config, store] = [await cluster.create(vector("config")), vector("keystore")];
   await cluster.create({ ...store, metadata: { ...store.metadata, ...ownedBy(config) } });
+  await cluster.patch("Secret", "secreter", "vectors-keystore", {
+    metadata: {
+      labels: { team: "a", "applyset.kubernetes.io/part-of": "applyset-1", "kustomize.toolkit.fluxcd.io/name": "a" },
+      annotations: { "kubectl.kubernetes.io/last-applied-configuration": "{}" },
+    },
+  });
   const encrypted = await cluster.create(vector("01-simple"));
   await cluster.create(
     secret(
@@ -207,7 +213,11 @@ test("while the old controllers run, --apply only protects", async () => {
     remove: "waiting",
   });
   expect(await cluster.list("ValidatingWebhookConfiguration")).toHaveLength(2);
-  expect((await cluster.get("Secret", "secreter", "vectors-keystore")).metadata.ownerReferences).toBeUndefined();
+  const { ownerReferences, labels, annotations } = (await cluster.get("Secret", "secreter", "vectors-keystore"))
+    .metadata;
+  expect(ownerReferences).toBeUndefined();
+  expect(labels).toEqual({ ...vector("keystore").metadata.labels, team: "a" });
+  expect(Object.keys(annotations)).toEqual(["keyStoreCheckSum"]);
 }, 120_000);
 
 test("the chart installs beside the old CRDs with the printed values, and serves everything", async () => {
@@ -267,8 +277,17 @@ test("the way back in the manual returns the CRDs to the old chart, and changes 
   const conditions = ["Ready", "Created"].map((type) => ({ type, status: "True" }));
   await cluster.patch("ExternalSecret", "shop", "fetched/status", { status: { conditions } });
   const manual = readFileSync(`${ROOT}docs/migrating.md`, "utf8").split("## The way back")[1];
-  const [leave, adopt] = Array.from(manual.matchAll(/```sh\n(.*?)```/gs), ([, script]) => script);
-  await output(run("bash", ["-euo", "pipefail", "-c", leave], shell));
+  const [leave, clear, adopt] = Array.from(manual.matchAll(/```sh\n(.*?)```/gs), ([, script]) => script);
+  await cluster.create(external("ExternalSecret", "shop/unseen", reading("store", "ClusterSecretStore")));
+  await output(run("bash", ["-euo", "pipefail", "-c", leave + clear], shell));
+
+  // The old controllers would never update these.
+  expect(await cluster.get("ConfigMap", "kube-system", "sealwright-certificate")).toBeUndefined();
+  for (const kind of ["SealedSecret", "EncryptedSecret", "SecretEncryptionConfig"])
+    expect((await cluster.list(kind)).map(({ status }) => status.conditions)).toEqual([undefined]);
+  for (const { spec } of await cluster.list(CRD))
+    for (const { status } of await cluster.list(spec.names.kind)) expect(status?.observedGeneration).toBeUndefined();
+  expect((await cluster.list("SecretEncryptionConfig"))[0].status.publicKey).toBe(vector("config").status.publicKey);
   const args = adopt.match(/--(take|force)-\w+/g);
   await release(cluster, "external-secrets/external-secrets", inGroup(old, "external-secrets.io"), {
     args,

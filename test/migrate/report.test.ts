@@ -123,6 +123,41 @@ test("the values carry the old settings, say what they cannot, show no credentia
   }
 });
 
+test("a backup job with Sealed Secrets' labels is not its controller", async () => {
+  const labels = { "app.kubernetes.io/name": "sealed-secrets" };
+  const script = { command: ["sh", "-c", "kubectl get secrets"] };
+  const pod = { serviceAccountName: "backup", restartPolicy: "Never", containers: [{ name: "a", image: "kubectl" }] };
+  const spec = { schedule: "0 0 * * *", jobTemplate: { spec: { template: { spec: pod } } } };
+  await create(
+    deployment("sealed/sealed-secrets", "sealed-secrets-controller"),
+    deployment("sealed/web", "dashboard", {}, { labels }),
+    deployment("eso/copier", "kubectl", script, { labels }),
+    object("batch/v1", "CronJob", "eso/backup", { spec }, { labels }),
+    object(
+      "v1",
+      "ServiceAccount",
+      "eso/backup",
+      {},
+      { labels: { ...labels, "argocd.argoproj.io/instance": "backup" } },
+    ),
+  );
+  const report = await migrate(cluster);
+  expect(report.tools).toMatchObject([{ controllers: ["Deployment sealed/sealed-secrets"], installers: [] }]);
+  expect(report.values.sealed.keyNamespace).toBe("sealed");
+  expect(JSON.stringify(report)).not.toMatch(/backup|copier|\/web/);
+});
+
+test.each([{ args: ["--key-prefix=mine"] }, { env: [{ name: "SEALED_SECRETS_KEY_PREFIX", value: "mine" }] }])(
+  "the printed backup includes the unlabelled key of a controller with %j",
+  async (container) => {
+    await create(
+      deployment("sealed/sealed-secrets", "sealed-secrets-controller", container),
+      object("v1", "Secret", "sealed/mine"),
+    );
+    expect((await migrate(cluster)).step["back-up"].text).toMatch(/--key-namespace sealed --key-prefix mine$/);
+  },
+);
+
 test("every object that could not be served is listed, and a lacking provider splits the work by class", async () => {
   const old = await oldCrds();
   await cluster.controlPlane.api.installCrds([...inGroup(old, "external-secrets.io"), ...inGroup(old, "bitnami.com")]);
@@ -182,6 +217,9 @@ test("every object that could not be served is listed, and a lacking provider sp
   expect(whole.step.keep.actions).toEqual([expect.stringContaining("ServiceAccount eso/external-secrets")]);
 
   await create(google, external("ExternalSecret", "shop/mixed", mixed));
+  const generated = { dataFrom: [{ sourceRef: { generatorRef: { kind: "UUID", name: "id" } } }] };
+  const many = Array.from({ length: 9 }, (_, index) => `shop/random${index}`);
+  await create(...many.map((key) => external("ExternalSecret", key, generated)));
   const { findings, step, values } = await migrate(cluster, "--apply", "--yes");
   expect(
     findings.map(({ kind, namespace = "", name, reason }) => `${reason} ${kind} ${namespace}/${name}`).sort(),
@@ -207,6 +245,9 @@ test("every object that could not be served is listed, and a lacking provider sp
   expect(step.split.text).toMatch(
     /give ExternalSecret shop\/mixed a copy.*Argo CD Application shop: set .*old-kv.*Both would serve ExternalSecret shop\/random.*processClusterExternalSecret/s,
   );
+  for (const key of many) expect(step.split.text).toContain(key);
+  // While the store has no class, the old controller would take the new reference for an edit, and generate again.
+  expect(step.split.text).not.toContain("secretStoreRef");
   expect(step["clean-up"]).toBeUndefined();
   expect(step.upgrade.text).toContain("leave that value false, and apply: sealwright crds --features=sealed");
   expect(await annotationsOf(CRD, "externalsecrets.external-secrets.io")).not.toHaveProperty([KEEP]);
@@ -217,6 +258,10 @@ test("every object that could not be served is listed, and a lacking provider sp
     ({ metadata, spec }) => [metadata.name, spec.controller],
   );
   expect(Object.fromEntries(classes)).toEqual({ ambient: "sealwright", borrowed: "sealwright" });
+  await cluster.patch("SecretStore", "shop", "old-kv", { spec: { controller: "sealwright" } });
+  const second = (await migrate(cluster)).step.split.text;
+  for (const key of many)
+    expect(second).toContain(`ExternalSecret ${key}: secretStoreRef: {kind: SecretStore, name: ambient}`);
 
   await cluster.delete("SecretStore", "shop", "google");
   const rest = await migrate(cluster);

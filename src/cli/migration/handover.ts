@@ -2,7 +2,6 @@
 import { NAMESPACE_FINALIZER_PREFIX } from "../../features/external/finalizers.ts";
 import type { Client } from "../../kube/client.ts";
 import { count } from "../terminal.ts";
-import { listed } from "../reports/sources.ts";
 import { HELM_POLICY } from "./helm-release.ts";
 import { followsGit, RELEASE_NAME, RELEASE_NAMESPACE } from "./installers.ts";
 import type { Crd, Destination, InstalledCrd, Inventory, Live, Presence } from "./inventory.ts";
@@ -93,7 +92,7 @@ const isTheirs = (finalizer: string) => finalizer.startsWith(NAMESPACE_FINALIZER
 
 function releaseNamespaces(namespaces: Live[]): Action {
   return {
-    description: `remove its finalizers from ${count(namespaces.length, "Namespace")}: ${listed(namespaces.map(({ metadata }) => metadata.name))}`,
+    description: `remove its finalizers from ${count(namespaces.length, "Namespace")}: ${namespaces.map(({ metadata }) => metadata.name).join(", ")}`,
     async run(client) {
       for (const { resource, metadata } of namespaces) {
         const latest = (await client.get(resource, metadata))?.metadata;

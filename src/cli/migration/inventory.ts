@@ -17,6 +17,7 @@ import { features } from "../../operator/features.ts";
 import { Installers, isKept, RELEASE_NAME, RELEASE_NAMESPACE, type Installer } from "./installers.ts";
 import {
   containerOf,
+  DEPLOYMENTS,
   flagsOf,
   isController,
   NAME_LABEL,
@@ -34,7 +35,7 @@ const builtIn = (group: string, kind: string, namespaced = true): Resource => ({
   plural: `${kind.toLowerCase()}s`,
   namespaced,
 });
-const [DEPLOYMENTS, CRON_JOBS, PODS] = [builtIn("apps", "Deployment"), builtIn("batch", "CronJob"), builtIn("", "Pod")];
+const [CRON_JOBS, PODS] = [builtIn("batch", "CronJob"), builtIn("", "Pod")];
 const WEBHOOKS = builtIn("admissionregistration.k8s.io", "ValidatingWebhookConfiguration", false);
 
 /** An object with its kind filled in, which lists leave out, and the resource by which to change it. */
@@ -138,13 +139,14 @@ export async function takeInventory(client: Client, choices: Choices): Promise<I
   ]);
   const destination = destinationIn(deployments, choices);
   const installers = new Installers(client);
+  const everyWorkload = [...deployments, ...cronJobs];
   const all = await Promise.all(
     TOOLS.map(async (tool): Promise<Presence> => {
       const own = await readCrds(client, tool, crds, destination);
-      const workloads = [...deployments, ...cronJobs].filter((workload) => containerOf(tool, workload));
+      const workloads = everyWorkload.filter((workload) => containerOf(tool, workload, everyWorkload));
       const controllers: Controller[] = [];
       for (const workload of workloads) {
-        const container = containerOf(tool, workload);
+        const container = containerOf(tool, workload, everyWorkload);
         if (container && isController(container))
           controllers.push({
             workload,
@@ -153,9 +155,10 @@ export async function takeInventory(client: Client, choices: Choices): Promise<I
             running: await isRunning(client, workload),
           });
       }
-      const accounts = serviceAccounts.filter(
-        ({ metadata }) => tool.chart && metadata.labels?.[NAME_LABEL] === tool.chart,
-      );
+      // The account of a backup job can have the chart's label, and an installer that is not the tool's.
+      const accounts = serviceAccounts
+        .filter(({ metadata }) => tool.chart && metadata.labels?.[NAME_LABEL] === tool.chart)
+        .filter((account) => !everyWorkload.some((each) => !workloads.includes(each) && runsAs(each, account)));
       const foreign = own.filter(({ replaced }) => !replaced);
       const traces = [
         ...workloads,
@@ -179,6 +182,9 @@ export async function takeInventory(client: Client, choices: Choices): Promise<I
   const installerOf = (object: KubeObject) => installers.of(object);
   return { destination, moving, staying, secrets, configMaps, namespaces, serviceAccounts, webhooks, installerOf };
 }
+
+const runsAs = (workload: Workload, { metadata }: KubeObject): boolean =>
+  workload.metadata.namespace === metadata.namespace && podOf(workload).serviceAccountName === metadata.name;
 
 function destinationIn(deployments: Workload[], { release, namespace }: Choices): Destination {
   const installs = deployments

@@ -4,7 +4,7 @@ import { CHECKSUM } from "../../features/encrypted/key-store.ts";
 import { CONFIGS } from "../../features/encrypted/schema.ts";
 import { linkOf } from "../../features/mirror/annotations.ts";
 import { presenceOf, type Inventory, type Live } from "./inventory.ts";
-import { flagsOf, type Tool } from "./tools.ts";
+import { sealedSetting, type Tool } from "./tools.ts";
 
 /** The Secrets that hold a tool's keys. */
 export function keysOf(inventory: Inventory, feature: Tool["feature"]): Live[] {
@@ -13,8 +13,8 @@ export function keysOf(inventory: Inventory, feature: Tool["feature"]): Live[] {
   if (feature === "encrypted") return secrets.filter(({ metadata }) => CHECKSUM in (metadata.annotations ?? {}));
   if (feature !== "sealed") return [];
   const legacy = presence?.controllers.map(
-    ({ workload, container }) =>
-      `${workload.metadata.namespace ?? ""}/${flagsOf(container).get("key-prefix") ?? "sealed-secrets-key"}`,
+    (controller) =>
+      `${controller.workload.metadata.namespace ?? ""}/${sealedSetting(controller, "key-prefix") ?? "sealed-secrets-key"}`,
   );
   return secrets.filter(
     ({ metadata: { namespace = "", name, labels = {} } }) =>

@@ -1,6 +1,9 @@
 // The steps that come first: after them, removing an old tool destroys nothing.
+import { SEALING_KEY_LABEL } from "../../converge/guard.ts";
 import { CONFIGS } from "../../features/encrypted/schema.ts";
+import type { Client } from "../../kube/client.ts";
 import { CRDS, keyOf } from "../../kube/objects.ts";
+import { isTrackingAnnotation, isTrackingLabel } from "../../kube/tracking.ts";
 import type { ExternalObjects } from "./external.ts";
 import { HELM_POLICY, keepInRelease } from "./helm-release.ts";
 import { followsGit, holds, isKept, keepMark, marksOf, type Installer } from "./installers.ts";
@@ -18,10 +21,20 @@ export interface Risk {
 const UNDELETABLE = ["default", "kube-system", "kube-public"];
 
 export function backUp(inventory: Inventory, installed: boolean): Step[] {
+  const sealingKeys = keysOf(inventory, "sealed");
+  // A key with no label is known by its name, which is its controller's --key-prefix.
+  const prefixFlag = (namespace: string) =>
+    sealingKeys
+      .filter(({ metadata }) => metadata.namespace === namespace && !(SEALING_KEY_LABEL in (metadata.labels ?? {})))
+      .map(({ metadata }) => ` --key-prefix ${metadata.name}`);
   const manual = [
-    ...namespacesOf(keysOf(inventory, "sealed")).map(
-      (namespace) => `sealwright keys backup ${namespace}-sealing-keys.yaml --key-namespace ${namespace}`,
-    ),
+    ...namespacesOf(sealingKeys).flatMap((namespace) => {
+      const [first = "", ...others] = prefixFlag(namespace);
+      return [first, ...others].map(
+        (flag, index) =>
+          `sealwright keys backup ${namespace}-sealing-keys${index || ""}.yaml --key-namespace ${namespace}${flag}`,
+      );
+    }),
     ...keysOf(inventory, "encrypted").map(
       ({ metadata: { namespace = "", name } }) =>
         `(umask 077; kubectl get secret -n ${namespace} ${name} -o yaml > ${namespace}-${name}.yaml)`,
@@ -110,19 +123,34 @@ function keepInGit({ presence, installer, objects }: Risk): string[] {
 
 export function detach(inventory: Inventory): Step[] {
   const stores = keysOf(inventory, "encrypted");
-  const actions = stores.flatMap((store): Action[] => {
-    const { ownerReferences: owners = [], resourceVersion } = store.metadata;
-    const ownerReferences = owners.filter(({ kind }) => kind !== CONFIGS.kind);
-    if (ownerReferences.length === owners.length) return [];
-    const metadata = { resourceVersion, ownerReferences };
-    return [
-      {
-        description: `detach key store ${keyOf(store.metadata)} from its config`,
-        run: (client) => client.patch(store.resource, store.metadata, { metadata }),
-      },
-    ];
-  });
+  const actions = stores
+    .filter(({ metadata }) => metadata.ownerReferences?.some(({ kind }) => kind === CONFIGS.kind))
+    .map((store): Action => ({
+      description: `detach key store ${keyOf(store.metadata)} from its config`,
+      run: (client) => detachStore(client, store),
+    }));
   const why = ["Deleting a config would have the garbage collector destroy its private key."];
   const matters = actions.length > 0 || (stores.length > 0 && presenceOf(inventory, "encrypted")?.found);
   return matters ? [step("detach", "Detach secreter's key stores", { why, actions })] : [];
+}
+
+/** A key store has its config's tracking marks. With those and no owner, the config's deployer would prune it. */
+async function detachStore(client: Client, { resource, metadata: name }: Live): Promise<void> {
+  // An earlier step may have changed it.
+  const { resourceVersion, ownerReferences, labels, annotations } =
+    (await client.get(resource, name))?.metadata ?? name;
+  const removing = (marks: object | undefined, isTracking: (key: string) => boolean) =>
+    Object.fromEntries(
+      Object.keys(marks ?? {})
+        .filter(isTracking)
+        .map((key) => [key, null]),
+    );
+  await client.patch(resource, name, {
+    metadata: {
+      resourceVersion,
+      ownerReferences: ownerReferences?.filter(({ kind }) => kind !== CONFIGS.kind),
+      labels: removing(labels, isTrackingLabel),
+      annotations: removing(annotations, isTrackingAnnotation),
+    },
+  });
 }

@@ -1,7 +1,6 @@
 // Running beside External Secrets Operator, which keeps what only it can serve.
 import { classOf } from "../../features/external/checks.ts";
 import { isStore } from "../../features/external/support.ts";
-import { listed } from "../reports/sources.ts";
 import { OUR_CLASS, type External, type ExternalObjects } from "./external.ts";
 import { marksOf } from "./installers.ts";
 import type { Presence } from "./inventory.ts";
@@ -37,15 +36,15 @@ export function split(presence: Presence, external: ExternalObjects): Step {
     presence.controllers.some(
       ({ container }) => flagsOf(container).get("enable-cluster-external-secret-reconciler") !== "false",
     );
-  const names = (objects: External[]) => listed(objects.map(nameOf));
+  const names = (objects: External[]) => objects.map(nameOf).join(", ");
   const manual = [
     !presence.controllers.some(({ running }) => running) &&
       "Its controller is stopped, so nothing serves those. Start it again.",
     stranded.length > 0 &&
       `First give ${names(stranded)} a copy of the stores that move, with spec.controller: ${theirs}, or neither will serve them.`,
     ...moving.flatMap(assign),
-    storeless.length > 0 &&
-      `Both would serve ${names(storeless)}, for want of a store. Add a secretStoreRef to any store of class ${OUR_CLASS}.`,
+    ...(storeless.length > 0 ? [`Both would serve ${names(storeless)}, for want of a store.`] : []),
+    ...giveStores(storeless, moving, supported),
     fansOut &&
       "Both would serve ClusterExternalSecrets. Set processClusterExternalSecret: false in the old chart's values.",
   ].filter((line) => line !== false);
@@ -54,6 +53,27 @@ export function split(presence: Presence, external: ExternalObjects): Step {
     `The stores that Sealwright serves get the class ${OUR_CLASS}, which makes it leave them alone.`,
   ];
   return step("split", "Split the work with External Secrets Operator", { why, manual });
+}
+
+/**
+ * An edit makes External Secrets Operator generate new values, unless it names a store that exists and already has
+ * another class. So the edits are shown only once the stores have theirs.
+ */
+function giveStores(storeless: External[], moving: External[], supported: External[]): string[] {
+  if (storeless.length === 0) return [];
+  if (moving.length > 0)
+    return [
+      "Do not edit those yet: their values would be generated anew. Run this again when the stores have their class.",
+    ];
+  const stores = supported.filter((object) => isStore(object.kind) && classOf(object) === OUR_CLASS);
+  return storeless.map((object) => {
+    const store =
+      stores.find(({ metadata }) => metadata.namespace === object.metadata.namespace) ??
+      stores.find(({ metadata }) => !metadata.namespace);
+    return store
+      ? `Add to the spec of ${nameOf(object)}: secretStoreRef: {kind: ${store.kind}, name: ${store.metadata.name}}`
+      : `Before you edit ${nameOf(object)}, make a store for it with spec.controller: ${OUR_CLASS}, and run this again.`;
+  });
 }
 
 function namesOurStore({ spec, metadata }: External, external: ExternalObjects): boolean {

@@ -1,7 +1,6 @@
 import { stringify } from "yaml";
 import type { Client } from "../../kube/client.ts";
 import { keyOf, type KubeObject } from "../../kube/objects.ts";
-import { listed } from "../reports/sources.ts";
 import type { Installer } from "./installers.ts";
 import type { Live } from "./inventory.ts";
 
@@ -50,8 +49,8 @@ export const nameOf = ({ kind = "", metadata }: KubeObject): string => `${kind} 
 /** Names for a sentence. CRDs are many, so they are counted. */
 export function namesOf(objects: Live[]): string {
   const crds = objects.filter(({ kind }) => kind === "CustomResourceDefinition");
-  if (crds.length < 2) return listed(objects.map(nameOf));
-  return listed([`${crds.length} CRDs`, ...objects.filter((object) => !crds.includes(object)).map(nameOf)]);
+  if (crds.length < 2) return objects.map(nameOf).join(", ");
+  return [`${crds.length} CRDs`, ...objects.filter((object) => !crds.includes(object)).map(nameOf)].join(", ");
 }
 
 /** A change of chart values, in the form that the installer's manifest takes. */

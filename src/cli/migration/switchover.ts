@@ -1,6 +1,5 @@
 // The steps that a person takes: stopping and removing the old tools, and installing Sealwright.
 import { keyOf } from "../../kube/objects.ts";
-import { listed } from "../reports/sources.ts";
 import { foreignCrds, untilReplaceable } from "./handover.ts";
 import { followsGit, holds, type Installer } from "./installers.ts";
 import type { Controller, Destination, Inventory, Presence } from "./inventory.ts";
@@ -78,9 +77,10 @@ export function install(
         `With the values below in ${VALUES_FILE}, and your image's name added to them:`,
         ...helmUpgrade(destination, `--install --create-namespace --reuse-values -f ${VALUES_FILE}`),
       ];
+  const where = destination.namespace === "kube-system" ? "" : ` --controller-namespace ${destination.namespace}`;
   const manual = installed
     ? []
-    : [...how, ...gaps, "Go on when all is Ready:", ...code("sealwright status -A --exit-code")];
+    : [...how, ...gaps, "Go on when all is Ready:", ...code(`sealwright status -A --exit-code${where}`)];
   return step("install", "Install Sealwright", { manual, waitsFor });
 }
 
@@ -107,17 +107,18 @@ function removal({ moving, staying }: Inventory, { tool, workloads }: Presence, 
     const declared = [...moving, ...staying]
       .flatMap(({ objects }) => objects)
       .filter((object) => holds(installer, object));
-    const spare = declared.length > 0 ? ` Leave ${listed(declared.map(nameOf))} in Git: it would delete them too.` : "";
+    const spare =
+      declared.length > 0 ? ` Leave ${declared.map(nameOf).join(", ")} in Git: it would delete them too.` : "";
     return [`In Git, remove ${tool.title} from ${id}.${spare}`];
   }
   const others = release.objects.filter(
     ({ kind = "", metadata }) =>
       /^(Deployment|StatefulSet|DaemonSet|CronJob)$/.test(kind) &&
       !workloads.some((workload) => workload.metadata.name === metadata.name) &&
-      !metadata.name.includes(tool.chart ?? tool.title),
+      !(kind === "Deployment" && metadata.name.includes(tool.chart ?? tool.title)),
   );
   if (others.length > 0)
-    return [`${id} also runs ${listed(others.map(nameOf))}. Take ${tool.title} out of its chart, and upgrade it.`];
+    return [`${id} also runs ${others.map(nameOf).join(", ")}. Take ${tool.title} out of its chart, and upgrade it.`];
   return followsGit(installer) ? [`In Git, delete ${id}.`] : code(`helm uninstall ${name} -n ${namespace}`);
 }
 

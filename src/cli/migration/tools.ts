@@ -1,5 +1,5 @@
 // The four tools that Sealwright replaces, and how each is recognised in a cluster.
-import type { KubeObject } from "../../kube/objects.ts";
+import type { KubeObject, Resource } from "../../kube/objects.ts";
 import type { LabelSelector } from "../../kube/selector.ts";
 
 export interface Tool {
@@ -42,6 +42,14 @@ export const TOOLS: Tool[] = [
   },
 ];
 
+export const DEPLOYMENTS: Resource = {
+  group: "apps",
+  version: "v1",
+  kind: "Deployment",
+  plural: "deployments",
+  namespaced: true,
+};
+
 export interface Container {
   image?: string;
   command?: string[];
@@ -69,11 +77,24 @@ export const NAME_LABEL = "app.kubernetes.io/name";
 
 export const podOf = ({ spec }: Workload) => (spec.template ?? spec.jobTemplate?.spec?.template)?.spec ?? {};
 
-/** The container in which the workload runs the tool, if it does. */
-export function containerOf(tool: Tool, workload: Workload): Container | undefined {
-  const { containers = [] } = podOf(workload);
-  const named = containers.find(({ image = "" }) => tool.images.includes(image.replace(/^.*\/|[:@].*$/g, "")));
-  return named ?? (tool.chart && workload.metadata.labels?.[NAME_LABEL] === tool.chart ? containers[0] : undefined);
+/**
+ * The container in which the workload runs the tool, if it does. The chart's label finds an image that was renamed, but
+ * backup jobs and dashboards carry it too.
+ * @param all every workload of the cluster.
+ */
+export function containerOf(tool: Tool, workload: Workload, all: Workload[]): Container | undefined {
+  const canRunIt = ({ spec }: Workload) => !spec.jobTemplate || tool.feature === "mirror";
+  if (!canRunIt(workload)) return undefined;
+  const byImage = (each: Workload) =>
+    podOf(each).containers?.find(({ image = "" }) => tool.images.includes(image.replace(/^.*\/|[:@].*$/g, "")));
+  const { namespace, labels } = workload.metadata;
+  const isLabelled = tool.chart !== undefined && labels?.[NAME_LABEL] === tool.chart;
+  if (!isLabelled || byImage(workload)) return byImage(workload);
+  if (all.some((other) => other.metadata.namespace === namespace && canRunIt(other) && byImage(other)))
+    return undefined;
+  const [first] = podOf(workload).containers ?? [];
+  // The charts give no command, or Sealed Secrets' "controller".
+  return /^$|controller$/.test(first?.command?.[0] ?? "") ? first : undefined;
 }
 
 /** External Secrets Operator's webhook and its certificates run from the controller's image, and write no target. */
@@ -94,3 +115,7 @@ export function flagsOf({ command = [], args = [] }: Container): Map<string, str
 
 export const variableOf = ({ env = [] }: Container, name: string): string | undefined =>
   env.find((entry) => entry.name === name)?.value;
+
+/** Sealed Secrets reads each flag from a variable too. */
+export const sealedSetting = ({ container }: { container: Container }, name: string): string | undefined =>
+  flagsOf(container).get(name) ?? variableOf(container, `SEALED_SECRETS_${name.toUpperCase().replaceAll("-", "_")}`);

@@ -5,7 +5,7 @@ import { messageOf } from "../terminal.ts";
 import type { ExternalObjects } from "./external.ts";
 import { presenceOf, type Controller, type Inventory } from "./inventory.ts";
 import { keyNamespacesOf } from "./keys.ts";
-import { flagsOf, podOf, variableOf, type Tool } from "./tools.ts";
+import { flagsOf, podOf, sealedSetting, variableOf, type Tool } from "./tools.ts";
 
 export interface Values {
   sealed: { enabled: boolean; keyNamespace?: string; service?: { name: string } };
@@ -69,10 +69,6 @@ export function chartValues(inventory: Inventory, external: ExternalObjects): { 
   };
   return { values, gaps: [...refused, ...gaps, ...withheld] };
 }
-
-/** Sealed Secrets reads each flag from a variable too. */
-const sealedSetting = ({ container }: Controller, name: string): string | undefined =>
-  flagsOf(container).get(name) ?? variableOf(container, `SEALED_SECRETS_${name.toUpperCase().replaceAll("-", "_")}`);
 
 function sealedSettings(controller: Controller | undefined): { carried: Record<string, string>; refused: string[] } {
   const carried: Record<string, string> = {};

@@ -5,10 +5,16 @@ import { decodeTarget, resourceOf, type Target, type TargetName } from "../../co
 import type { DataObject } from "../../kube/objects.ts";
 import type { Survey } from "./survey.ts";
 
-/** What `plan` is told by an operator that runs with its default flags. */
-export function circumstancesOf(survey: Survey, writer: string, live: Target | undefined): Circumstances {
+/** What `plan` is told by the operator that runs a feature. */
+export function circumstancesOf(
+  survey: Survey,
+  feature: "sealed" | "mirror",
+  writer: string,
+  live: Target | undefined,
+): Circumstances {
+  const flags = survey.flagsOf(feature);
   const rivals = new Map([...readRecord(live?.metadata)].filter(([name]) => name !== writer));
-  return { guard: new Guard({ namespace: survey.operatorNamespace }), recreate: "auto", rivals };
+  return { guard: new Guard({ ...flags, namespace: survey.operatorNamespace }), recreate: flags.recreate, rivals };
 }
 
 /** A target with its values, for `plan` to compare. They are never shown. */

@@ -34,7 +34,7 @@ export async function healthOfEncrypted(survey: Survey, object: Reporting): Prom
 /** The config that opens an EncryptedSecret. One outside the operator's namespace is taken if it has no namesake. */
 export async function configOf(survey: Survey, object: KubeObject, next: Step): Promise<Step> {
   const { name } = (object as EncryptedSecret).encryptionConfigRef;
-  const place = { namespace: survey.operatorNamespace, name };
+  const place = { namespace: survey.flagsOf("encrypted").encryptionNamespace || survey.operatorNamespace, name };
   const configs = await survey.list<Config>(CONFIGS);
   const named = configs.items.filter(({ metadata }) => metadata.name === name);
   const config = configs.get(place) ?? (named.length === 1 ? named[0] : undefined);
@@ -44,7 +44,10 @@ export async function configOf(survey: Survey, object: KubeObject, next: Step): 
     const providers = readProviders(config).map((provider) =>
       provider.curve25519 ? `key store ${secretsOf(provider).join()}` : provider.awskms ? "awskms" : "gcpkms",
     );
-    return { ...step, ...(config.status?.conditions && healthOf(config)), detail: providers.join(", ") };
+    // secreter's own CRD keeps neither of these, and then there is nothing to go by.
+    const { conditions, observedGeneration } = (config as Reporting).status ?? {};
+    const health = (conditions ?? observedGeneration) !== undefined && healthOf(config);
+    return { ...step, ...health, detail: providers.join(", ") };
   } catch (error) {
     return { ...step, ...failed(problemOf(error)) };
   }

@@ -6,7 +6,7 @@ import { keyOf, SECRETS, type DataObject, type ObjectMeta } from "../../kube/obj
 import { failed, healthOf, type Reporting } from "./health.ts";
 import { isSource, Mirrors, type Mirror } from "./mirrors.ts";
 import { findOrigins, foresee, parentOf, picksByLabel, type Origin } from "./origins.ts";
-import { destinationsOf, listed, sourcesOf } from "./sources.ts";
+import { destinationsOf, sourcesOf } from "./sources.ts";
 import { inBatches, type Survey } from "./survey.ts";
 import type { Step } from "./tree.ts";
 
@@ -41,7 +41,7 @@ export async function traceLineage(survey: Survey, asked: TargetName): Promise<L
       ...(await inBatches(followers, (mirror) => mirrorStep(mirrors, mirror))),
       ...absences.map(({ namespaces, reason }) => ({
         kind: "No mirror in",
-        name: listed(namespaces),
+        name: survey.listed(namespaces),
         detail: reason,
         children: [],
       })),
@@ -120,7 +120,7 @@ async function headStep(survey: Survey, head: TargetName, metadata: ObjectMeta |
 async function contentsOf(survey: Survey, kind: TargetKind, metadata: ObjectMeta): Promise<string | undefined> {
   const object = await survey.peek<DataObject>(resourceOf(kind), metadata);
   const keys = Object.keys({ ...object?.data, ...object?.binaryData });
-  return object && [object.type, listed(keys) || "no keys"].filter(Boolean).join(": ");
+  return object && [object.type, survey.listed(keys) || "no keys"].filter(Boolean).join(": ");
 }
 
 function stepOf({ resource, object: { metadata }, health }: Origin, children: Step[]): Step {

@@ -11,9 +11,12 @@ import {
   valueOf,
   type Link,
 } from "../../features/mirror/annotations.ts";
+import { globs } from "../../features/mirror/flags.ts";
 import { nameTaken, orderFor, writerFor } from "../../features/mirror/order.ts";
 import { allows, isAutoSource, rulesOf, wants, type Place } from "../../features/mirror/rules.ts";
 import { keyOf, NAMESPACES, type KubeObject, type ObjectMeta } from "../../kube/objects.ts";
+import { matchesLabels, parseSelector } from "../../kube/selector.ts";
+import { servedNamespaces } from "../../operator/flags.ts";
 import { circumstancesOf, readTarget } from "./circumstances.ts";
 import { failed, healthOfPlan, pausedAt, pending, READY, type Health } from "./health.ts";
 import type { Listing, Survey } from "./survey.ts";
@@ -26,10 +29,25 @@ export interface Mirror {
   existing: ObjectMeta | undefined;
 }
 
+/** What the operator's flags keep it from mirroring. */
+function limitsOf(survey: Survey) {
+  const flags = survey.flagsOf("mirror");
+  const served = servedNamespaces(flags, survey.operatorNamespace);
+  const isExcluded = globs(flags.mirrorExcludeNamespaces);
+  const maySource = globs(flags.mirrorSourceNamespaces.length > 0 ? flags.mirrorSourceNamespaces : ["*"]);
+  const serves = (namespace = "") => !isExcluded(namespace) && (served?.includes(namespace) ?? true);
+  return {
+    serves,
+    barsSourcesIn: (namespace = "") => !serves(namespace) || !maySource(namespace),
+    selects: ({ labels }: ObjectMeta) => matchesLabels(parseSelector(flags.labelSelector) ?? [], labels),
+  };
+}
+
 /** The mirrors of one kind, judged by the operator's own rules and `plan`. */
 export class Mirrors {
   readonly all: Mirror[];
   readonly #bodies = new Map<string, Promise<Target | undefined>>();
+  readonly #limits: ReturnType<typeof limitsOf>;
 
   static async of(survey: Survey, kind: TargetKind): Promise<Mirrors> {
     const [objects, namespaces] = await Promise.all([survey.list(resourceOf(kind)), survey.list(NAMESPACES)]);
@@ -42,9 +60,10 @@ export class Mirrors {
     readonly objects: Listing<KubeObject>,
     private readonly namespaces: Listing<KubeObject>,
   ) {
+    this.#limits = limitsOf(survey);
     const everything = objects.items.map(({ metadata }) => metadata);
     const existing = everything
-      .filter((metadata) => valueOf(metadata, REFLECTS))
+      .filter((metadata) => valueOf(metadata, REFLECTS) && this.#limits.serves(metadata.namespace))
       .map((metadata) => ({
         target: { kind, namespace: metadata.namespace ?? "", name: metadata.name },
         link: linkOf(metadata),
@@ -62,9 +81,9 @@ export class Mirrors {
       const unasked = `it is allowed, but nothing there is annotated reflects: ${keyOf(source)}.`;
       const why = place.metadata?.deletionTimestamp
         ? "the namespace is being deleted."
-        : answer.is === "yes"
-          ? unasked
-          : answer.why;
+        : answer.is !== "yes"
+          ? answer.why
+          : (this.#whyLeftOut(source, place) ?? unasked);
       const reason = why.replace(`namespace "${place.name}"`, "the namespace").replace(" Add it there.", "");
       groups.set(reason, [...(groups.get(reason) ?? []), place.name]);
     }
@@ -84,6 +103,10 @@ export class Mirrors {
       reason: "Forbidden",
       message: `you may not read its source, ${keyOf(link.source)}.`,
     };
+    if (this.#limits.barsSourcesIn(link.source.namespace)) {
+      const message = `the operator's flags allow no source in namespace "${link.source.namespace}".`;
+      return failed({ reason: "SourceNotAllowed", message });
+    }
     if (!this.objects.covers(link.source.namespace)) return unknown;
     const source = this.objects.get(link.source)?.metadata;
     const place = { name: target.namespace, metadata: this.namespaces.get({ name: target.namespace })?.metadata };
@@ -96,7 +119,7 @@ export class Mirrors {
         message: `its source, ${keyOf(link.source)}, does not exist. Create it.`,
       });
     if (answer.is !== "yes") return failed({ reason: "SourceNotAllowed", message: answer.why });
-    if (this.kind === "Secret" && circumstancesOf(this.survey, "", undefined).guard.isKeyMaterial(source)) {
+    if (this.kind === "Secret" && circumstancesOf(this.survey, "mirror", "", undefined).guard.isKeyMaterial(source)) {
       return failed({ reason: "KeyMaterial", message: `its source is key material, which is never mirrored.` });
     }
     if (existing && keyOf(linkOf(existing)?.source ?? existing) !== keyOf(source)) return failed(nameTaken(target));
@@ -113,8 +136,9 @@ export class Mirrors {
     if (!body || (!live && this.objects.get(target))) return undefined;
     const writer = writerFor(target);
     const wrongType: (string | undefined)[] = [];
-    // The operator's --mirror-allow-labels shows in what it has written.
-    const allowLabels = readRecord(live?.metadata).get(writer)?.labels !== undefined;
+    // Where the operator's flags are not known, --mirror-allow-labels shows in what it has written.
+    const allowLabels =
+      this.survey.flagsOf("mirror").mirrorAllowLabels || readRecord(live?.metadata).get(writer)?.labels !== undefined;
     const order = orderFor({
       target,
       link,
@@ -124,9 +148,20 @@ export class Mirrors {
       onType: (obstacle) => wrongType.push(obstacle),
     });
     const noKey = { get: () => Promise.reject(new Error("a mirror is not signed")) };
-    const { plan } = await decide({ ...order, writer }, live, circumstancesOf(this.survey, writer, live), noKey);
+    const { plan } = await decide(
+      { ...order, writer },
+      live,
+      circumstancesOf(this.survey, "mirror", writer, live),
+      noKey,
+    );
     const [message] = wrongType;
     return plan.action === "nothing" && message ? { state: "Ready", reason: "WrongType", message } : healthOfPlan(plan);
+  }
+
+  #whyLeftOut(source: ObjectMeta, place: Place): string | undefined {
+    const { serves, barsSourcesIn, selects } = this.#limits;
+    if (barsSourcesIn(source.namespace) || !selects(source)) return "the source is left out by the operator's flags.";
+    return serves(place.name) ? undefined : "the namespace is left out by the operator's flags.";
   }
 
   #places(): Place[] {
@@ -140,6 +175,7 @@ export class Mirrors {
       if (
         place.metadata?.deletionTimestamp ||
         !this.objects.covers(place.name) ||
+        this.#whyLeftOut(source, place) ||
         wants(rulesOf(source), place).is !== "yes"
       )
         return [];

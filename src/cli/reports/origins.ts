@@ -96,7 +96,7 @@ export async function foresee(survey: Survey, origin: Origin): Promise<Health> {
       target,
       { writer, origin, claim: claimFor(origin, spec, live), content },
       live,
-      circumstancesOf(survey, writer, live),
+      circumstancesOf(survey, "sealed", writer, live),
     );
     return decision.action === "nothing" ? health : healthOfPlan(decision);
   } catch (error) {

@@ -15,13 +15,7 @@ import type { Origin } from "./origins.ts";
 import type { Survey } from "./survey.ts";
 import type { Step } from "./tree.ts";
 
-const LISTED_NAMES = 8;
 const NOT_FOUND = failed({ reason: "NotFound", message: "it does not exist. Create it, or correct the name." });
-
-/** Names for a line of text, cut short when they are many. */
-export const listed = (names: string[]): string =>
-  names.slice(0, LISTED_NAMES).join(", ") +
-  (names.length > LISTED_NAMES ? ` and ${names.length - LISTED_NAMES} more` : "");
 
 function group(pairs: (readonly [string, string])[]): Map<string, string[]> {
   const groups = new Map<string, string[]>();
@@ -74,7 +68,7 @@ async function sealingKeysOf(
     return {
       kind: "Sealing key",
       name: fingerprint ? `${fingerprint}…` : "(no hint)",
-      detail: `${age}seals ${listed(values)}`,
+      detail: `${age}seals ${survey.listed(values)}`,
       children: [next],
     };
   });
@@ -122,7 +116,7 @@ export async function destinationsOf(survey: Survey, { metadata, spec }: Reporti
     secretStoreRefs.map(async ({ kind, name }) =>
       name
         ? storeStep(survey, { kind, name }, metadata.namespace, paths)
-        : { kind, name: "(by label)", detail: listed(paths), children: [] },
+        : { kind, name: "(by label)", detail: survey.listed(paths), children: [] },
     ),
   );
 }
@@ -145,6 +139,6 @@ async function storeStep(
   return {
     ...step,
     ...(store ? healthOf(store) : absent),
-    detail: [provider, listed(paths)].filter(Boolean).join(": "),
+    detail: [provider, survey.listed(paths)].filter(Boolean).join(": "),
   };
 }

@@ -10,6 +10,8 @@ import {
   type ObjectName,
   type Resource,
 } from "../../kube/objects.ts";
+import { operatorsIn, runs } from "../installed.ts";
+import { readOptions, type AllOptions } from "../run.ts";
 import { warn } from "../terminal.ts";
 
 export interface Listing<T> {
@@ -19,16 +21,38 @@ export interface Listing<T> {
   covers(namespace: string): boolean;
 }
 
+const LISTED_NAMES = 8;
+
 /** A look at the cluster with the user's own rights. Each list is read once, and what may not be read is said. */
 export class Survey {
   readonly #listings = new Map<string, Promise<Listing<KubeObject>>>();
+  readonly #defaults = readOptions([]);
 
   /** @param home the namespace to settle for when a list of all of them is forbidden. */
-  constructor(
+  static async open(client: Client, home: string, flags: { controllerNamespace: string; output: string }) {
+    const operators = await operatorsIn(client, flags.controllerNamespace);
+    return new Survey(client, home, flags.controllerNamespace, operators, flags.output === "json");
+  }
+
+  private constructor(
     readonly client: Client,
     readonly home: string,
     readonly operatorNamespace: string,
+    private readonly operators: AllOptions[],
+    private readonly wholeLists: boolean,
   ) {}
+
+  /** The flags of the operator that runs a feature. Where none or several are known to, the defaults. */
+  flagsOf(feature: "sealed" | "encrypted" | "mirror"): AllOptions {
+    const [only, other] = this.operators.filter((operator) => runs(operator, feature));
+    return only && !other ? only : this.#defaults;
+  }
+
+  /** Names for a line of text, cut short when they are many and a person will read them. */
+  listed(names: string[]): string {
+    if (this.wholeLists || names.length <= LISTED_NAMES) return names.join(", ");
+    return `${names.slice(0, LISTED_NAMES).join(", ")} and ${names.length - LISTED_NAMES} more`;
+  }
 
   /** Secrets, ConfigMaps and Namespaces come as metadata alone. A kind with no CRD has no objects. */
   list<T extends KubeObject = KubeObject>(resource: Resource, namespace?: string): Promise<Listing<T>> {

@@ -5,21 +5,13 @@ import { ciphertextsOf, readSpec, SEALED_SECRETS, type SealedSecret } from "../.
 import { unseal, type Key } from "../../features/sealed/unseal.ts";
 import type { Client } from "../../kube/client.ts";
 import { SECRETS, type DataObject } from "../../kube/objects.ts";
-import type { OperatorFlags } from "./flags.ts";
-
-export interface KeyFlags extends OperatorFlags {
-  keyNamespace?: string | undefined;
-  keyPrefix: string;
-}
-
-export const keyNamespaceOf = (flags: KeyFlags): string => flags.keyNamespace || flags.controllerNamespace;
+import type { KeyPlace } from "./key-place.ts";
 
 /** The key Secrets, retired and unreadable ones included, oldest first. */
-export async function listKeys(client: Client, flags: KeyFlags) {
-  const namespace = keyNamespaceOf(flags);
+export async function listKeys(client: Client, { namespace, prefix }: KeyPlace) {
   const [labelled, legacy] = await Promise.all([
     client.list<DataObject>(SECRETS, { namespace, labelSelector: SEALING_KEY_LABEL }),
-    client.get<DataObject>(SECRETS, { namespace, name: flags.keyPrefix }),
+    client.get<DataObject>(SECRETS, { namespace, name: prefix }),
   ]);
   const secrets = new Map([...labelled, ...(legacy ? [legacy] : [])].map((secret) => [secret.metadata.name, secret]));
   return [...secrets.values()]
@@ -28,7 +20,7 @@ export async function listKeys(client: Client, flags: KeyFlags) {
       const read = readKeySecret(secret);
       const [key, fault] = typeof read === "string" ? [undefined, read] : [read, undefined];
       const created = key?.notBefore ?? Date.parse(secret.metadata.creationTimestamp ?? "");
-      return { secret, key, fault, created, active: isActive(secret.metadata, flags.keyPrefix) };
+      return { secret, key, fault, created, active: isActive(secret.metadata, prefix) };
     })
     .sort(
       (a, b) =>
@@ -37,10 +29,10 @@ export async function listKeys(client: Client, flags: KeyFlags) {
 }
 
 /** As `listKeys`, where finding none means that the user is looking in the wrong place. */
-export async function requireKeys(client: Client, flags: KeyFlags): ReturnType<typeof listKeys> {
-  const keys = await listKeys(client, flags);
+export async function requireKeys(client: Client, place: KeyPlace): ReturnType<typeof listKeys> {
+  const keys = await listKeys(client, place);
   if (keys.length > 0) return keys;
-  throw new Error(`namespace "${keyNamespaceOf(flags)}" has no sealing keys. Say where they are with --key-namespace`);
+  throw new Error(`namespace "${place.namespace}" has no sealing keys. Say where they are with --key-namespace`);
 }
 
 /** How many of the cluster's values each key opens, by fingerprint; under undefined, those that none opens. */

@@ -18,6 +18,11 @@ export const controllerNamespaceOption = (): EnvOption =>
     .default("kube-system")
     .argParser((value: string, earlier: string) => value || earlier);
 
+export const operatorLinkOptions = (): EnvOption[] => [
+  new EnvOption("--controller-name <name>", "the operator's Service, if it has neither usual name"),
+  new EnvOption("--controller-url <url>", "reach the operator here, not through the API server"),
+];
+
 export const identityOption = (): EnvOption =>
   new EnvOption("--identity <file>", "the age identity that opens an encrypted backup");
 
@@ -30,8 +35,7 @@ export function addCertificateFlags(command: Command): Command {
     new EnvOption("--cert <file|url>", "the certificate to seal with; by default the cluster's"),
     new EnvOption("--fingerprint <SHA256:…>", "refuse any key but this one"),
     controllerNamespaceOption(),
-    new EnvOption("--controller-name <name>", "the operator's Service, if it has neither usual name"),
-    new EnvOption("--controller-url <url>", "reach the operator here, not through the API server"),
+    ...operatorLinkOptions(),
   ];
   for (const option of options) command.addOption(option.helpGroup("Certificate:"));
   return addConnectionFlags(command);
