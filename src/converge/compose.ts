@@ -1,6 +1,7 @@
 import { apiVersionOf, type OwnerReference } from "../kube/objects.ts";
 import type { Desired } from "./desired.ts";
 import { heldBy } from "./managed-fields.ts";
+import { sparingDeployers } from "./metadata.ts";
 import { entryFor, readRecord, RECORD, writeRecord, type Entry } from "./record.ts";
 import { isOurs, refersTo, type Circumstances, type Intent } from "./refusals.ts";
 import type { Target, TargetName } from "./target.ts";
@@ -11,7 +12,7 @@ type Held = Pick<Entry, "keys" | "labels" | "annotations">;
 export function heldBefore(intent: Intent, live: Target, now: Circumstances): Held {
   const { writer, claim } = intent;
   const entry = readRecord(live.metadata).get(writer);
-  if (entry) return entry;
+  if (entry) return sparingDeployers(entry, live.metadata, claim.fieldManager);
   const inherited = claim.fieldManager === undefined ? undefined : heldBy(live.metadata, claim.fieldManager);
   if (claim.hold === "merge") return inherited ?? {};
   const keys = [...live.data.keys()];

@@ -34,6 +34,11 @@ export interface Claim {
   removeForeignKeys?: boolean;
   /** On adoption, removes the labels and annotations that the target came with, except these annotations. */
   resetMetadataExcept?: readonly string[];
+  /**
+   * The content's labels and annotations are copied from the origin, and were not named for the target. Unless the
+   * target is owned, it then gets none of the marks by which a deployer would take it for its own and prune it.
+   */
+  copiesMetadata?: boolean;
   /** The field manager of our writes. On a target without our record, what it holds already counts as ours. */
   fieldManager?: string;
 }

@@ -21,6 +21,8 @@ export interface Feature<F extends Flags = Flags> {
   definitions(): Promise<Definition[]>;
   /** Recognises the feature's keys. It applies even while the feature is switched off. */
   protects?(options: Values<F>, operatorNamespace: string): KeyRule;
+  /** Tells the guard of keys that only the cluster's objects name. It too is called while the feature is switched off. */
+  watchKeys?(runtime: Runtime): Promise<void>;
   /** Declares watches, controllers and routes. Nothing runs until every feature has been set up. */
   setUp(runtime: Runtime, options: Values<F>): Promise<void>;
 }

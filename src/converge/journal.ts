@@ -3,12 +3,12 @@ import { gunzipSync, gzipSync } from "node:zlib";
 import type { Client } from "../kube/client.ts";
 import { ApiError, hasStatus } from "../kube/errors.ts";
 import type { Log } from "../kube/log.ts";
-import { SECRETS, type DataObject, type ManagedFieldsEntry } from "../kube/objects.ts";
+import { SECRETS, type DataObject, type ManagedFieldsEntry, type ObjectMeta } from "../kube/objects.ts";
 import { JOURNAL_LABEL, JOURNAL_PREFIX, KEY_MATERIAL } from "./guard.ts";
 import { restoreManagers, survivingManagers } from "./managed-fields.ts";
 import { Problem } from "./problem.ts";
 import { RECORD } from "./record.ts";
-import { describe, encodeTarget, nameOf, resourceOf, type Target, type TargetName } from "./target.ts";
+import { decodeTarget, describe, encodeTarget, nameOf, resourceOf, type Target, type TargetName } from "./target.ts";
 
 /** All that is needed to finish a recreation. It is stored, so a change to it needs a new `v`. */
 interface Page {
@@ -34,6 +34,7 @@ export class Journal {
     private readonly client: Client,
     private readonly log: Log,
     private readonly home: { namespace: string; install: string },
+    private readonly isStillWanted: (replacement: Target) => Promise<boolean>,
   ) {}
 
   /** Resolves with the new object. Rejects with 409 if someone else changed the target meanwhile. */
@@ -79,7 +80,13 @@ export class Journal {
       labelSelector,
       metadataOnly: true,
     }))
-      if (!this.#open.has(metadata.name)) this.#open.set(metadata.name, undefined);
+      this.notice(metadata);
+  }
+
+  /** Takes up this Secret if it is a journal. A former leader that was frozen can still write one when it thaws. */
+  notice({ namespace, name, labels }: ObjectMeta): void {
+    const isJournal = namespace === this.home.namespace && labels?.[JOURNAL_LABEL] === this.home.install;
+    if (isJournal && !this.#open.has(name)) this.#open.set(name, undefined);
   }
 
   /** Tries each open journal once. A placeholder that is gone has no object left to ask for it. */
@@ -98,7 +105,12 @@ export class Journal {
       const journal = await this.client.get<DataObject>(SECRETS, { namespace: this.home.namespace, name });
       if (!journal) return;
       const page = readPage(journal);
-      await this.#finish(journal, page, await this.client.get(resourceOf(page.target.kind), page.target));
+      const { target, old, next } = page;
+      const current = await this.client.get(resourceOf(target.kind), target);
+      const unreplaced = !current || current.metadata.uid === old.uid;
+      if (unreplaced && !(await this.isStillWanted(decodeTarget(target.kind, next))))
+        await this.client.delete(SECRETS, journal);
+      else await this.#finish(journal, page, current);
     });
   }
 

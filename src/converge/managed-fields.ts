@@ -16,6 +16,12 @@ export function heldBy(metadata: ObjectMeta, manager: string) {
   };
 }
 
+/** The field managers that hold one label or annotation. */
+export const managersOf = ({ managedFields = [] }: ObjectMeta, field: "labels" | "annotations", name: string) =>
+  managedFields
+    .filter(({ fieldsV1 }) => fieldsV1?.["f:metadata"]?.[`f:${field}`]?.[`f:${name}`])
+    .map(({ manager = "" }) => manager);
+
 /** The field manager other than ours that wrote last. */
 export function lastOtherManager(metadata: ObjectMeta | undefined, ours: string): string | undefined {
   const others = (metadata?.managedFields ?? []).filter((entry) => entry.manager !== ours);

@@ -1,5 +1,6 @@
 import { heldBefore } from "./compose.ts";
 import type { Claim, Content, Desired, Origin, RecreatePolicy } from "./desired.ts";
+import { withoutTrackingMarks, yieldingTo } from "./metadata.ts";
 import { plan, planDeletion, type Plan } from "./plan.ts";
 import { Problem } from "./problem.ts";
 import { contentOf, readRecord, signContent, signInputs, withoutReserved } from "./record.ts";
@@ -81,7 +82,8 @@ export async function decide(
   if (resolved === "delete")
     return { plan: planDeletion({ ...intent, claim: { ...claim, adopt: false } }, live, now), claim };
 
-  const content = withoutReserved(resolved);
+  const safe = claim.copiesMetadata && !claim.own ? withoutTrackingMarks(resolved) : resolved;
+  const content = yieldingTo(now.rivals, withoutReserved(safe), live);
   const key = signer(content.signedWith ?? []);
   if (!key && order.signer !== "unsigned")
     throw new Problem("KeyRetired", "a key was retired while it was in use. This is tried again.");

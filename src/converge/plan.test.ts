@@ -159,3 +159,45 @@ test("a record saves the work only for the same inputs, content, place and key",
   expect(await resolves({ ...live, data: bytes({ a: "2" }) })).toBe(true);
   expect(await resolves({ ...live, metadata: { ...live.metadata, labels: {} } })).toBe(true);
 });
+
+const installKey = { get: async () => Buffer.from("key") };
+const orderOf = (name, claim, content, inputs = "1") => ({
+  ...desire(content, claim, name),
+  target,
+  claim: () => claim,
+  inputs,
+  resolve: async () => content,
+});
+
+test("writers that merge and disagree on labels or annotations are not refused, and come to rest", async () => {
+  const metadata = fc.record({ labels: strings, annotations: strings });
+  await fc.assert(
+    fc.asyncProperty(fc.array(fc.tuple(fc.constantFrom("one", "two"), metadata), { minLength: 2 }), async (edits) => {
+      const orders = new Map();
+      let live = secret({});
+      const step = async (order) => {
+        const { plan } = await decide(order, live, withRivals(live, order.writer), installKey);
+        expect(plan.action).not.toBe("refuse");
+        if (plan.action !== "nothing") live = stored(plan);
+        return plan.action;
+      };
+      for (const [index, [name, wanted]] of edits.entries()) {
+        orders.set(name, orderOf(name, MERGE, { data: bytes({ [name]: "1" }), ...wanted }, String(index)));
+        await step(orders.get(name));
+        for (const order of orders.values()) expect(await step(order)).toBe("nothing");
+      }
+    }),
+    { ...SEEDED, numRuns: 100 },
+  );
+});
+
+test("tracking marks that were copied earlier are removed without a fetch, unless the target's deployer set them too", async () => {
+  const labels = { "app.kubernetes.io/instance": "a", "app.kubernetes.io/managed-by": "Helm", team: "a" };
+  const before = orderOf("db", MERGE, { data: bytes({ a: "1" }), labels });
+  const live = stored((await decide(before, undefined, now, installKey)).plan);
+  const fieldsV1 = { "f:metadata": { "f:labels": { "f:app.kubernetes.io/managed-by": {} } } };
+  live.metadata.managedFields = [{ manager: "helm", fieldsV1 }];
+  const after = { ...before, claim: () => ({ ...MERGE, copiesMetadata: true }), resolve: () => expect.unreachable() };
+  const { plan } = await decide(after, live, now, installKey);
+  expect(plan.next.metadata.labels).toEqual({ "app.kubernetes.io/managed-by": "Helm", team: "a" });
+});

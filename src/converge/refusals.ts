@@ -111,16 +111,10 @@ const mintsACredential: ContentCheck = (_desired, next, _live, { guard }) =>
       )
     : undefined;
 
-const overlapsARival: ContentCheck = ({ content }, next, live, { rivals }) => {
+const overlapsARival: ContentCheck = ({ content }, next, _live, { rivals }) => {
   for (const [rival, entry] of rivals) {
-    const differs = (field: "labels" | "annotations") => (name: string) =>
-      Object.hasOwn(content[field] ?? {}, name) && content[field]?.[name] !== live?.metadata[field]?.[name];
     const typeDiffers = entry.type !== undefined && content.type !== undefined && entry.type !== content.type;
-    const shared =
-      entry.keys?.find((key) => content.data.has(key)) ??
-      entry.labels?.find(differs("labels")) ??
-      entry.annotations?.find(differs("annotations")) ??
-      (typeDiffers ? "type" : undefined);
+    const shared = entry.keys?.find((key) => content.data.has(key)) ?? (typeDiffers ? "type" : undefined);
     if (shared !== undefined)
       return new Problem(
         "HeldByAnother",

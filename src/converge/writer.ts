@@ -2,6 +2,7 @@ import { hash } from "node:crypto";
 import type { Cache } from "../kube/cache.ts";
 import { FIELD_MANAGER, type Client } from "../kube/client.ts";
 import { ApiError, hasStatus } from "../kube/errors.ts";
+import type { Events } from "../kube/events.ts";
 import type { DataObject, KubeObject } from "../kube/objects.ts";
 import type { Job } from "./controller.ts";
 import { Damper } from "./damper.ts";
@@ -19,6 +20,7 @@ import {
   decodeTarget,
   describe,
   encodeTarget,
+  nameOf,
   resourceOf,
   type Target,
   type TargetKind,
@@ -41,6 +43,7 @@ export interface WriterOptions {
   /** Metadata of the targets that are watched. */
   caches: (kind: TargetKind) => Cache | undefined;
   topics: Topics;
+  events: Events;
   guard: Guard;
   journal: Journal;
   installKey: InstallKey;
@@ -111,6 +114,7 @@ export class Writer {
       if (live && "next" in plan && (await this.#adoptsForTheDeparted(origin, live, plan.next)))
         return { action: "nothing", exists: true, note: content?.note };
       const result = await this.#apply(plan, live, fieldManager);
+      if (live && "next" in plan) this.#warnOfRemovedKeys(origin, writer, live, plan.next);
       if (repairing && "next" in plan) this.#damper.count(topic);
       if (result && "next" in plan)
         job.caused(topic, () => cache?.get(target)?.metadata.resourceVersion === result.metadata.resourceVersion);
@@ -162,6 +166,15 @@ export class Writer {
     await this.options.journal.settle(target);
   }
 
+  /** Whether the replacement that a journal holds should still be made. Keys that others put there exist nowhere else. */
+  async isStillWanted(replacement: Target): Promise<boolean> {
+    const writers = readRecord(replacement.metadata);
+    const ours = new Set([...writers.values()].flatMap(({ keys = [] }) => keys));
+    if ([...replacement.data.keys()].some((key) => !ours.has(key))) return true;
+    for (const writer of writers.keys()) if (await this.#wants(writer, replacement)) return true;
+    return false;
+  }
+
   /** The name of a CRD of ours that is being deleted. While there is one, features delete nothing either. */
   vanishingCrd(): string | undefined {
     return this.options.vanishingCrd();
@@ -182,6 +195,11 @@ export class Writer {
     }
   }
 
+  async #wants(writer: string, target: Target): Promise<boolean> {
+    const [kind = "", name = ""] = writer.split("/");
+    return (await this.#liveness.get(kind)?.(name, target)) ?? true;
+  }
+
   async #read(target: TargetName): Promise<Target | undefined> {
     await this.options.journal.settle(target);
     const object = await this.options.client.get<DataObject>(resourceOf(target.kind), target);
@@ -195,7 +213,7 @@ export class Writer {
       if (other === writer || !live) continue;
       const [kind = "", name = ""] = other.split("/");
       job.dependsOn(objectTopic(kind, { namespace: live.metadata.namespace, name }));
-      if ((await this.#liveness.get(kind)?.(name, live)) ?? true) rivals.set(other, entry);
+      if (await this.#wants(other, live)) rivals.set(other, entry);
     }
     return { guard, recreate, rivals, known, vanishingCrd: vanishingCrd() };
   }
@@ -209,6 +227,17 @@ export class Writer {
     if (isOwned(live) || !isOwned(next)) return false;
     const current = (await this.options.client.get(resource, object.metadata))?.metadata;
     return current?.uid !== object.metadata.uid || current?.deletionTimestamp !== undefined;
+  }
+
+  /** Names the keys that a write removed although this writer had not put them there, as when it adopts a Secret. */
+  #warnOfRemovedKeys(origin: Origin, writer: string, live: Target, next: Target): void {
+    const ours = new Set(readRecord(live.metadata).get(writer)?.keys);
+    const removed = [...live.data.keys()].filter((key) => !next.data.has(key) && !ours.has(key));
+    if (removed.length === 0) return;
+    // A mirror's origin is in another namespace, whose users have no business with these names.
+    const { resource, object } = origin.resource.group ? origin : { resource: resourceOf(live.kind), object: live };
+    const message = `removed keys from ${describe(nameOf(live))} that ${writer} does not declare: ${removed.join(", ")}`;
+    this.options.events.warning(resource, object, "KeysRemoved", message);
   }
 
   #damp(job: Job, target: TargetName, live: Target | undefined, ours: string): void {

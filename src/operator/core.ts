@@ -49,9 +49,9 @@ export function assembleCore({ client, log, guard, options, namespace, install, 
   const predecessors = new Predecessors(log, events, { leading, serves });
   const watches = new Watches(client, log, topics, scope, (resource, object) => predecessors.inspect(resource, object));
   const { registry, onTurn } = createMetrics({ controllers, leading, watches, predecessors });
-  const journal = new Journal(client, log, { namespace, install });
+  const journal = new Journal(client, log, { namespace, install }, (target) => runtime.writer.isStillWanted(target));
   const installKey = new InstallKey(client, namespace);
-  watches.metadata(SECRETS);
+  watches.metadata(SECRETS).onChange(({ next }) => next && leading() && journal.notice(next.metadata));
 
   const runtime: Runtime = {
     client,
@@ -69,6 +69,7 @@ export function assembleCore({ client, log, guard, options, namespace, install, 
     writer: new Writer({
       client,
       topics,
+      events,
       guard,
       journal,
       installKey,

@@ -64,6 +64,7 @@ export async function runOperator(
   });
 
   const chosen = features.filter(({ name }) => options.features.length === 0 || options.features.includes(name));
+  for (const feature of features) await feature.watchKeys?.(core.runtime);
   for (const feature of chosen) await feature.setUp(core.runtime, options);
   let filled = false;
   core.readiness.unshift(() => (signal.aborted ? "shutting down" : filled ? undefined : "the caches are being filled"));

@@ -27,7 +27,9 @@ export async function serveTerm(core: Core, signal: AbortSignal): Promise<void> 
   signal.addEventListener("abort", () => {
     for (const { queue } of controllers) void queue.pause();
   });
-  while (!over()) {
+  const watchesJournals = runtime.namespaces?.includes(runtime.namespace) ?? true;
+  for (let round = 1; !over(); round++) {
+    if (!watchesJournals && round % 10 === 0) await journal.discover().catch(() => undefined);
     await journal.replayAll();
     await pause(CHORES_MS, signal);
     runtime.writer.tidy();

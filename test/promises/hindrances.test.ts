@@ -1,5 +1,7 @@
 // The promises while one watch is behind the others, or the API server refuses our writes.
+import { gzipSync } from "node:zlib";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { journalOf } from "../faults/rig.ts";
 import { autoSource } from "../mirror/mirroring.ts";
 import { eventually, gone, idle, secretWith, startApiProxy, startCluster, startOperator } from "../support/index.ts";
 import { reportsFailure, reportsSuccess, subjects } from "./subject.ts";
@@ -106,6 +108,38 @@ test.each(subjects.filter(({ kind }) => kind))(
     await cluster.patch("Secret", namespace, "db", { metadata: { labels: { touched: "1" } } });
     await eventually(() => spoilt ?? false);
     await reportsSuccess(cluster, subject, namespace, "db");
+  },
+);
+
+test.each(subjects)(
+  "2. a journal that a former leader left does not bring back a deleted Secret: $name",
+  async (subject) => {
+    const namespace = await settle(subject);
+    const { metadata, ...secret } = await cluster.get("Secret", namespace, "db");
+    const { name, labels, annotations, uid, resourceVersion } = metadata;
+    await (subject.kind
+      ? cluster.delete(subject.kind, namespace, name)
+      : cluster.delete("Secret", `${namespace}-source`, name));
+    await gone(cluster, "Secret", namespace, name);
+    const page = {
+      v: 1,
+      target: { kind: "Secret", namespace, name },
+      old: { uid, resourceVersion },
+      next: { ...secret, metadata: { namespace, name, labels, annotations } },
+      fieldManager: "sealwright",
+      managers: [],
+    };
+    const journal = { namespace: "kube-system", name: journalOf(namespace, name) };
+    const before = await cluster.writes(namespace);
+    await cluster.create({
+      apiVersion: "v1",
+      kind: "Secret",
+      metadata: { ...journal, labels: { "sealwright.dev/journal": "sealwright" } },
+      data: { "journal.json.gz": gzipSync(JSON.stringify(page)).toString("base64") },
+    });
+    await gone(cluster, "Secret", journal.namespace, journal.name);
+    const writes = (await cluster.writes(namespace)).slice(before.length);
+    expect(writes.filter(({ resource, verb }) => resource === "secrets" && verb === "create")).toEqual([]);
   },
 );
 

@@ -1,4 +1,5 @@
 import type { Content } from "../../converge/desired.ts";
+import { withoutTrackingMarks } from "../../converge/metadata.ts";
 import { missingKeys, type Target } from "../../converge/target.ts";
 import { listOf, MIRROR_ANNOTATIONS, MIRROR_KEYS, MIRROR_LABELS, REFLECTOR, valueOf } from "./annotations.ts";
 
@@ -9,17 +10,12 @@ const NEVER_COPIED = [
   "sealedsecrets.bitnami.com/",
   "reconcile.external-secrets.io/",
   "argocd.argoproj.io/",
-  "app.kubernetes.io/instance",
-  "app.kubernetes.io/managed-by",
   "kustomize.toolkit.fluxcd.io/",
   "helm.toolkit.fluxcd.io/",
   "fluxcd.io/",
   "helm.sh/",
   "meta.helm.sh/",
   "kapp.k14s.io/",
-  "objectset.rio.cattle.io/",
-  "applyset.kubernetes.io/",
-  "kubectl.kubernetes.io/last-applied-configuration",
   "kubernetes.io/service-account.",
 ];
 
@@ -45,11 +41,11 @@ export function copyOf({ metadata, data: all, binaryKeys, type }: Target, allowL
   const isShared =
     metadata.annotations?.[MIRROR_KEYS] === undefined ? () => true : listed(valueOf(metadata, MIRROR_KEYS));
   const data = new Map([...all].filter(([key]) => isShared(key)));
-  return {
+  return withoutTrackingMarks({
     data,
     binaryKeys,
     type: missingKeys(type, data).length > 0 ? "Opaque" : type,
     labels: allowLabels ? pick(metadata.labels, MIRROR_LABELS) : {},
     annotations: pick(metadata.annotations, MIRROR_ANNOTATIONS),
-  };
+  });
 }

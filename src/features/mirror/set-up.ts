@@ -16,7 +16,14 @@ const isSource = (object: KubeObject | undefined): boolean => isTrue(object?.met
 
 export function setUp(runtime: Runtime, options: Options): void {
   const territory = new Territory(runtime, options);
-  runtime.writer.register(MIRROR_WRITER, (_name, live) => linkOf(live.metadata) !== undefined);
+  runtime.writer.register(MIRROR_WRITER, (_name, { kind, metadata }) => {
+    const link = linkOf(metadata);
+    if (!link?.automatic) return link !== undefined;
+    // One that still exists is ours until we have deleted it.
+    const cache = runtime.metadata(resourceOf(kind));
+    const [source, place] = [cache.get(link.source)?.metadata, territory.place(metadata.namespace)];
+    return metadata.uid !== undefined || (!!source && !!place && wants(rulesOf(source), place).is !== "no");
+  });
   for (const kind of ["Secret", "ConfigMap"] as const) mirrorKind(runtime, kind, territory, options);
 }
 
