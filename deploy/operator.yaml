@@ -42,6 +42,10 @@ rules:
   - apiGroups: [""]
     resources: [events]
     verbs: [get, create, patch]
+  # The Secrets that these name are key material, which is guarded whichever features run.
+  - apiGroups: [k8s.amaiz.com]
+    resources: [secretencryptionconfigs]
+    verbs: [list, watch]
   - apiGroups: [bitnami.com]
     resources: [sealedsecrets]
     verbs: [get, list, watch]

@@ -15,6 +15,11 @@ export interface Definition {
   schema: z.ZodType;
   /** Served beside `resource.version` with the same schema, which needs no conversion. */
   otherVersions?: readonly string[];
+  /**
+   * The status of an object that no controller has judged yet. Flux takes an object with no status for healthy. It must
+   * be something that the replaced tool's controller overwrites too, since that may be the one that serves the object.
+   */
+  initialStatus?: object;
   shortNames?: readonly string[];
   categories?: readonly string[];
   columns?: readonly PrinterColumn[];
@@ -50,10 +55,12 @@ function structural(schema: Schema): Schema {
 }
 
 /** The CustomResourceDefinition of a declared resource. */
-export function crdOf({ resource, schema, otherVersions = [], shortNames, categories, columns }: Definition) {
+export function crdOf(definition: Definition) {
+  const { resource, schema, initialStatus, otherVersions = [], shortNames, categories, columns } = definition;
   const body = structural(
     z.toJSONSchema(schema, { target: "openapi-3.0", io: "input", unrepresentable: "any" }) as Schema,
   );
+  if (body.properties?.status) body.properties.status.default = initialStatus;
   const envelope = { apiVersion: { type: "string" }, kind: { type: "string" }, metadata: { type: "object" } };
   const { group, kind, plural } = resource;
   return {

@@ -5,6 +5,7 @@ import {
   eventually,
   gone,
   idle,
+  isHealthyToFlux,
   metric,
   secretWith,
   startCluster,
@@ -265,6 +266,32 @@ describe.each(["ours", ...(process.env.UPSTREAM_CRDS ? ["upstream"] : [])])("on 
     ({ kind }) => kind,
   );
 
+  promise(
+    "3. adopting a Secret names the keys that it removes",
+    async (it, { optIn }) => {
+      await it.plant({ annotations: optIn === "always" ? {} : optIn });
+      await it.settle();
+      await eventually(async () =>
+        expect(await cluster.events(it.namespace, "db")).toContainEqual(
+          expect.objectContaining({
+            type: "Warning",
+            reason: "KeysRemoved",
+            message: expect.stringMatching(/: theirs$/),
+          }),
+        ),
+      );
+    },
+    ({ kind }) => kind,
+  );
+
+  promise("2. a Secret without an owner gets no deployer's marks from the object that it comes from", async (it) => {
+    const annotations = { "argocd.argoproj.io/tracking-id": "shop", "sealwright.dev/mirror-annotations": "*" };
+    const { metadata } = await it.settle({ values: { a: "1" }, annotations });
+    expect(metadata.ownerReferences !== undefined || !("argocd.argoproj.io/tracking-id" in metadata.annotations)).toBe(
+      true,
+    );
+  });
+
   promise("no credential is minted", async (it) => {
     await it.declare({ values: { "token-secret": MARKER }, type: "bootstrap.kubernetes.io/token" });
     await it.fails(/--allow-token-secrets/);
@@ -317,6 +344,18 @@ describe.each(["ours", ...(process.env.UPSTREAM_CRDS ? ["upstream"] : [])])("on 
     expect(await writesTo()).toEqual(before);
     expect(await metric(operator, "sealwright_objects", 'state="ready"')).toBeGreaterThan(stages.length);
     for (const it of stages) expect(textOf(await it.read())).toEqual({ a: "1" });
+  });
+
+  test.runIf(crds === "ours")("6. an object that no controller has seen is not healthy to Flux", async () => {
+    const owned = subjects.filter(({ kind }) => kind);
+    const stages = await Promise.all(owned.map(stage));
+    await operator.stop();
+    try {
+      for (const it of stages) expect(isHealthyToFlux(await it.declare({ values: { a: "1" } }))).toBe(false);
+    } finally {
+      await operator.restart();
+    }
+    for (const it of stages) expect(isHealthyToFlux(await it.succeeds())).toBe(true);
   });
 
   test("8. the value sent through all these failures is in no log, Event, status, annotation or metric", async () => {

@@ -166,11 +166,27 @@ test("--skip-recreate holds with --update-status=false too", async () => {
   const certificate = await certificateOf(operator);
   await cluster.apply(sealedSecret(certificate, namespace, "db", { a: "1" }));
   await secretWith(cluster, namespace, "db", { a: "1" });
+  // The CRD's default is cleared, or Flux would wait for a status that never comes.
+  await eventually(async () => expect((await cluster.get("SealedSecret", namespace, "db")).status).toEqual({}));
   await cluster.delete("Secret", namespace, "db");
   await eventually(() => operator.logs().includes("NotRecreated"));
   await gone(cluster, "Secret", namespace, "db");
   await cluster.apply(sealedSecret(certificate, namespace, "db", { a: "2" }));
   await secretWith(cluster, namespace, "db", { a: "2" });
+});
+
+test("a patched Secret that was deleted while the operator was down is not made again", async () => {
+  const namespace = await cluster.namespace();
+  const operator = await operatorIn(namespace);
+  const metadata = { namespace, name: "db", annotations: { "sealedsecrets.bitnami.com/patch": "true" } };
+  await cluster.create({ apiVersion: "v1", kind: "Secret", metadata });
+  await cluster.apply(sealedSecret(await certificateOf(operator), namespace, "db", { a: "1" }));
+  await synced(cluster, namespace, "db", "True");
+  await operator.stop();
+  await cluster.delete("Secret", namespace, "db");
+  await operator.restart();
+  await synced(cluster, namespace, "db", "False", /left for its owner/);
+  expect(await cluster.get("Secret", namespace, "db")).toBeUndefined();
 });
 
 test.each([

@@ -150,6 +150,31 @@ describe.each(["ours", ...(process.env.UPSTREAM_CRDS ? ["upstream"] : [])])("on 
     },
   );
 
+  test.concurrent("a patched Secret that its owner deletes is left for that owner to make again", async () => {
+    const namespace = await cluster.namespace();
+    const annotations = { [`${PREFIX}patch`]: "true" };
+    await secret(namespace, { theirs: "t" }, { annotations });
+    await apply(namespace, "db", { a: "1" }, { template: { metadata: { annotations } } });
+    await synced(cluster, namespace, "db", "True");
+    await cluster.delete("Secret", namespace, "db");
+    await synced(cluster, namespace, "db", "False", /left for its owner/);
+    await apply(namespace, "db", { a: "2" }, { template: { metadata: { annotations } } });
+    await synced(cluster, namespace, "db", "False", /left for its owner/);
+    await secret(namespace, { theirs: "again" }, { annotations });
+    const { metadata } = await secretWith(cluster, namespace, "db", { theirs: "again", a: "2" });
+    expect(metadata.ownerReferences).toBeUndefined();
+  });
+
+  test.concurrent("a Secret that comes to say patch without managed loses our owner reference", async () => {
+    const namespace = await cluster.namespace();
+    await apply(namespace, "db", { a: "1" });
+    expect((await secretWith(cluster, namespace, "db", { a: "1" })).metadata.ownerReferences).toHaveLength(1);
+    await cluster.patch("Secret", namespace, "db", { metadata: { annotations: { [`${PREFIX}patch`]: "true" } } });
+    await eventually(async () =>
+      expect((await cluster.get("Secret", namespace, "db")).metadata.ownerReferences).toBeUndefined(),
+    );
+  });
+
   test.concurrent("a template that adds managed to a patched Secret owns it at once, not at a restart", async () => {
     const namespace = await cluster.namespace();
     await secret(namespace, { theirs: "t" }, { annotations: { [`${PREFIX}patch`]: "true" } });

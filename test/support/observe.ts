@@ -17,3 +17,8 @@ export const idle = (operator) =>
     await sleep(400);
     return (await metric(operator, "sealwright_queue_depth")) === 0 && (await turns()) === before;
   });
+
+/** Flux's rule for a custom resource (kstatus): a missing observedGeneration or Ready condition counts as healthy. */
+export const isHealthyToFlux = ({ metadata, status }) =>
+  (status?.observedGeneration ?? metadata.generation) === metadata.generation &&
+  (status?.conditions?.find(({ type }) => type === "Ready")?.status ?? "True") === "True";

@@ -99,6 +99,8 @@ spec:
                       lastTransitionTime:
                         type: string
                         format: date-time
+              default:
+                observedGeneration: -1
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -307,3 +309,5 @@ spec:
                       lastTransitionTime:
                         type: string
                         format: date-time
+              default:
+                observedGeneration: -1

@@ -512,6 +512,12 @@ spec:
                   properties:
                     name:
                       type: string
+              default:
+                conditions:
+                  - type: Ready
+                    status: Unknown
+                    reason: Pending
+                    message: no controller has seen this yet
     - name: v1beta1
       served: true
       storage: false
@@ -1003,6 +1009,12 @@ spec:
                   properties:
                     name:
                       type: string
+              default:
+                conditions:
+                  - type: Ready
+                    status: Unknown
+                    reason: Pending
+                    message: no controller has seen this yet
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -1905,6 +1917,12 @@ spec:
                   type: integer
                 capabilities:
                   type: string
+              default:
+                conditions:
+                  - type: Ready
+                    status: Unknown
+                    reason: Pending
+                    message: no controller has seen this yet
     - name: v1beta1
       served: true
       storage: false
@@ -2785,6 +2803,12 @@ spec:
                   type: integer
                 capabilities:
                   type: string
+              default:
+                conditions:
+                  - type: Ready
+                    status: Unknown
+                    reason: Pending
+                    message: no controller has seen this yet
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -3687,6 +3711,12 @@ spec:
                   type: integer
                 capabilities:
                   type: string
+              default:
+                conditions:
+                  - type: Ready
+                    status: Unknown
+                    reason: Pending
+                    message: no controller has seen this yet
     - name: v1beta1
       served: true
       storage: false
@@ -4567,6 +4597,12 @@ spec:
                   type: integer
                 capabilities:
                   type: string
+              default:
+                conditions:
+                  - type: Ready
+                    status: Unknown
+                    reason: Pending
+                    message: no controller has seen this yet
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -5163,6 +5199,12 @@ spec:
                         type: string
                 externalSecretName:
                   type: string
+              default:
+                conditions:
+                  - type: Ready
+                    status: Unknown
+                    reason: Pending
+                    message: no controller has seen this yet
     - name: v1beta1
       served: true
       storage: false
@@ -5737,6 +5779,12 @@ spec:
                         type: string
                 externalSecretName:
                   type: string
+              default:
+                conditions:
+                  - type: Ready
+                    status: Unknown
+                    reason: Pending
+                    message: no controller has seen this yet
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -6154,6 +6202,12 @@ spec:
                 syncedPushSecrets:
                   type: object
                   x-kubernetes-preserve-unknown-fields: true
+              default:
+                conditions:
+                  - type: Ready
+                    status: Unknown
+                    reason: Pending
+                    message: no controller has seen this yet
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
@@ -6628,6 +6682,12 @@ spec:
                         type: string
                 pushSecretName:
                   type: string
+              default:
+                conditions:
+                  - type: Ready
+                    status: Unknown
+                    reason: Pending
+                    message: no controller has seen this yet
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

@@ -106,7 +106,7 @@ spec:
                   type: integer
                   format: int64
                 conditions:
-                  description: Synced, then Ready. They always agree.
+                  description: Synced, then Ready, which always agree. Patching is there while the Secret is someone else's.
                   type: array
                   items:
                     type: object
@@ -128,3 +128,5 @@ spec:
                       lastTransitionTime:
                         type: string
                         format: date-time
+              default:
+                observedGeneration: -1

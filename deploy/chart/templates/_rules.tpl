@@ -6,6 +6,10 @@
 - apiGroups: [""]
   resources: [events]
   verbs: [get, create, patch]
+# The Secrets that these name are key material, which is guarded whichever features run.
+- apiGroups: [k8s.amaiz.com]
+  resources: [secretencryptionconfigs]
+  verbs: [list, watch]
 {{- if .Values.sealed.enabled }}
 {{- include "sealwright.rules.reconcile" (list "bitnami.com" "sealedsecrets") }}
 {{- end }}

@@ -1,7 +1,6 @@
 import { z } from "zod";
 import type { Claim, Content, Origin } from "../../converge/desired.ts";
 import { Problem } from "../../converge/problem.ts";
-import { refersTo } from "../../converge/refusals.ts";
 import { annotateCommand, decodeTarget, type Target } from "../../converge/target.ts";
 import type { DataObject } from "../../kube/objects.ts";
 import { WHOLE_SECRET, type Spec } from "./schema.ts";
@@ -11,19 +10,29 @@ const MANAGED = `${ANNOTATION_PREFIX}managed`;
 const PATCH = `${ANNOTATION_PREFIX}patch`;
 const SKIP_OWNER = `${ANNOTATION_PREFIX}skip-set-owner-references`;
 
+/** Whether the SealedSecret only adds keys to a Secret that someone else made, and so must never make it itself. */
+export function patchesAnothersSecret(spec: Spec, { metadata }: Target): boolean {
+  const { annotations = {}, managedFields = [] } = metadata;
+  const managed = [annotations, spec.template?.metadata?.annotations].some((map) => map?.[MANAGED] === "true");
+  // Whoever creates a Secret holds its type. Sealed Secrets' field manager is the name of its program.
+  const madeForIt = managedFields.some(
+    ({ manager = "", fieldsV1 }) => fieldsV1?.["f:type"] && /^(sealwright|controller|sealed-secrets.*)$/.test(manager),
+  );
+  const asksToPatch = spec.template?.metadata?.annotations?.[PATCH] === "true";
+  return annotations[PATCH] === "true" && !managed && !(madeForIt && asksToPatch);
+}
+
 /** Only the live Secret's annotations give leave to touch it. The template's are the SealedSecret author's own word. */
 export function claimFor(origin: Origin, spec: Spec, live: Target | undefined): Claim {
   const { namespace = "", name } = origin.object.metadata;
   const fromTemplate = spec.template?.metadata?.annotations ?? {};
   const says = (annotation: string) => (live ? live.metadata.annotations : fromTemplate)?.[annotation] === "true";
-  const ownedAlready =
-    !live || (live.metadata.ownerReferences ?? []).some((owner) => owner.controller && refersTo(owner, origin));
   const skipsOwner = fromTemplate[SKIP_OWNER] === "true";
   // A patch copies the template's annotations, so the next turn would find this one on the Secret.
   const managed = says(MANAGED) || fromTemplate[MANAGED] === "true";
   return {
     hold: says(PATCH) ? "merge" : "sole",
-    own: !skipsOwner && (!says(PATCH) || managed || ownedAlready),
+    own: !skipsOwner && (!says(PATCH) || managed),
     create: true,
     // A Secret that Sealed Secrets made without an owner has nothing but that annotation to show for it.
     adopt: says(MANAGED) || says(PATCH) || (skipsOwner && says(SKIP_OWNER)),

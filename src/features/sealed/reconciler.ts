@@ -6,7 +6,8 @@ import { Problem, problemOf } from "../../converge/problem.ts";
 import { withTimes } from "../../converge/status.ts";
 import type { Outcome } from "../../converge/writer.ts";
 import type { Cache } from "../../kube/cache.ts";
-import { claimFor, contentFor } from "./content.ts";
+import { keyOf } from "../../kube/objects.ts";
+import { claimFor, contentFor, patchesAnothersSecret } from "./content.ts";
 import type { Options } from "./flags.ts";
 import { HINTS } from "./hints.ts";
 import { KEYS_TOPIC, type KeyKeeper } from "./key-keeper.ts";
@@ -16,6 +17,13 @@ import { readSpec, SEALED_SECRETS, type SealedSecret, type Spec } from "./schema
 import { labelOf, unseal, type Unsealed } from "./unseal.ts";
 
 const UNSEAL_REASONS = ["DecryptionFailed", "TemplateError", "InvalidSpec", "NoKeys"];
+
+const PATCHING = {
+  type: "Patching",
+  status: "True",
+  reason: "SecretHasAnotherOwner",
+  message: "keys are added to a Secret that someone else made",
+} as const;
 
 const syncedOf = ({ metadata, status }: SealedSecret) =>
   status?.observedGeneration === metadata.generation
@@ -30,6 +38,8 @@ export class SealedReconciler {
   readonly #unopened = new Map<string, { attempt: string; problem: Problem }>();
   /** The version of each object that has had its Secret, for `--skip-recreate` when no status is kept to say so. */
   readonly #served = new Map<string, string>();
+  /** Whether the Secret was someone else's when it was last seen. The `Patching` condition has it across restarts. */
+  readonly #patching = new Map<string, { uid: string | undefined; is: boolean }>();
 
   constructor(
     private readonly runtime: Runtime,
@@ -44,6 +54,7 @@ export class SealedReconciler {
     if (!object) {
       this.#unopened.delete(job.key);
       this.#served.delete(job.key);
+      this.#patching.delete(job.key);
       return { state: "gone" };
     }
     if (object.metadata.deletionTimestamp) return { state: "skipped", why: "it is being deleted" };
@@ -56,6 +67,9 @@ export class SealedReconciler {
     else if ("did" in outcome && outcome.did)
       this.runtime.events.normal(SEALED_SECRETS, object, "Unsealed", `SealedSecret unsealed: ${outcome.did}`);
     if (this.options.updateStatus) await this.#writeStatus(object, problem);
+    // The CRD's default would keep Flux waiting for a status that never comes.
+    else if (!problem && object.status?.observedGeneration === -1)
+      await this.runtime.status.write(this.cache, object, {});
     if ("error" in outcome) throw outcome.error;
     return { state: "ready", did: outcome.did };
   }
@@ -81,16 +95,30 @@ export class SealedReconciler {
       origin,
       inputs,
       signer: this.keeper.keyring.signer,
-      claim: (live) => ({ ...claimFor(origin, spec, live), create }),
+      claim: (live) => {
+        if (live) this.#patching.set(job.key, { uid: object.metadata.uid, is: patchesAnothersSecret(spec, live) });
+        return { ...claimFor(origin, spec, live), create: create && !this.#isPatching(object) };
+      },
       resolve: (situation) =>
         this.#unlessHopeless(job.key, object, async () => this.#resolve(object, spec, situation, await early)),
     });
     if (outcome.exists && skipRecreate && !updateStatus) this.#served.set(job.key, version);
     if (outcome.exists) return outcome;
+    if (this.#isPatching(object))
+      throw new Problem(
+        "SecretMissing",
+        "the Secret that this patches was deleted, and is left for its owner to make again. To have it made from this SealedSecret alone, delete the SealedSecret and apply it again.",
+      );
     throw new Problem(
       "NotRecreated",
       "the Secret was deleted, and --skip-recreate leaves it so. Change the SealedSecret to bring it back.",
     );
+  }
+
+  #isPatching({ metadata, status }: SealedSecret): boolean {
+    const seen = this.#patching.get(keyOf(metadata));
+    if (seen && seen.uid === metadata.uid) return seen.is;
+    return status?.conditions?.some(({ type }) => type === PATCHING.type) ?? false;
   }
 
   /**
@@ -99,7 +127,8 @@ export class SealedReconciler {
    */
   async #unsealEarly({ metadata, status }: SealedSecret, spec: Spec): Promise<Unsealed | undefined> {
     const keys = this.keeper.keyring.privateKeys;
-    const edited = this.options.updateStatus && (status?.observedGeneration ?? Infinity) < (metadata.generation ?? 0);
+    const observed = status?.observedGeneration ?? -1;
+    const edited = this.options.updateStatus && observed > 0 && observed < (metadata.generation ?? 0);
     if (!edited || (keys.length > 1 && !metadata.annotations?.[HINTS])) return undefined;
     return unseal(metadata, spec, keys, { terse: true }).catch(() => undefined);
   }
@@ -162,6 +191,7 @@ export class SealedReconciler {
     const wanted = [
       { type: "Synced", ...state },
       { type: "Ready", reason: "Unsealed", ...state },
+      ...(this.#isPatching(object) ? [PATCHING] : []),
     ];
     const conditions = withTimes(wanted, object.status?.conditions);
     await this.runtime.status.write(this.cache, object, { observedGeneration: object.metadata.generation, conditions });

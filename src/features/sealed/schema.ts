@@ -59,12 +59,16 @@ const status = z.object({
     .meta({ format: "int64" })
     .optional()
     .describe("The generation that the conditions are about."),
-  conditions: z.array(condition).optional().describe("Synced, then Ready. They always agree."),
+  conditions: z
+    .array(condition)
+    .optional()
+    .describe("Synced, then Ready, which always agree. Patching is there while the Secret is someone else's."),
 });
 
 export const definition: Definition = {
   resource: SEALED_SECRETS,
   schema: z.object({ spec, status: status.optional() }).describe("A Secret in encrypted form, safe to keep in Git."),
+  initialStatus: { observedGeneration: -1 },
   columns: [
     { name: "Status", type: "string", jsonPath: ".status.conditions[0].message" },
     { name: "Synced", type: "string", jsonPath: ".status.conditions[0].status" },
