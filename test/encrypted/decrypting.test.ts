@@ -107,6 +107,35 @@ describe.each(["ours", ...(process.env.UPSTREAM_CRDS ? ["upstream"] : [])])("on 
     expect(await holds({ a: "1" })).toEqual(secret);
   });
 
+  test.concurrent("kubectl's pruning leaves the key store, and an inherited tracking label is removed", async () => {
+    const name = await cluster.namespace();
+    const other = { apiVersion: "v1", kind: "Secret", metadata: { name: `${name}-other` } };
+    const input = JSON.stringify({ apiVersion: "v1", kind: "List", items: [config(HOME, name, [curve(name)]), other] });
+    const args = ["apply", "-n", HOME, "--prune", `--applyset=${name}-set`, "-f", "-"];
+    const apply = () => cluster.kubectl(args, { input, env: { KUBECTL_APPLYSET: "true" } });
+    await apply();
+    await publishedKey(cluster, HOME, name);
+    const store = await cluster.get("Secret", HOME, name);
+    await apply();
+    expect(await cluster.get("Secret", HOME, name)).toEqual(store);
+
+    await cluster.patch(
+      "Secret",
+      HOME,
+      name,
+      { metadata: { labels: { "argocd.argoproj.io/instance": "a" } } },
+      "argocd",
+    );
+    const { labels } = (await cluster.get(CONFIG, HOME, name)).metadata;
+    await cluster.patch("Secret", HOME, name, { metadata: { labels } }, "sealwright");
+    await eventually(async () =>
+      expect((await cluster.get("Secret", HOME, name)).metadata.labels).toEqual({
+        ...store.metadata.labels,
+        "argocd.argoproj.io/instance": "a",
+      }),
+    );
+  });
+
   test.concurrent("a key store outlives its config, and one that vanishes is reported and not replaced", async () => {
     const { name, key, configure, declare, holds, fails } = await tenant();
     const { metadata, ...store } = await cluster.get("Secret", HOME, name);

@@ -60,6 +60,7 @@ test.concurrent("AWS KMS: the region comes from the ARN, and late credentials wa
   await failure(cluster, "EncryptedSecret", name, "db", "DecryptionFailed", /provider "aws": Secret .* does not exist/);
   await credentials(name, { id: "a", secret: "b" });
   await secretWith(cluster, name, "db", { password: "from-kms" });
+  await cluster.kubectl(["wait", "-n", HOME, "--for=condition=Ready", `${CONFIG}/${name}`]);
 
   const bytes = Buffer.from(data.password, "base64");
   const end = 3 + bytes.readUInt16LE(1);
@@ -99,4 +100,20 @@ test.concurrent("Cloud KMS: the operator's own identity, a rotation, and a refus
   await cluster.apply(config(HOME, name, [gcp({}), gcp({ cryptoKeyID: "next" })]));
   await secretWith(cluster, name, "db", { password: "rotated" });
   expect(operator.logs()).not.toContain("echoed");
+});
+
+test.concurrent("a config is Ready only while one credential of each provider works", async () => {
+  const name = await cluster.namespace();
+  const fails = (reason, message) => failure(cluster, CONFIG, HOME, name, reason, message);
+  await cluster.apply(config(HOME, name, [gcp({ credentials: [ref(name, "file")] })]));
+  await fails("CredentialsMissing", /provider "gcp"/);
+  await credentials(name, { file: "not JSON" });
+  await fails("InvalidCredentials", /not a service_account/);
+  await credentials(name, { file: google.revokedAccount });
+  await fails("KmsError", /invalid_grant/);
+  await credentials(name, { file: google.serviceAccount });
+  await cluster.kubectl(["wait", "-n", HOME, "--for=condition=Ready", `${CONFIG}/${name}`]);
+  const pair = { accessKeyID: ref(name, "file"), secretAccessKey: ref(name, "file") };
+  await cluster.apply(config(HOME, name, [{ name: "aws", awskms: { keyID: "alias/a", credentials: [pair] } }]));
+  await fails("InvalidConfig", /needs a region/);
 });

@@ -5,8 +5,9 @@ import { Problem, problemOf } from "../../converge/problem.ts";
 import type { Cache } from "../../kube/cache.ts";
 import { hasStatus } from "../../kube/errors.ts";
 import { SECRETS, type DataObject } from "../../kube/objects.ts";
-import { CHECKSUM, keyToPublish, newKeyStore } from "./key-store.ts";
+import { CHECKSUM, inheritedTrackingLabels, keyToPublish, newKeyStore } from "./key-store.ts";
 import type { Keyrings } from "./keyrings.ts";
+import type { Kms } from "./providers/kms.ts";
 import { readiness } from "./ready.ts";
 import { CONFIGS, readProviders, type Config, type ProviderSpec } from "./schema.ts";
 
@@ -35,7 +36,10 @@ export class ConfigReconciler {
       const providers = readProviders(config);
       this.keyrings.follow(job, providers);
       published = await this.#publish(config, providers[0]);
-      for (const { curve25519 } of providers) if (curve25519) await this.#checkStore(config, curve25519.keyStore.name);
+      for (const provider of providers) {
+        if (provider.curve25519) await this.#checkStore(config, provider.curve25519.keyStore.name);
+        else await this.#checkKms(provider);
+      }
     } catch (error) {
       problem = problemOf(error);
       this.runtime.events.warning(CONFIGS, config, problem.reason, problem.message);
@@ -53,22 +57,30 @@ export class ConfigReconciler {
 
   async #publish(config: Config, primary: ProviderSpec): Promise<Published> {
     const { publishedKeyStores } = config.status ?? {};
-    if (!primary.curve25519) return { publishedKeyStores, publicKey: await this.#kmsPublicKey(primary) };
+    if (!primary.curve25519)
+      return { publishedKeyStores, publicKey: await this.#ask(primary, (kms) => kms.publicKey?.()) };
     const { name } = primary.curve25519.keyStore;
     const store = (await this.keyrings.read(name)) ?? (await this.#makeStore(config, name));
     return { publicKey: keyToPublish(store), publishedKeyStores: [...new Set([...(publishedKeyStores ?? []), name])] };
   }
 
-  async #kmsPublicKey(primary: ProviderSpec): Promise<string | undefined> {
+  /** Tries each of the provider's credentials until one works. */
+  async #ask<T>(provider: ProviderSpec, request: (kms: Kms) => Promise<T> | undefined): Promise<T | undefined> {
     let failure: unknown;
-    for (const connect of this.keyrings.connect(primary)) {
+    for (const connect of this.keyrings.connect(provider)) {
       try {
-        return await (await connect()).publicKey?.();
+        return await request(await connect());
       } catch (error) {
         failure = error;
       }
     }
-    throw failure;
+    const { reason, message } = problemOf(failure);
+    throw new Problem(reason, `provider "${provider.name}": ${message}`);
+  }
+
+  /** A key service calls a ciphertext invalid only after it has accepted the caller, and that needs no further right. */
+  async #checkKms(provider: ProviderSpec): Promise<void> {
+    await this.#ask(provider, (kms) => kms.unwrap(Buffer.alloc(16)));
   }
 
   async #makeStore(config: Config, name: string): Promise<DataObject> {
@@ -110,9 +122,26 @@ export class ConfigReconciler {
   }
 
   async #checkStore(config: Config, name: string): Promise<void> {
-    const { metadata } = await this.keyrings.require(name, "KeyStoreMissing");
-    if (!metadata.ownerReferences?.some(({ kind }) => kind === CONFIGS.kind)) return;
+    const store = await this.keyrings.require(name, "KeyStoreMissing");
+    const owners = store.metadata.ownerReferences ?? [];
+    if (owners.length === 0) await this.#untrack(config, store);
+    if (!owners.some(({ kind }) => kind === CONFIGS.kind)) return;
     const message = `key store "${name}" is owned by a config, whose deletion would destroy the key. Detach it with: sealwright migrate --apply`;
     this.runtime.events.warning(CONFIGS, config, "KeyStoreOwned", message);
+  }
+
+  async #untrack(config: Config, store: DataObject): Promise<void> {
+    const { namespace = "", name, resourceVersion } = store.metadata;
+    const inherited = inheritedTrackingLabels(store);
+    if (inherited.length === 0) return;
+    const labels = Object.fromEntries(inherited.map((label) => [label, null]));
+    try {
+      await this.runtime.client.patch(SECRETS, store.metadata, { metadata: { resourceVersion, labels } });
+    } catch (error) {
+      if (!hasStatus(error, 403)) throw error;
+      const cure = `kubectl label -n ${namespace} secret ${name} ${inherited.map((label) => `${label}-`).join(" ")}`;
+      const message = `key store "${name}" has a deployer's labels, so it may be pruned. Remove them: ${cure}`;
+      this.runtime.events.warning(CONFIGS, config, "KeyStoreTracked", message);
+    }
   }
 }

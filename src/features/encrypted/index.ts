@@ -13,6 +13,7 @@ export const encrypted: Feature<typeof flags> = {
   name: "encrypted",
   flags,
   definitions: async () => (await import("./schema.ts")).definitions,
+  watchKeys: async (runtime) => (await import("./guard.ts")).watchKeys(runtime),
   setUp: async (runtime, { encryptionNamespace }) =>
     (await import("./set-up.ts")).setUp(runtime, encryptionNamespace || runtime.namespace),
 };

@@ -1,8 +1,10 @@
 // The Secret that holds a curve25519 provider's keys.
 import { createHash } from "node:crypto";
 import { KEY_MATERIAL } from "../../converge/guard.ts";
+import { managersOf } from "../../converge/managed-fields.ts";
 import { Problem } from "../../converge/problem.ts";
 import type { DataObject, ObjectMeta } from "../../kube/objects.ts";
+import { isTrackingLabel } from "../../kube/tracking.ts";
 import { KEY_BYTES, newKeyPair, publicKeyOf, type KeyPair } from "./cipher.ts";
 
 export const CHECKSUM = "keyStoreCheckSum";
@@ -13,8 +15,16 @@ function checksumOf(data: Record<string, string>): string {
   return hash.digest("hex");
 }
 
-/** It has no owner, so that nothing but its own deletion can destroy the key. */
-export function newKeyStore({ namespace, name, labels }: ObjectMeta): DataObject {
+/** The tracking labels that a key store got from its config. Those that a deployer applied to it are not among them. */
+export function inheritedTrackingLabels({ metadata }: DataObject): string[] {
+  const isInherited = (label: string) =>
+    managersOf(metadata, "labels", label).every((manager) => /^(sealwright$|secreter)/.test(manager));
+  return Object.keys(metadata.labels ?? {}).filter((label) => isTrackingLabel(label) && isInherited(label));
+}
+
+/** It has no owner and no deployer's labels, so that nothing but its own deletion can destroy the key. */
+export function newKeyStore({ namespace, name, labels: wanted = {} }: ObjectMeta): DataObject {
+  const labels = Object.fromEntries(Object.entries(wanted).filter(([label]) => !isTrackingLabel(label)));
   const { privateKey, publicKey } = newKeyPair();
   const data = { privateKeys: privateKey.toString("base64"), publicKeys: publicKey.toString("base64") };
   const metadata = { namespace, name, labels: { ...labels, [KEY_MATERIAL]: "key-store" } };

@@ -104,13 +104,21 @@ const readyColumns = [
   { name: "Age", type: "date", jsonPath: ".metadata.creationTimestamp" },
 ] as const;
 
+const initialStatus = { observedGeneration: -1 };
+
 export const definitions: Definition[] = [
   {
     resource: ENCRYPTED_SECRETS,
+    initialStatus,
     schema: encryptedSecret.describe("A Secret encrypted for a SecretEncryptionConfig, safe to keep in Git."),
     columns: [{ name: "Decrypted", type: "boolean", jsonPath: ".status.decrypted" }, ...readyColumns],
   },
-  { resource: CONFIGS, schema: config.describe("The keys that EncryptedSecrets use."), columns: readyColumns },
+  {
+    resource: CONFIGS,
+    initialStatus,
+    schema: config.describe("The keys that EncryptedSecrets use."),
+    columns: readyColumns,
+  },
 ];
 
 export type GcpKms = z.infer<typeof gcpkms>;

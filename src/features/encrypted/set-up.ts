@@ -1,17 +1,10 @@
 import type { Runtime } from "../../converge/feature.ts";
 import { SECRETS } from "../../kube/objects.ts";
 import { ConfigReconciler } from "./config-reconciler.ts";
+import { guardSecretsOf } from "./guard.ts";
 import { Keyrings } from "./keyrings.ts";
 import { EncryptedReconciler, isPending } from "./reconciler.ts";
-import { CONFIGS, ENCRYPTED_SECRETS, readProviders, secretsOf, type Config, type EncryptedSecret } from "./schema.ts";
-
-function secretsNamedBy(config: Config): string[] {
-  try {
-    return readProviders(config).flatMap(secretsOf);
-  } catch {
-    return [];
-  }
-}
+import { CONFIGS, ENCRYPTED_SECRETS, type Config, type EncryptedSecret } from "./schema.ts";
 
 /** @param namespace where the configs and their Secrets live. It need not be one of those served. */
 export function setUp(runtime: Runtime, namespace: string): void {
@@ -31,8 +24,5 @@ export function setUp(runtime: Runtime, namespace: string): void {
     if (name !== metadata.name) return false;
     return (cache.get(metadata) ?? (await runtime.client.get(ENCRYPTED_SECRETS, metadata))) !== undefined;
   });
-  // A KMS credential opens as much as a key store does.
-  runtime.guard.protect(
-    (secret) => secret.namespace === namespace && [...configs.values()].flatMap(secretsNamedBy).includes(secret.name),
-  );
+  if (!served) guardSecretsOf(runtime, configs);
 }
