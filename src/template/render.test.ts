@@ -3,7 +3,7 @@ import { compareSync } from "bcryptjs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { dialects } from "./functions/dialects.ts";
-import { checkTemplate, render, TemplateError } from "./render.ts";
+import { checkTemplate, keysRead, render, TemplateError } from "./render.ts";
 
 const SECRET = "hunter2-do-not-tell";
 const data = new Map(
@@ -200,3 +200,11 @@ test("the manual lists every function", async () => {
   const manual = await readFile(new URL("../../docs/templates.md", import.meta.url), "utf8");
   expect([...dialects.external.keys()].filter((name) => !manual.includes(`\`${name}\``))).toEqual([]);
 });
+
+test.each([
+  ['{{ .a }}{{ if .b }}{{ $.c | upper }}{{ else }}{{ (index . "d-é") }}{{ end }}', ["a", "b", "c", "d-é"]],
+  ["text {{ now }}", []],
+  ["{{ range . }}x{{ end }}", "all"],
+  ["{{ index . .name }}", "all"],
+  ['{{ define "u" }}{{ .a }}{{ end }}{{ template "u" $ }}', "all"],
+])("%s may read %j", (source, keys) => expect(keysRead(source, { name: "t", dialect: "external" })).toEqual(keys));

@@ -3,6 +3,7 @@ import { Evaluation } from "./evaluate.ts";
 import { dialects, whyUnknown } from "./functions/dialects.ts";
 import { encode, fromBuffer, runeCount, toBuffer } from "./go/runes.ts";
 import { limits } from "./limits.ts";
+import { keysReadBy } from "./syntax/fields.ts";
 import { parse } from "./syntax/parser.ts";
 import type { Templates } from "./syntax/tree.ts";
 import { Dict } from "./values.ts";
@@ -62,6 +63,16 @@ export function checkTemplate(source: string | Uint8Array, options: TemplateOpti
   const text = bytesOf(source);
   try {
     parseSource(text, options);
+  } catch (error) {
+    throw located(error, text, options);
+  }
+}
+
+/** The keys of the data that a template may read, or "all". Throws as `checkTemplate` does. */
+export function keysRead(source: string | Uint8Array, options: TemplateOptions): string[] | "all" {
+  const text = bytesOf(source);
+  try {
+    return keysReadBy(parseSource(text, options));
   } catch (error) {
     throw located(error, text, options);
   }

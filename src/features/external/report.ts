@@ -1,3 +1,4 @@
+import type { Job } from "../../converge/controller.ts";
 import type { Runtime } from "../../converge/feature.ts";
 import { withTimes, type Condition } from "../../converge/status.ts";
 import type { Cache } from "../../kube/cache.ts";
@@ -26,4 +27,16 @@ export function report<T extends Declared>(
     observedGeneration: object.metadata.generation,
     conditions: withTimes(conditions, latest.status?.conditions),
   });
+}
+
+/**
+ * Removes our observedGeneration from an object that another controller serves from now on. External Secrets Operator
+ * would never update it, and Flux would wait for ever after the next edit.
+ */
+export async function handOver(runtime: Runtime, cache: Cache<Declared>, job: Job): Promise<void> {
+  const object = cache.get(job);
+  // With no condition, it is still the CRD's default, which must stay until the other controller has judged the object.
+  if (!object?.status?.conditions || object.metadata.deletionTimestamp || !("observedGeneration" in object.status))
+    return;
+  await runtime.status.write(cache, object, { ...object.status, observedGeneration: undefined });
 }

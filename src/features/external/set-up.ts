@@ -20,7 +20,8 @@ import type { PushSecret } from "./push/ledger.ts";
 import { Pusher, storesOf } from "./push/reconcile.ts";
 import { Lookups } from "./stores/access.ts";
 import { reconcileStore } from "./stores/reconcile.ts";
-import { Sources } from "./stores/sources.ts";
+import { handOver } from "./report.ts";
+import { NOT_SUPPORTED, Sources } from "./stores/sources.ts";
 import { sourcesOf, type Named } from "./support.ts";
 import { reconcileExternalSecret, targetNameOf } from "./sync/reconcile.ts";
 import type { ExternalSecret } from "./sync/turn.ts";
@@ -60,22 +61,36 @@ export function setUp(runtime: Runtime, options: Options): void {
   const metrics = new Metrics(runtime.metrics);
   const lookups = new Lookups(runtime, options);
   const sources = new Sources(runtime, options, lookups, environmentOf(runtime, options, metrics));
-  const context: Context = { runtime, options, metrics, lookups, sources };
+  const context: Context = { runtime, options, metrics, lookups, sources, undelivered: new Map() };
 
   const control = (
     cache: Cache<Declared>,
     reconcile: (job: Job) => Promise<Verdict>,
     lane: (key: string) => string = String,
-  ) =>
+  ) => {
+    const served = new Set<string>();
+    const serve = async (job: Job) => {
+      const wasServed = served.has(job.key);
+      served.add(job.key);
+      const verdict = await reconcile(job);
+      if (
+        verdict.state === "skipped" &&
+        (wasServed || (options.leaveUnsupported && verdict.why.endsWith(NOT_SUPPORTED)))
+      )
+        await handOver(runtime, cache, job);
+      if (verdict.state === "skipped" || verdict.state === "gone") served.delete(job.key);
+      return verdict;
+    };
     runtime.control({
       kind: cache.resource.kind,
       cache,
-      reconcile: metrics.instrument(cache, reconcile),
+      reconcile: metrics.instrument(cache, serve),
       isPending: (object) => conditionOf(object)?.status !== "True",
       lane,
       laneLimit: options.storeConcurrency,
       concurrency: options.storeConcurrency * LANES,
     });
+  };
   /** This install's share of a kind, and all of it: what another install serves still counts. */
   const watch = <T extends Declared>(resource: Resource) => {
     const ours = runtime.watch<T>(resource, { sharded: true });

@@ -238,7 +238,7 @@ export function fetching(world: World) {
     await t.externalSecret("app", { secretStoreRef: { name: "theirs" }, data: [entry("password", t.key())] });
     await t.settled();
     expect(await t.data("app")).toBeUndefined();
-    expect(conditionOf(await t.get("SecretStore", "theirs"))).toBeUndefined();
+    expect((await t.cluster.writes(t.ns)).filter(({ name }) => name === "theirs")).toEqual([]);
     await t.store("theirs", t.vaultProvider(), { controller: "default" });
     await t.holds("app", { password: "one" });
   });

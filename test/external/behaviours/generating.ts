@@ -2,6 +2,19 @@ import { expect, test } from "vitest";
 import { eventually } from "../../support/index.ts";
 import { entry, generated, type World } from "../world.ts";
 
+/** The VaultDynamicSecret "token", whose tokens come from a role of this tenant's, so that they can be counted. */
+export async function tokenGenerator(t) {
+  await t.vault.request("POST", `auth/token/roles/${t.ns}`, { allowed_policies: ["default"] });
+  await t.generator("VaultDynamicSecret", "token", {
+    provider: t.vaultProvider().vault,
+    path: `auth/token/create/${t.ns}`,
+    method: "POST",
+    resultType: "Auth",
+  });
+}
+
+export const tokensIssued = async (t) => (await t.audit(`auth/token/create/${t.ns}`)).length;
+
 export function generating(world: World) {
   async function setUp(spec = {}) {
     const t = await world.tenant();
@@ -98,6 +111,23 @@ export function generating(world: World) {
     });
     expect([lease, Date.parse(next.issue_time) < ends]).toEqual(["18", true]);
     await t.remove("ExternalSecret", "app");
+  });
+
+  test("a sync that fails after its credential was issued uses that credential when it succeeds", async () => {
+    const t = await world.tenant();
+    await tokenGenerator(t);
+    const declare = (url) =>
+      t.externalSecret("app", {
+        dataFrom: [generated("VaultDynamicSecret", "token")],
+        target: { template: { data: { url } } },
+      });
+    for (const typo of ["first", "second"]) {
+      await declare(`{{ .${typo} }}`);
+      await t.failing("app", new RegExp(typo));
+    }
+    await declare("{{ .client_token }}");
+    await t.ready("app");
+    expect(await tokensIssued(t)).toBe(1);
   });
 
   test("a VaultDynamicSecret reads any path, and an empty answer fails unless it is allowed", async () => {

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { eventually } from "../../support/index.ts";
+import { eventually, isHealthyToFlux } from "../../support/index.ts";
 import { API, conditionOf, entry, type World } from "../world.ts";
 import { to } from "./pushing.ts";
 
@@ -28,6 +28,113 @@ export function policies(world: World) {
     expect(await t.data("frozen")).toEqual({ password: "three" });
     await t.remove("ExternalSecret", "app");
   });
+
+  test("inside a deny window, an edit of the store or of a label changes no value", async () => {
+    const { t, declare } = await setUp();
+    await declare({ syncWindows: { kind: "deny", windows: [{ schedule: "* * * * *", duration: "2m" }] } });
+    await declare({}, "free");
+    for (const name of ["app", "free"]) await t.ready(name);
+    await t.put("app", { password: "two" });
+    await t.patch("SecretStore", "vault", { spec: { refreshInterval: 600 } });
+    await t.holds("free", { password: "two" });
+    await t.patch("Secret", "app", { metadata: { labels: { "reconcile.external-secrets.io/managed": null } } });
+    await eventually(
+      async () => "reconcile.external-secrets.io/managed" in (await t.get("Secret", "app")).metadata.labels,
+    );
+    expect(await t.data("app")).toEqual({ password: "one" });
+    await t.patch("Secret", "app", { stringData: { password: "damaged" } });
+    await t.holds("app", { password: "two" });
+  });
+
+  test("a find that matches nothing, or a rewrite that empties every key, is not Ready unless it is optional", async () => {
+    const { t } = await setUp();
+    const nothing = { dataFrom: [{ find: { path: t.ns, name: { regexp: "nothing" } } }] };
+    await t.externalSecret("find", nothing);
+    await t.failing("find", /no entry gave a value/);
+    await t.externalSecret("find", nothing, { annotations: { "sealwright.dev/optional-keys": t.ns } });
+    await t.ready("find");
+    expect(await t.data("find")).toEqual({});
+
+    const rewritten = (target) => ({
+      dataFrom: [{ extract: { key: t.key() }, rewrite: [{ regexp: { source: "(.*)", target } }] }],
+      target: { deletionPolicy: "Delete" },
+    });
+    await t.externalSecret("app", rewritten("${1}_PROD"));
+    await t.ready("app");
+    await t.externalSecret("app", rewritten("$1_PROD"));
+    await t.failing("app", /leaves every key empty/);
+    expect(await t.data("app")).toEqual({ password_PROD: "one", user_PROD: "shop" });
+  });
+
+  test("under deletionPolicy Merge a template is rendered over no values", async () => {
+    const { t, declare } = await setUp();
+    const target = (data) => ({ target: { deletionPolicy: "Merge", template: { mergePolicy: "Merge", data } } });
+    await declare(target({ fixed: "text" }), "constant");
+    await declare(target({ url: "pg://{{ .password }}" }), "reading");
+    for (const name of ["constant", "reading"]) await t.ready(name);
+    await t.vault.request("DELETE", `secret/metadata/${t.key()}`);
+    await t.refresh("constant");
+    await t.force("reading");
+    await t.failing("reading", /password/);
+    expect(await t.data("constant")).toEqual({ fixed: "text" });
+    expect(await t.data("reading")).toEqual({ password: "one", url: "pg://one" });
+  });
+
+  test("merges that two deployers apply share a Secret, and leave its own marks alone", async () => {
+    const { t } = await setUp();
+    const FLUX = "kustomize.toolkit.fluxcd.io/name";
+    await t.secret("shared", { foreign: "x" }, { labels: { [FLUX]: "base" } });
+    for (const name of ["password", "user"]) {
+      const input = JSON.stringify({
+        apiVersion: API,
+        kind: "ExternalSecret",
+        metadata: { namespace: t.ns, name, labels: { [FLUX]: name, team: name } },
+        spec: {
+          secretStoreRef: { name: "vault" },
+          data: [entry(name, t.key())],
+          target: { name: "shared", creationPolicy: "Merge" },
+        },
+      });
+      await t.cluster.kubectl(["apply", "-f", "-"], { input });
+      await t.ready(name);
+    }
+    await t.settled();
+    const { metadata } = await t.get("Secret", "shared");
+    expect(await t.data("shared")).toEqual({ foreign: "x", password: "one", user: "shop" });
+    expect(metadata.labels).toMatchObject({ [FLUX]: "base", team: "password" });
+    expect(metadata.annotations).not.toHaveProperty(["kubectl.kubernetes.io/last-applied-configuration"]);
+    const writes = await t.cluster.writes(t.ns);
+    expect(writes.filter(({ name, code }) => name === "shared" && code === 200)).toHaveLength(2);
+  });
+
+  test("a Secret that loses its owner loses the copied tracking marks, and keeps those that a template names", async () => {
+    const { t, declare } = await setUp();
+    const labels = { "app.kubernetes.io/instance": "shop", "argocd.argoproj.io/secret-type": "cluster" };
+    const labelsAfter = async (target) => {
+      await declare({ target }, "app", { labels });
+      await t.ready("app");
+      return (await t.get("Secret", "app")).metadata.labels;
+    };
+    expect(await labelsAfter({})).toMatchObject(labels);
+    expect(await labelsAfter({ creationPolicy: "Orphan" })).toEqual({
+      "argocd.argoproj.io/secret-type": "cluster",
+      "reconcile.external-secrets.io/managed": "true",
+    });
+    expect(await labelsAfter({ creationPolicy: "Orphan", template: { metadata: { labels } } })).toMatchObject(labels);
+  });
+
+  test.runIf(world.crds === "ours")(
+    "a store that another controller serves can turn healthy, also after us",
+    async () => {
+      const t = await world.tenant();
+      const conditions = [{ type: "Ready", status: "True", reason: "Valid" }];
+      expect(isHealthyToFlux(await t.store("theirs", t.vaultProvider(), { controller: "upstream" }))).toBe(false);
+      expect(isHealthyToFlux(await t.patch("SecretStore", "theirs/status", { status: { conditions } }))).toBe(true);
+      await t.ready("vault", "SecretStore");
+      await t.store("vault", t.vaultProvider(), { controller: "upstream" });
+      await eventually(async () => isHealthyToFlux(await t.get("SecretStore", "vault")));
+    },
+  );
 
   test("OnChange syncs on an edit only, and moves Ready's time with refreshTime", async () => {
     const { t, declare } = await setUp();
@@ -103,7 +210,7 @@ export function policies(world: World) {
   test("Merge waits for its Secret, and writers whose keys differ share one", async () => {
     const { t, declare } = await setUp();
     await declare({ target: { name: "shared", creationPolicy: "Merge" } });
-    expect(conditionOf(await t.ready("app")).reason).toBe("SecretMissing");
+    expect((await t.failing("app", /does not exist/)).reason).toBe("SecretMissing");
     await declare(
       { data: [entry("user", t.key())], target: { name: "shared", creationPolicy: "CreateOrMerge" } },
       "user",

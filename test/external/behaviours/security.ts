@@ -1,10 +1,25 @@
 import { expect, test } from "vitest";
+import { config } from "../../encrypted/objects.ts";
 import { conditionOf, entry, generated, serve, type World } from "../world.ts";
 import { to } from "./pushing.ts";
 
 const KEY_LABEL = { "sealedsecrets.bitnami.com/sealed-secrets-key": "active" };
 
 export function security(world: World) {
+  test("the KMS credentials that a config names are not pushed, though `encrypted` is off", async () => {
+    const t = await world.tenant();
+    const credentials = [{ secretKeyRef: { name: "source", key: "file" } }];
+    const gcpkms = { projectID: "p", locationID: "l", keyRingID: "r", cryptoKeyID: "k", credentials };
+    await t.cluster.apply(config(t.ns, "kms", [{ name: "gcp", gcpkms }, { name: "no provider at all" }]));
+    await t.secret("source", { file: "{}" });
+    await t.settled();
+    await t.pushSecret("push", {
+      data: [{ match: { secretKey: "file", remoteRef: { remoteKey: t.key(), property: "file" } } }],
+    });
+    await t.failing("push", /key material/, "PushSecret");
+    expect(await t.stored("app")).toBeUndefined();
+  });
+
   test("key material is not read as a credential or a template, and is not pushed", async () => {
     const t = await world.tenant();
     await t.put("app", { password: "one" });

@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import { expect, test } from "vitest";
 import { eventually } from "../../support/index.ts";
 import { API, base64, entry, generated, type World } from "../world.ts";
+import { tokenGenerator, tokensIssued } from "./generating.ts";
 
 const sha3 = (text) => createHash("sha3-224").update(text).digest("hex");
 const FINALIZER = "externalsecrets.external-secrets.io/externalsecret-cleanup";
@@ -111,12 +112,63 @@ export function takingOver(world: World) {
     );
     await t.patch("ExternalSecret", "app", { spec: { target: template({ fixed: "text" }) } });
     await t.holds("app", { url: "pg://old", plain: "newer", fixed: "text" });
+    await t.ready("app");
+    await t.patch("ExternalSecret", "app", { spec: { target: template({ url: "mysql://{{ .uuid }}" }) } });
+    await t.failing("app", /this edit cannot be applied/);
+    await t.patch("ExternalSecret", "app", { spec: { target: template({}) } });
+    await t.ready("app");
     await t.patch("ExternalSecret", "app", { spec: { target: template({ id: "{{ .uuid }}" }) } });
     await t.failing("app", /only as a template rendered them/);
     await t.refresh("app");
     const { url, id } = await t.data("app");
     expect(url).toBe(`pg://${id}`);
   });
+
+  test("after a takeover no edit issues a credential, until one is asked for", async () => {
+    const [plain, templated] = [await world.tenant(), await world.tenant()];
+    const dataFrom = [generated("VaultDynamicSecret", "token")];
+    const template = (more) => ({ template: { data: { url: "x://{{ .client_token }}", ...more } } });
+    for (const t of [plain, templated]) await tokenGenerator(t);
+    await leftByUpstream(plain, { dataFrom }, { password: "older", client_token: "old", accessor: "old" });
+    await leftByUpstream(templated, { dataFrom, target: template({}) }, { url: "x://old" });
+
+    await plain.patch("ExternalSecret", "app", {
+      metadata: { labels: { edited: "1" } },
+      spec: { data: [entry("renamed", plain.key(), "password")] },
+    });
+    await plain.holds("app", { renamed: "newer", client_token: "old", accessor: "old" });
+    await templated.patch("ExternalSecret", "app", { spec: { target: template({ plain: "{{ .password }}" }) } });
+    await templated.holds("app", { url: "x://old", plain: "newer" });
+    await templated.patch("ExternalSecret", "app", { spec: { target: template({ all: "{{ toJson . }}" }) } });
+    await templated.failing("app", /this edit cannot be applied/);
+    expect([await tokensIssued(plain), await tokensIssued(templated)]).toEqual([0, 0]);
+
+    await templated.refresh("app");
+    const { url, all } = await templated.data("app");
+    expect([url, await tokensIssued(templated)]).toEqual([`x://${JSON.parse(all).client_token}`, 1]);
+  });
+
+  test.for([{ data: { privateKey: null } }, { stringData: { publicKey: "edited" } }])(
+    "a taken-over key pair is replaced whole after %o",
+    async (damage) => {
+      const t = await world.tenant();
+      await t.generator("SSHKey", "ssh", { keyType: "ed25519" });
+      await leftByUpstream(
+        t,
+        { dataFrom: [generated("SSHKey", "ssh")] },
+        { password: "older", privateKey: "old", publicKey: "old" },
+      );
+      await t.patch("Secret", "app", damage);
+      await t.holds("app", {
+        password: "newer",
+        privateKey: expect.stringContaining("OPENSSH"),
+        publicKey: expect.stringMatching(/^ssh-/),
+      });
+      const { privateKey, publicKey } = await t.data("app");
+      const file = Buffer.from(privateKey.replace(/-.*-/g, ""), "base64");
+      expect(file.includes(Buffer.from(publicKey.split(" ")[1], "base64"))).toBe(true);
+    },
+  );
 
   test("under Merge, the keys that upstream wrote count as ours", async () => {
     const t = await world.tenant();

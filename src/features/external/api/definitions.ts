@@ -47,7 +47,11 @@ const ready = ofReady("Ready", "status");
 const message = { ...ofReady("Message", "message"), priority: 1 };
 
 const categories = ["external-secrets"];
-const stable = { categories, otherVersions: ["v1beta1"] };
+// External Secrets Operator patches some statuses, which would leave an observedGeneration of -1 in place for ever.
+const initialStatus = {
+  conditions: [{ type: "Ready", status: "Unknown", reason: "Pending", message: "no controller has seen this yet" }],
+};
+const stable = { categories, initialStatus, otherVersions: ["v1beta1"] };
 const store = {
   ...stable,
   schema: withStatus("A secret store, and how to log in to it.", storeSpec, { capabilities: text }),
@@ -63,6 +67,8 @@ export const definitions: Definition[] = [
     ...stable,
     resource: resources.EXTERNAL_SECRETS,
     shortNames: ["es"],
+    // Argo CD's own check fails on a Ready condition that has no times. This status is replaced whole, never patched.
+    initialStatus: { observedGeneration: -1 },
     schema: withStatus("A Secret whose values come from a store or a generator.", externalSecretSpec, {
       ...synced,
       binding: z.object({ name: text }).optional(),
@@ -93,6 +99,7 @@ export const definitions: Definition[] = [
   },
   {
     categories,
+    initialStatus,
     resource: resources.PUSH_SECRETS,
     shortNames: ["ps"],
     schema: withStatus("Copies a Secret's values into a store.", pushSecretSpec, {
@@ -103,6 +110,7 @@ export const definitions: Definition[] = [
   },
   {
     categories,
+    initialStatus,
     resource: resources.CLUSTER_PUSH_SECRETS,
     schema: withStatus("A PushSecret in each of several namespaces.", clusterPushSecretSpec, {
       ...fannedOut,

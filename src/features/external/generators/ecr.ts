@@ -10,6 +10,7 @@ export const ecrToken: GeneratorDefinition<z.infer<typeof schema>> = {
   kind: "ECRAuthorizationToken",
   plural: "ecrauthorizationtokens",
   field: "ecrAuthorizationTokenSpec",
+  issuesCredential: true,
   schema,
   unsupported: ({ scope }) => (scope === "public" ? `ECR scope "public"` : undefined),
   usesOperatorIdentity: usesDefaultChain,

@@ -16,6 +16,8 @@ export interface GeneratorDefinition<Spec = unknown> {
   readonly schema: z.ZodType<Spec>;
   /** Whether each key stands alone, so that a new one can be made beside those that are kept. */
   readonly independentKeys?: boolean;
+  /** Whether running it has an effect outside the operator. Such a generator runs only when a value is due. */
+  readonly issuesCredential?: boolean;
   /** What the spec asks for that we lack. */
   unsupported?(spec: Spec): string | undefined;
   usesOperatorIdentity?(spec: Spec): boolean;

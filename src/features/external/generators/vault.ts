@@ -30,6 +30,7 @@ export const vaultDynamicSecret: GeneratorDefinition<z.infer<typeof schema>> = {
   kind: "VaultDynamicSecret",
   plural: "vaultdynamicsecrets",
   field: "vaultDynamicSecretSpec",
+  issuesCredential: true,
   schema,
   unsupported: ({ provider }) => vault.unsupported(provider),
   usesOperatorIdentity: ({ provider }) => vault.usesOperatorIdentity(provider),

@@ -39,6 +39,17 @@ export interface OpenStore {
   checkFirstPush(path: string): void;
 }
 
+/** A generator as one namespace may use it. */
+export interface OpenGenerator {
+  independentKeys: boolean;
+  issuesCredential: boolean;
+  /** Changes when the generator's spec does. */
+  version: string;
+  run: () => Promise<Generated>;
+}
+
+export const NOT_SUPPORTED = "is not supported";
+
 export const idOf = ({ kind, name }: Named): string => `${kind}/${name}`;
 const describe = ({ kind, name }: Named) => `${kind} "${name}"`;
 
@@ -100,7 +111,7 @@ export class Sources {
       const wanted = object && classOf(object);
       if (wanted && wanted !== this.options.controllerClass)
         return `${describe(source)} is for controller class "${wanted}"`;
-      if (this.options.leaveUnsupported && lackIn(source.kind, object)) return `${describe(source)} is not supported`;
+      if (this.options.leaveUnsupported && lackIn(source.kind, object)) return `${describe(source)} ${NOT_SUPPORTED}`;
     }
     return undefined;
   }
@@ -149,17 +160,14 @@ export class Sources {
     };
   }
 
-  generator(
-    job: Job,
-    source: Named,
-    namespace: string,
-  ): Promise<{ independentKeys: boolean; run: () => Promise<Generated> }> {
+  generator(job: Job, source: Named, namespace: string): Promise<OpenGenerator> {
     return within(describe(source), () => {
       if (source.kind !== "ClusterGenerator") generatorOfKind(source.kind);
       const { definition, spec } = readGenerator(source.kind, this.#require(job, source, namespace));
       const connection = { access: this.lookups.accessFor(job, source, namespace), environment: this.environment };
       const run = () => within(describe(source), () => definition.generate(spec, connection));
-      return { independentKeys: definition.independentKeys ?? false, run };
+      const { independentKeys = false, issuesCredential = false } = definition;
+      return { independentKeys, issuesCredential, version: JSON.stringify(spec), run };
     });
   }
 

@@ -8,7 +8,8 @@ import { checkKeys, convertKeys, rewriteKeys, type Values } from "../values/keys
 import { matchesPattern } from "../values/pattern.ts";
 import { Creator, type Entry } from "./create.ts";
 import { generate } from "./generate.ts";
-import { readNote, type Note } from "./note.ts";
+import { leftOver } from "./inherited.ts";
+import { readNote, type Generation, type Note } from "./note.ts";
 import { Reader, type Located } from "./reader.ts";
 import { BAD_ANNOTATION } from "./recipe.ts";
 import type { Turn } from "./turn.ts";
@@ -17,8 +18,8 @@ const READS_AT_ONCE = 8;
 
 export interface Fetched {
   values: Values;
-  /** The same with other generated values. See `Output.alternative`. */
-  alternative: Values | undefined;
+  /** Some generated values are not among them, because the Secret holds those only in another form. */
+  incomplete: boolean;
   /** Whether an entry was left out because it is optional. */
   spared: boolean;
   note: Note;
@@ -68,31 +69,33 @@ export class Fetcher {
     const single = await this.#data(entries);
 
     // Generators run last, so that no credential is issued for a sync that then fails.
-    const parts = new Map<DataFromEntry, { values: Values; alternative?: Values | undefined }>();
+    const parts = new Map<DataFromEntry, Values>();
+    const uncopied: Generation[] = [];
     const dataFrom = [...(spec.dataFrom ?? []).entries()];
     for (const [index, entry] of dataFrom) {
-      if (entry.extract) parts.set(entry, { values: await this.#extract(`dataFrom[${index}]`, entry, entry.extract) });
-      if (entry.find) parts.set(entry, { values: await this.#find(`dataFrom[${index}]`, entry, entry.find) });
+      if (entry.extract) parts.set(entry, await this.#extract(`dataFrom[${index}]`, entry, entry.extract));
+      if (entry.find) parts.set(entry, await this.#find(`dataFrom[${index}]`, entry, entry.find));
     }
     for (const [index, entry] of dataFrom) {
       const source = entry.sourceRef?.generatorRef;
       if (!source) continue;
       await within(`dataFrom[${index}]`, async () => {
-        const { values, alternative, generation } = await generate(this.turn, entry, source, this.situation);
-        parts.set(entry, {
-          values: await shape(values, entry),
-          alternative: alternative && (await shape(alternative, entry)),
-        });
+        const { values, incomplete, generation } = await generate(this.turn, entry, source, this.situation);
+        parts.set(entry, await shape(values, entry));
         (note.generated ??= []).push(generation);
+        if (incomplete) uncopied.push(generation);
       });
     }
     if (created.asked) note.made = created.settle(readNote(this.situation.previous?.content.note));
 
-    const ordered = dataFrom.flatMap(([, entry]) => parts.get(entry) ?? []);
-    const merged = (other: boolean): Values =>
-      new Map([...ordered.flatMap(({ values, alternative }) => [...((other && alternative) || values)]), ...single]);
-    const alternative = ordered.some((part) => part.alternative) ? merged(true) : undefined;
-    return { values: merged(false), alternative, spared: this.#spared, note };
+    const others = new Map([...dataFrom.flatMap(([, entry]) => [...(parts.get(entry) ?? [])]), ...single]);
+    const values = new Map(others);
+    for (const generation of uncopied) {
+      const kept = leftOver(this.turn, generation, this.situation.previous?.content ?? { data: others }, others);
+      generation.keys = [...kept.keys()];
+      for (const [key, value] of kept) values.set(key, value);
+    }
+    return { values, incomplete: uncopied.length > 0, spared: this.#spared, note };
   }
 
   async #data(entries: readonly Entry[]): Promise<Values> {
@@ -121,6 +124,7 @@ export class Fetcher {
     const label = `${place} under "${query.path ?? ""}"`;
     const wanted = (name: string, path: string) => store.allows(path) && matchesPattern(query.name?.regexp ?? "", name);
     const found = await within(label, () => store.provider.find(query, wanted));
+    if (found?.size === 0) this.#spared ||= this.#optional.includes(query.path ?? "");
     if (found) return within(label, () => shape(found, entry));
     if (await this.#mayLack(undefined, this.#optional.includes(query.path ?? ""))) return new Map();
     throw this.#uncreatable(

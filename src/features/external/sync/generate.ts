@@ -3,14 +3,16 @@ import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:cr
 import type { Situation } from "../../../converge/order.ts";
 import { forceSyncOf } from "../api/annotations.ts";
 import type { DataFromEntry, ExternalSecretSpec } from "../api/external-secret.ts";
+import type { Generated } from "../generators/generator.ts";
 import { idOf } from "../stores/sources.ts";
 import type { Named } from "../support.ts";
 import { mapValues } from "../values/json.ts";
-import { rewriteKeys, type Values } from "../values/keys.ts";
+import type { Values } from "../values/keys.ts";
+import { findInSecret, generatedValueUnknown } from "./inherited.ts";
 import { readNote, type Generation } from "./note.ts";
 import { renewalTime } from "./schedule.ts";
-import { hidesValues } from "./template.ts";
-import type { Turn } from "./turn.ts";
+import { isHandedOver, type Turn } from "./turn.ts";
+import { hasValidHash } from "./upstream.ts";
 
 /** All of an object's annotations must fit 256 KiB. */
 const MAX_SEALED = 48 * 1024;
@@ -18,12 +20,12 @@ const MAX_SEALED = 48 * 1024;
 export interface Output {
   values: Values;
   generation: Generation;
-  /**
-   * Set when the values in use cannot be had, since the Secret has only what a template made of them. It is a second
-   * set: rendering with each shows which keys must be left as they are.
-   */
-  alternative?: Values;
+  /** Some values are not among `values`, because the Secret was taken over and holds them only in another form. */
+  incomplete?: boolean;
 }
+
+/** By generator entry and the generator's spec. */
+export type Undelivered = Map<string, Output>;
 
 /** Names each generator entry in a way that adding or moving other entries does not change. */
 export function generatorEntries({ dataFrom = [] }: ExternalSecretSpec): Map<DataFromEntry, string> {
@@ -53,54 +55,60 @@ export function isDueForRotation(
   return asked || renewAt <= now || schedule.nextAfter(at) <= now;
 }
 
-export async function generate(
-  turn: Turn,
-  entry: DataFromEntry,
-  named: Named,
-  { live, previous }: Situation,
-): Promise<Output> {
+/** The values of one generator entry: new ones if they are due, and otherwise those that the Secret has. */
+export async function generate(turn: Turn, entry: DataFromEntry, named: Named, situation: Situation): Promise<Output> {
   const { context, job, object, spec, now } = turn;
+  const { live, previous } = situation;
   const source = generatorEntries(spec).get(entry) ?? "";
-  const { run, independentKeys } = await context.sources.generator(job, named, job.namespace);
+  const { run, version, independentKeys, issuesCredential } = await context.sources.generator(
+    job,
+    named,
+    job.namespace,
+  );
   const box = await boxFor(turn, source);
   const noted = readNote(previous?.content.note).generated?.find((generation) => generation.source === source);
   const earlier = noted ?? (previous?.content.data.size && !previous.recorded ? inherited(turn, source) : undefined);
 
-  if (!earlier || isDueForRotation(turn, earlier)) {
-    const { values, expires } = await run();
+  const fresh = ({ values, expires }: Generated): Output => {
     const renewAt = expires && Math.floor(renewalTime(expires, Date.now()));
     // Whole seconds, as refreshTime has, so that a periodic refresh and a rotation fall due together.
-    return {
-      values,
-      generation: { source, at: now - (now % 1000), forced: forceSyncOf(object), renewAt, sealed: box.seal(values) },
-    };
-  }
+    const at = now - (now % 1000);
+    return { values, generation: { source, at, forced: forceSyncOf(object), renewAt, sealed: box.seal(values) } };
+  };
+  // A sync that fails after this, or meets a conflict, is repeated with the same credential.
+  const issue = async () => {
+    if (!issuesCredential) return fresh(await run());
+    const undelivered = context.undelivered.get(job.key) ?? new Map<string, Output>();
+    const id = JSON.stringify([object.metadata.uid, source, version]);
+    const waiting = undelivered.get(id);
+    if (waiting && !isDueForRotation(turn, waiting.generation)) return waiting;
+    const output = fresh(await run());
+    context.undelivered.set(job.key, undelivered.set(id, output));
+    return output;
+  };
+  if (!earlier || !live || isDueForRotation(turn, earlier)) return issue();
 
-  const keep = (values: Values, kept: Values) => {
+  const opened = box.open(earlier.sealed);
+  const keep = (values: Values, kept: Values): Output => {
     const merged = mapValues(values, (value, key) => kept.get(key) ?? value);
     const same = merged.size === kept.size && [...merged.keys()].every((key) => kept.has(key));
-    return {
-      values: merged,
-      generation: { ...earlier, sealed: (same && opened && earlier.sealed) || box.seal(merged) },
-    };
+    const sealed = (same && opened && earlier.sealed) || box.seal(merged);
+    return { values: merged, generation: { ...earlier, sealed, keys: undefined } };
   };
-  const opened = box.open(earlier.sealed);
   if (opened) return keep(independentKeys ? (await run()).values : opened, opened);
 
-  // The generator runs only to show which keys it makes. A rewrite moves values without copying them.
-  const { values } = await run();
-  const renamed = [...(await rewriteKeys(values, entry.rewrite ?? []))];
-  const template = spec.target.template;
-  const isRaw = (key: string) =>
-    !hidesValues(template) || (template?.mergePolicy === "Merge" && !(key in (template.data ?? {})));
-  const recovered: Values = new Map();
-  for (const [key, value] of values) {
-    const [inSecret] = renamed.find(([, moved]) => moved === value) ?? [];
-    const held = inSecret !== undefined && isRaw(inSecret) ? live?.data.get(inSecret) : undefined;
-    if (held) recovered.set(key, held);
-  }
-  if (recovered.size > 0) return keep(values, recovered);
-  return { values, alternative: (await run()).values, generation: { ...earlier, sealed: undefined } };
+  // There is no copy, as after a takeover, so the Secret itself is all that knows the values.
+  const damaged = !previous?.intact && !hasValidHash(live) && !isHandedOver(turn);
+  const generation = { ...earlier, sealed: undefined };
+  if (issuesCredential) return damaged ? issue() : { values: new Map(), generation, incomplete: true };
+
+  const sample = await run();
+  const { found, hidden } = await findInSecret(sample.values, entry, spec.target.template, live);
+  const belongTogether = !independentKeys && sample.values.size > 1;
+  if (damaged && (belongTogether || found.size + hidden === 0)) return fresh(sample);
+  if (hidden > 0) return { values: found, generation: { ...generation, keys: [] }, incomplete: true };
+  if (found.size === 0 || (belongTogether && found.size < sample.values.size)) throw generatedValueUnknown();
+  return keep(sample.values, found);
 }
 
 /** AES-256-GCM under a key for this one entry of this one ExternalSecret: a note copied elsewhere does not open. */

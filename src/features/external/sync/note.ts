@@ -19,6 +19,8 @@ const generation = z.object({
   renewAt: z.number().optional(),
   /** The values, encrypted with the install's key: a template may not leave them in the Secret. */
   sealed: z.string().optional(),
+  /** Where there is no such copy: the Secret's keys that may have come from this generator. */
+  keys: z.array(z.string()).optional(),
 });
 
 const note = z.object({
@@ -30,6 +32,8 @@ const note = z.object({
   generated: z.array(generation).optional(),
   /** A keyed digest of the values that a salted or random template was rendered from. */
   rendered: z.string().optional(),
+  /** Where a generated value has no copy: keyed digests of the templates and rewrites that it went through. */
+  declared: z.array(z.string()).optional(),
 });
 
 /** What one sync leaves for the next, in the Secret's record. */
@@ -45,8 +49,8 @@ export function readNote(text: string | undefined): Note {
   }
 }
 
-export const writeNote = ({ origins, made, generated, rendered }: Note): string | undefined =>
-  (origins ?? generated ?? rendered) && JSON.stringify({ v: 1, origins, made, generated, rendered });
+export const writeNote = ({ origins, made, generated, rendered, declared }: Note): string | undefined =>
+  (origins ?? generated ?? rendered) && JSON.stringify({ v: 1, origins, made, generated, rendered, declared });
 
 /** When the first of its credentials must be replaced. */
 export const renewalIn = ({ generated = [] }: Note): number =>

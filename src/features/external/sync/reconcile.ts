@@ -1,6 +1,6 @@
 import type { Job, Verdict } from "../../../converge/controller.ts";
 import type { Claim } from "../../../converge/desired.ts";
-import { problemOf } from "../../../converge/problem.ts";
+import { Problem, problemOf } from "../../../converge/problem.ts";
 import { paused, refersTo } from "../../../converge/refusals.ts";
 import type { Target } from "../../../converge/target.ts";
 import type { Outcome } from "../../../converge/writer.ts";
@@ -14,12 +14,12 @@ import type { Context } from "../context.ts";
 import { EXTERNAL_SECRET_FINALIZER, hasFinalizer, setFinalizer } from "../finalizers.ts";
 import { condition, report } from "../report.ts";
 import { isStore, NON_SECRET_TARGET, sourcesOf, unsupported } from "../support.ts";
-import { fetchContent, isHandedOver, resolveContent, type Resolution } from "./content.ts";
+import { fetchContent, resolveContent, type Resolution } from "./content.ts";
 import { Created } from "./created.ts";
 import { readNote, renewalIn, type Note } from "./note.ts";
 import { scheduleOf } from "./schedule.ts";
 import { templateSources } from "./template.ts";
-import type { ExternalSecret, Turn } from "./turn.ts";
+import { isHandedOver, type ExternalSecret, type Turn } from "./turn.ts";
 import { DATA_HASH, dataHash, fieldManagerOf, versionOf } from "./upstream.ts";
 
 export const targetNameOf = (object: ExternalSecret, spec: ExternalSecretSpec | undefined): string =>
@@ -34,7 +34,10 @@ export async function reconcileExternalSecret(
 ): Promise<Verdict> {
   const { runtime, sources, options, metrics } = context;
   const object = cache.get(job);
-  if (!object) return { state: "gone" };
+  if (!object) {
+    context.undelivered.delete(job.key);
+    return { state: "gone" };
+  }
   const readable = peek(externalSecretSpec, object);
   const left = options.leaveUnsupported && readable?.target.manifest && "its target is not a Secret";
   const why = left || sources.whyLeft(job, readable ? sourcesOf(readable) : [], job.namespace);
@@ -53,11 +56,11 @@ export async function reconcileExternalSecret(
     const turn = { context, job, object, spec, created, now, schedule: scheduleOf(object, spec, now) };
     return await conclude(turn, cache, await sync(turn));
   } catch (error) {
-    const { message } = problemOf(error);
+    const { reason, message } = problemOf(error);
     metrics.countSync(job, false);
     runtime.events.warning(EXTERNAL_SECRETS, object, "UpdateFailed", message);
     await report(runtime, cache, object, [
-      condition("Ready", false, "SecretSyncedError", message),
+      condition("Ready", false, reason === "SecretMissing" ? reason : "SecretSyncedError", message),
       ...created.conditions,
     ]);
     throw error;
@@ -71,8 +74,11 @@ interface Synced {
 }
 
 /** When generated values must next change. */
-const rotationTime = ({ schedule }: Turn, note: Note) =>
-  Math.min(renewalIn(note), ...(note.generated ?? []).map(({ at }) => schedule.nextAfter(at)));
+function rotationTime({ schedule, now }: Turn, note: Note): number {
+  const renewal = renewalIn(note);
+  const allowed = renewal < Infinity ? schedule.allowedFrom(Math.max(renewal, now)) : renewal;
+  return Math.min(allowed, ...(note.generated ?? []).map(({ at }) => schedule.nextAfter(at)));
+}
 
 async function sync(turn: Turn): Promise<Synced> {
   const { context, job, object, spec, schedule, now } = turn;
@@ -82,11 +88,18 @@ async function sync(turn: Turn): Promise<Synced> {
     if (pause) throw pause;
     const resolution =
       schedule.due && (await fetchContent(turn, { live: undefined, previous: undefined, recreate: "never" }));
+    context.undelivered.delete(job.key);
     return { outcome: { action: "nothing", exists: false }, resolution, note: {} };
   }
   let synced = await converge(turn, schedule.due !== undefined);
   // Only the Secret's record knows when its generated values fall due.
   if (!synced.resolution?.fetched && rotationTime(turn, synced.note) <= now) synced = await converge(turn, true);
+  if (synced.resolution?.fetched) context.undelivered.delete(job.key);
+  if (spec.target.creationPolicy === "Merge" && !synced.outcome.exists)
+    throw new Problem(
+      "SecretMissing",
+      `Secret "${targetNameOf(object, spec)}" does not exist, and creationPolicy Merge does not create it. Create it, or use CreateOrMerge.`,
+    );
 
   const formerName = object.status?.binding?.name;
   const renamed = formerName && formerName !== targetNameOf(object, spec);
@@ -106,6 +119,7 @@ async function converge(turn: Turn, due: boolean): Promise<Synced> {
     create: creationPolicy !== "Merge",
     adopt: true,
     removeForeignKeys: sole && (due || !isHandedOver(turn)),
+    copiesMetadata: !spec.target.template,
     fieldManager: fieldManagerOf(job.name),
   };
   let resolution: Resolution | undefined;
@@ -136,21 +150,6 @@ async function inputsOf({ context: { sources, lookups }, job, object, spec, sche
   return inputs.join(" ");
 }
 
-function readyFor({ spec, object }: Turn, { outcome, resolution }: Synced): [reason: string, message: string] {
-  const { creationPolicy, deletionPolicy } = spec.target;
-  if (creationPolicy === "Merge" && !outcome.exists) {
-    return [
-      "SecretMissing",
-      `Secret "${targetNameOf(object, spec)}" does not exist, and creationPolicy Merge does not create it`,
-    ];
-  }
-  if (resolution?.empty && deletionPolicy === "Delete")
-    return ["SecretDeleted", "the store has no values, so there is no Secret"];
-  if (resolution?.empty && deletionPolicy === "Retain")
-    return ["SecretSynced", "the store gave no values, so nothing was written"];
-  return ["SecretSynced", "secret synced"];
-}
-
 async function conclude(turn: Turn, cache: Cache<ExternalSecret>, synced: Synced): Promise<Verdict> {
   const { context, job, object, spec, schedule, created, now } = turn;
   const { outcome, resolution, note } = synced;
@@ -163,7 +162,10 @@ async function conclude(turn: Turn, cache: Cache<ExternalSecret>, synced: Synced
   }
   created.recall(note);
 
-  const ready = condition("Ready", true, ...readyFor(turn, synced));
+  const ready =
+    resolution?.content === "delete"
+      ? condition("Ready", true, "SecretDeleted", "the store has no values, so there is no Secret")
+      : condition("Ready", true, "SecretSynced", "secret synced");
   // Under OnChange, Argo CD shows Progressing for as long as Ready's transition is older than refreshTime.
   if (schedule.policy === "onChange" && refreshed) ready.lastTransitionTime = refreshTime;
   const bound = outcome.exists ? { binding: { name: targetNameOf(object, spec) } } : {};

@@ -25,6 +25,8 @@ export interface Schedule {
   forced: boolean;
   /** When the interval that began at this time ends, and the windows allow a refresh. */
   nextAfter(time: number): number;
+  /** The time itself, unless `syncWindows` forbid a refresh then. In that case, when that may change. */
+  allowedFrom(time: number): number;
 }
 
 /** Longer by up to a tenth, and the same for one object on every replica and after every restart. */
@@ -67,13 +69,14 @@ export function scheduleOf(object: Declared<SyncStatus>, timing: Timing, now: nu
     const end = time > now + CLOCK_SKEW_MS ? now : time + jittered(Math.max(interval, MIN_INTERVAL_MS), object);
     return nextAllowed(syncWindows, Math.max(end, now));
   };
+  const allowedFrom = (time: number) => (policy === "periodic" ? nextAllowed(syncWindows, time) : time);
 
   const { refreshTime, syncedResourceVersion: synced } = object.status ?? {};
-  if (!refreshTime || !synced) return { policy, nextAfter, due: "first", forced: false };
+  if (!refreshTime || !synced) return { policy, nextAfter, allowedFrom, due: "first", forced: false };
   const edited = policy !== "once" && synced !== versionOf(object.metadata, synced);
   const forced = edited && synced.startsWith(`${object.metadata.generation ?? 0}-`) && forceSyncOf(object) !== "";
   const due = nextAfter(Date.parse(refreshTime)) <= now ? "interval" : edited ? "edit" : undefined;
-  return { policy, nextAfter, due, forced };
+  return { policy, nextAfter, allowedFrom, due, forced };
 }
 
 /** Credentials are replaced with a third of their life left. An end in the past shows a wrong clock, not a need to spin. */

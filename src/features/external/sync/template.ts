@@ -1,6 +1,6 @@
 import type { Job } from "../../../converge/controller.ts";
 import type { Reference } from "../../../converge/references.ts";
-import { render } from "../../../template/render.ts";
+import { render, type TemplateOptions } from "../../../template/render.ts";
 import type { Template } from "../api/external-secret.ts";
 import { within } from "../api/read.ts";
 import type { Context } from "../context.ts";
@@ -30,49 +30,66 @@ export const templateSources = (template: Template | undefined, namespace: strin
 
 export const asStrings = (values: Values): Record<string, string> => Object.fromEntries(mapValues(values, String));
 
-/** What the template itself makes of the values. `data` and `metadata` win over `templateFrom`. */
-export async function renderTemplate(
-  { options, lookups }: Context,
-  job: Job,
-  template: Template,
+/** One Go template of an object's `template` block. */
+export interface TemplateEntry {
+  field: keyof Rendered;
+  name: string;
+  source: string | Buffer;
+  /** The output is a YAML map of several keys. Otherwise it is the value of the key `name`. */
+  isMap?: boolean;
+  from?: { place: string; decoding: From["valuesDecodingStrategy"] };
+}
+
+/** In the order in which they are rendered: `data` and `metadata` win over `templateFrom`. */
+export async function templateEntries({ lookups }: Context, job: Job, template: Template): Promise<TemplateEntry[]> {
+  const entries: TemplateEntry[] = [];
+  for (const [index, written] of (template.templateFrom ?? []).entries()) {
+    const place = `templateFrom[${index}]`;
+    const field = written.target.toLowerCase() as keyof Rendered;
+    const from = { place, decoding: written.valuesDecodingStrategy };
+    for (const reference of referencesIn(written, job.namespace)) {
+      for (const { key, templateAs } of reference.items) {
+        const source = await within(place, () => lookups.value(job, job.namespace, reference, key));
+        entries.push({ field, from, name: key, source, isMap: templateAs !== "Values" });
+      }
+    }
+    if (written.literal !== undefined) entries.push({ field, from, name: place, source: written.literal, isMap: true });
+  }
+  const inline = { ...template.metadata, data: template.data };
+  for (const field of ["data", "labels", "annotations"] as const)
+    for (const [name, source] of Object.entries(inline[field] ?? {})) entries.push({ field, name, source });
+  return entries;
+}
+
+export const templateOptions = ({ options }: Context, name: string): TemplateOptions => ({
+  name,
+  dialect: "external",
+  delimiters: { left: options.templateLeftDelimiter, right: options.templateRightDelimiter },
+});
+
+export async function renderEntries(
+  context: Context,
+  entries: readonly TemplateEntry[],
   values: Values,
 ): Promise<Rendered & { salted: boolean }> {
-  const delimiters = { left: options.templateLeftDelimiter, right: options.templateRightDelimiter };
   const uses = { chance: false, clock: false };
-  const run = async (name: string, source: string | Buffer) => {
-    const rendered = await render(source, values, { name, dialect: "external", delimiters });
-    uses.chance ||= rendered.uses.chance;
-    uses.clock ||= rendered.uses.clock;
-    return rendered.output;
-  };
   const result: Rendered = { data: new Map(), labels: new Map(), annotations: new Map() };
-
-  for (const [index, from] of (template.templateFrom ?? []).entries()) {
-    const place = `templateFrom[${index}]`;
-    const target = result[from.target.toLowerCase() as keyof Rendered];
-    const put = (entries: Iterable<[string, Buffer]>) => {
-      for (const [key, value] of entries) target.set(key, decode(value, from.valuesDecodingStrategy));
+  for (const { field, name, source, isMap, from } of entries) {
+    const put = async () => {
+      const { output, uses: used } = await render(source, values, templateOptions(context, name));
+      uses.chance ||= used.chance;
+      uses.clock ||= used.clock;
+      for (const [key, value] of isMap ? await keysAndValues(output) : [[name, output] as const])
+        result[field].set(key, decode(value, from?.decoding));
     };
-    await within(place, async () => {
-      for (const reference of referencesIn(from, job.namespace)) {
-        for (const { key, templateAs } of reference.items) {
-          const output = await run(key, await lookups.value(job, job.namespace, reference, key));
-          put(templateAs === "Values" ? [[key, output]] : await keysAndValues(output));
-        }
-      }
-      if (from.literal !== undefined) put(await keysAndValues(await run(place, from.literal)));
-    });
-  }
-  const inline = {
-    data: template.data,
-    labels: template.metadata?.labels,
-    annotations: template.metadata?.annotations,
-  };
-  for (const field of ["data", "labels", "annotations"] as const) {
-    for (const [key, source] of Object.entries(inline[field] ?? {})) result[field].set(key, await run(key, source));
+    await (from ? within(from.place, put) : put());
   }
   // For a template that reads the clock, every refresh has a new input.
   return { ...result, salted: uses.chance && !uses.clock };
 }
+
+/** What the template itself makes of the values. */
+export const renderTemplate = async (context: Context, job: Job, template: Template, values: Values) =>
+  renderEntries(context, await templateEntries(context, job, template), values);
 
 const keysAndValues = async (output: Buffer) => (await import("../values/pairs.ts")).keysAndValues(output);

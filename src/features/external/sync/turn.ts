@@ -17,3 +17,7 @@ export interface Turn {
   created: Created;
   now: number;
 }
+
+/** Whether edits of the Secret stand until the next refresh, as they do for a Secret that was handed over for good. */
+export const isHandedOver = ({ spec, schedule }: Turn): boolean =>
+  spec.target.creationPolicy === "Orphan" && schedule.policy === "once";

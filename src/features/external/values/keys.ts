@@ -26,6 +26,10 @@ async function rename(values: Values, change: (key: string) => string | Promise<
     renamed.set(next, value);
     origins.set(next, key);
   }
+  if (renamed.size === 0 && values.size > 0)
+    throw invalid(
+      'the rewrite leaves every key empty. In a target, write "${1}_A" and not "$1_A", which names a group "1_A".',
+    );
   return renamed;
 }
 

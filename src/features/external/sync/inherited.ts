@@ -1,0 +1,96 @@
+// Generated values of which we have no copy, because External Secrets Operator made them. Until the next rotation,
+// the Secret's keys that contain them stay as they are, and an edit that would have to change one is refused.
+import type { Content } from "../../../converge/desired.ts";
+import { Problem } from "../../../converge/problem.ts";
+import type { Target } from "../../../converge/target.ts";
+import { keysRead } from "../../../template/render.ts";
+import type { DataFromEntry, Template } from "../api/external-secret.ts";
+import { mapValues } from "../values/json.ts";
+import { rewriteKeys, type Values } from "../values/keys.ts";
+import { readNote, type Generation } from "./note.ts";
+import { hidesValues, renderEntries, templateEntries, templateOptions, type TemplateEntry } from "./template.ts";
+import type { Turn } from "./turn.ts";
+
+export const generatedValueUnknown = () =>
+  new Problem(
+    "GeneratedValueUnknown",
+    "the Secret has the generated values only as a template rendered them or a rewrite named them, so this edit cannot be applied. Undo it, or generate new values: run sealwright refresh, or delete the Secret.",
+  );
+
+/** Whether a fetched value of this name reaches the Secret as it is. */
+const isPlain = (key: string, template: Template | undefined): boolean =>
+  !hidesValues(template) || (template?.mergePolicy === "Merge" && !Object.hasOwn(template.data ?? {}, key));
+
+/** Finds a generator's values in the Secret. `sample` shows which keys the generator makes. */
+export async function findInSecret(sample: Values, entry: DataFromEntry, template: Template | undefined, live: Target) {
+  // A rewrite moves values without copying them.
+  const renamed = [...(await rewriteKeys(sample, entry.rewrite ?? []))];
+  const found: Values = new Map();
+  let hidden = 0;
+  for (const [key, value] of sample) {
+    const [name] = renamed.find(([, moved]) => moved === value) ?? [];
+    // A value that the rewrite drops is used nowhere, so any will do.
+    const held = name === undefined ? value : isPlain(name, template) ? live.data.get(name) : undefined;
+    if (held) found.set(key, held);
+    else if (name !== undefined && !isPlain(name, template)) hidden++;
+  }
+  return { found, hidden };
+}
+
+/** A credential's keys are not known without issuing one, so they are the Secret's keys that nothing else gives. */
+export const leftOver = ({ spec }: Turn, { keys }: Generation, before: Content, others: Values): Values =>
+  new Map(
+    [...before.data].filter(
+      ([key]) => !others.has(key) && isPlain(key, spec.target.template) && (keys?.includes(key) ?? true),
+    ),
+  );
+
+const entriesOf = async ({ context, job, spec }: Turn) =>
+  spec.target.template ? templateEntries(context, job, spec.target.template) : [];
+
+const keysReadBy = ({ context }: Turn, { name, source }: TemplateEntry) =>
+  keysRead(source, templateOptions(context, name));
+
+/** Covers the template and the entries that fetch what it reads. Without a template, the generators' rewrites. */
+function digestOf(turn: Turn, entry?: TemplateEntry): Promise<string> {
+  const { data = [], dataFrom = [] } = turn.spec;
+  const read = entry && keysReadBy(turn, entry);
+  const facts = entry
+    ? [entry, dataFrom, data.filter(({ secretKey }) => read === "all" || read?.includes(secretKey))]
+    : dataFrom.filter(({ sourceRef }) => sourceRef?.generatorRef).flatMap(({ rewrite = [] }) => rewrite);
+  return turn.context.runtime.installKey.digest(`declared ${turn.job.key}`, JSON.stringify(facts));
+}
+
+/** What the record keeps, so that a later edit can be told from the spec that the Secret was made from. */
+export const declaredNow = async (turn: Turn): Promise<string[]> =>
+  Promise.all([undefined, ...(await entriesOf(turn))].map((entry) => digestOf(turn, entry)));
+
+/** Renders the templates that read only these values. The output of the others is taken from the Secret. */
+export async function renderAroundUnknown(turn: Turn, values: Values, before: Content) {
+  const { object, schedule } = turn;
+  const entries = await entriesOf(turn);
+  const dependent = entries.filter((entry) => {
+    const read = keysReadBy(turn, entry);
+    return read === "all" || read.some((key) => !values.has(key));
+  });
+  const { declared } = readNote(before.note);
+  if (declared) {
+    const digests = await Promise.all([undefined, ...dependent].map((entry) => digestOf(turn, entry)));
+    if (digests.some((digest) => !declared.includes(digest))) throw generatedValueUnknown();
+  } else if (dependent.length > 0 && schedule.due === "edit") {
+    // With no digests to compare, any edit of the spec may have been one of these templates.
+    const synced = parseInt(object.status?.syncedResourceVersion ?? "");
+    if (synced !== object.metadata.generation) throw generatedValueUnknown();
+  }
+
+  const independent = entries.filter((entry) => !dependent.includes(entry));
+  const rendered = await renderEntries(turn.context, independent, values);
+  for (const { field, name, isMap } of dependent) {
+    const held =
+      field === "data" ? before.data : mapValues(Object.entries(before[field] ?? {}), (text) => Buffer.from(text));
+    if (!isMap && !held.has(name)) throw generatedValueUnknown();
+    for (const [key, value] of held)
+      if (isMap ? !rendered[field].has(key) : key === name) rendered[field].set(key, value);
+  }
+  return rendered;
+}
