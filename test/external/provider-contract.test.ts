@@ -1,6 +1,7 @@
 // What every provider must do. To add one, add it to `stores`: the first test fails until it is there.
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { ecrToken } from "../../src/features/external/generators/ecr.ts";
+import { vaultDynamicSecret } from "../../src/features/external/generators/vault.ts";
 import { providers } from "../../src/features/external/providers/index.ts";
 import { SharedObjects } from "../../src/features/external/providers/shared.ts";
 import { pushTo, removeFrom } from "../../src/features/external/push/remote.ts";
@@ -305,5 +306,81 @@ describe("faults that the real parts do not show on demand", () => {
     });
     const provider = await connect("vault", { server, path: "secret" }, { maxRetries: 2, retryInterval: "1ms" });
     expect((await provider.read("app", {})).whole().toString()).toBe('{"a":"b"}');
+  });
+});
+
+describe("a 200 reply of the wrong shape is a failure", () => {
+  const invalid = { reason: "InvalidReply" };
+  const shapeless = ["{}", "<html>Sign in</html>", "[]", '{"data":{}}', '{"data":"text"}'];
+  const asks = {
+    read: (provider) => provider.read("app", {}),
+    find: (provider) => provider.find({ name: {} }, () => true),
+    open: (provider) => provider.open("app", undefined),
+    metadata: (provider) => provider.read("app", { metadata: true }),
+  };
+  const vaultAt = (version) => (server) => connect("vault", { ...vault("secret", version)(), server });
+  const awsAt = (service, variable) => (url, context) => {
+    vi.stubEnv(variable, url);
+    context.onTestFinished(() => void vi.stubEnv(variable, undefined));
+    return connect("aws", aws(service, url)());
+  };
+  const kubernetesAt = (url) =>
+    connect("kubernetes", { server: { url }, auth: { token: { bearerToken: { name: "token" } } } });
+  const notFound = (__type) => [400, JSON.stringify({ __type })];
+
+  /** `absent` is the store's true answer to a read of a secret that it lacks. */
+  const cases = [
+    {
+      title: "Vault KV v2",
+      at: vaultAt("v2"),
+      more: ['{"data":{"metadata":{"version":1}}}', '{"data":{"data":[],"metadata":{},"keys":"app"}}'],
+      absent: [404, '{"errors":[]}'],
+    },
+    { title: "Vault KV v1", at: vaultAt("v1"), skip: "metadata", absent: [404, '{"errors":[]}'] },
+    {
+      title: "Secrets Manager",
+      at: awsAt("SecretsManager", "AWS_SECRETSMANAGER_ENDPOINT"),
+      more: ['{"SecretList":[{}]}'],
+      absent: notFound("ResourceNotFoundException"),
+    },
+    {
+      title: "Parameter Store",
+      at: awsAt("ParameterStore", "AWS_SSM_ENDPOINT"),
+      more: ['{"Parameter":{},"Parameters":[{"Name":"app"}]}'],
+      absent: notFound("ParameterNotFound"),
+    },
+    {
+      title: "Kubernetes",
+      at: kubernetesAt,
+      more: ['{"kind":"Status","metadata":{}}', '{"items":[{}]}'],
+      absent: [404, '{"reason":"NotFound","details":{"kind":"secrets"}}'],
+    },
+  ];
+
+  test.for(cases)("$title: reading", async ({ at, more = [], skip }, context) => {
+    let body;
+    const provider = await at(await serve(context, (_request, response) => response.end(body)), context);
+    for (body of [...shapeless, ...more]) {
+      for (const [name, ask] of Object.entries(asks).filter(([name]) => name !== skip))
+        await expect(ask(provider), `${name} of ${body}`).rejects.toMatchObject(invalid);
+    }
+  });
+
+  test.for(cases)("$title: writing", async ({ title, at, absent: [status, body] }, context) => {
+    const url = await serve(context, ({ method, url, headers }, response) => {
+      const version = title.at(-1);
+      if (url.includes("/sys/")) response.end(JSON.stringify({ data: { accessor: "kv", options: { version } } }));
+      else if (method === "GET" || /Get|Describe/.test(headers["x-amz-target"])) response.writeHead(status).end(body);
+      else response.end("{}");
+    });
+    const destination = { provider: await at(url, context), key: "app", options: undefined, namespace: "shop" };
+    await expect(pushTo(destination, pushes({ a: "1" }), true)).rejects.toMatchObject(invalid);
+  });
+
+  test("for a generator that allows an empty response", async (context) => {
+    const server = await serve(context, (_request, response) => response.end("<html>Sign in</html>"));
+    const spec = { provider: { ...vault("secret", "v2")(), server }, path: "db/creds/app", allowEmptyResponse: true };
+    const generating = vaultDynamicSecret.generate(vaultDynamicSecret.schema.parse(spec), connection());
+    await expect(generating).rejects.toMatchObject(invalid);
   });
 });

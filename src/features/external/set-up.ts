@@ -15,6 +15,7 @@ import type { Options } from "./index.ts";
 import { Metrics } from "./metrics.ts";
 import type { Environment } from "./providers/provider.ts";
 import { SharedObjects } from "./providers/shared.ts";
+import { Holders } from "./push/holders.ts";
 import { PushIndex } from "./push/push-index.ts";
 import type { PushSecret } from "./push/ledger.ts";
 import { Pusher, storesOf } from "./push/reconcile.ts";
@@ -116,7 +117,7 @@ export function setUp(runtime: Runtime, options: Options): void {
 
   const pushSecrets = watch<PushSecret>(PUSH_SECRETS);
   const index = new PushIndex(pushSecrets.all, runtime.topics);
-  const pusher = new Pusher(context, pushSecrets.ours, index);
+  const pusher = new Pusher(context, pushSecrets.ours, new Holders(pushSecrets.all, runtime.topics));
   control(
     pushSecrets.ours,
     (job) => pusher.reconcile(job),

@@ -187,4 +187,31 @@ export function aws(world: World) {
     });
     await t.remove("ExternalSecret", "app");
   });
+
+  test.for(["SecretsManager", "ParameterStore"])("%s: IfNotExists adds no property to a secret", async (service) => {
+    const { t, declare } = await setUp(service);
+    await t.secret("source", { a: "1", b: "2" });
+    const key = `/${t.key()}`;
+    for (const property of ["a", "b"]) {
+      const spec = { secretStoreRefs: [{ name: "aws" }], updatePolicy: "IfNotExists", data: [to(key, property)] };
+      await t.pushSecret(property, spec);
+      await t.ready(property, "PushSecret");
+    }
+    await declare({ dataFrom: [{ extract: { key } }] });
+    await t.holds("app", { a: "1" });
+  });
+
+  test.for([
+    { service: "ParameterStore", more: { version: "3" } },
+    { service: "ParameterStore", more: { metadataPolicy: "Fetch" }, name: "absent" },
+    { service: "SecretsManager", more: { metadataPolicy: "Fetch" }, name: "absent" },
+  ])("$service: an absent $more is no deletion, and may be optional", async ({ service, more, name }) => {
+    const { t, declare, parameters } = await setUp(service);
+    await parameters.putParameter({ Name: `/${t.key()}`, Value: "first", Type: "String" });
+    const spec = { target: { deletionPolicy: "Delete" }, data: [entry("value", `/${t.key(name)}`, "", more)] };
+    await declare(spec);
+    await t.failing("app", /no such secret/);
+    await declare(spec, "optional", { "sealwright.dev/optional-keys": "value" });
+    await t.ready("optional");
+  });
 }

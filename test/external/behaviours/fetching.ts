@@ -192,6 +192,32 @@ export function fetching(world: World) {
     await t.failing("app", /403/);
   });
 
+  test("Delete removes nothing for Vault's absent metadata, or for anything absent in an openBao store", async () => {
+    const t = await world.tenant();
+    await t.put("team/app", { password: "one" });
+    await t.store("bao", { openBao: t.vaultProvider().vault });
+    const key = t.key("team/app");
+    const secretStoreRef = { name: "bao" };
+    const cases = {
+      metadata: { data: [entry("version", key, "current_version", { metadataPolicy: "Fetch" })] },
+      data: { secretStoreRef, data: [entry("password", key)] },
+      extract: { secretStoreRef, dataFrom: [{ extract: { key } }] },
+      find: { secretStoreRef, dataFrom: [{ find: { path: t.key("team"), name: { regexp: "." } } }] },
+    };
+    for (const [name, spec] of Object.entries(cases)) {
+      await t.externalSecret(name, { ...spec, target: { deletionPolicy: "Delete" } });
+      await t.ready(name);
+    }
+    await t.vault.request("DELETE", `secret/metadata/${key}`);
+    for (const name of Object.keys(cases)) {
+      await t.force(name);
+      await t.failing(name, /there is no (such )?secret/);
+      expect(await t.data(name)).toBeDefined();
+    }
+    await t.externalSecret("made", cases.data, { annotations: { create: "true" } });
+    await t.holds("made", { password: expect.any(String) });
+  });
+
   test("a store that hangs delays only its own objects", async (context) => {
     const t = await world.tenant();
     let waiting = 0;

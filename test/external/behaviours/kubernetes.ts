@@ -1,4 +1,6 @@
+import { writeFile } from "node:fs/promises";
 import { createServer } from "node:https";
+import { join } from "node:path";
 import { expect, test } from "vitest";
 import { selfSigned } from "../certificates.ts";
 import { base64, entry, type World } from "../world.ts";
@@ -138,5 +140,72 @@ export function kubernetes(world: World) {
     await t.store("remote", { kubernetes: { server: { url, caBundle: base64(pair.cert) }, auth: { cert } } });
     await t.externalSecret("app", { secretStoreRef: { name: "remote" }, data: [entry("user", "db")] });
     await t.holds("app", { user: "shop" });
+  });
+
+  test("an absent Secret is a deletion only for extract", async () => {
+    const { t, remote, secretStoreRef } = await setUp(["get"]);
+    await remote.secret("db", { password: "one" });
+    const target = { deletionPolicy: "Delete" };
+    await t.externalSecret("data", { secretStoreRef, target, data: [entry("password", "db")] });
+    await t.externalSecret("extract", { secretStoreRef, target, dataFrom: [{ extract: { key: "db" } }] });
+    for (const name of ["data", "extract"]) await t.holds(name, { password: "one" });
+    await remote.remove("Secret", "db");
+    for (const name of ["data", "extract"]) await t.force(name);
+    await t.gone("Secret", "extract");
+    await t.failing("data", /no such secret/);
+    expect(await t.data("data")).toEqual({ password: "one" });
+  });
+
+  test("a PushSecret that changes its own source is slowed down", async () => {
+    const t = await world.tenant();
+    await t.secret("admin", { token: t.cluster.token });
+    const auth = { token: { bearerToken: { name: "admin", key: "token" } } };
+    await t.store("own", { kubernetes: { remoteNamespace: t.ns, auth } });
+    await t.secret("source", { a: "b" }, { annotations: { "managed-by": "external-secrets" } });
+    await t.pushSecret("loop", {
+      secretStoreRefs: [{ name: "own" }],
+      template: { data: { salt: "{{ randAlphaNum 8 }}" } },
+      data: [to("source", "salt")],
+    });
+    await t.failing("loop", /changes again after each push/, "PushSecret");
+    await t.settled();
+    const writes = (await t.cluster.writes(t.ns)).filter(({ name }) => name === "source");
+    await t.remove("PushSecret", "loop");
+    expect(writes.length).toBeLessThan(12);
+  });
+
+  test("a pushed Secret gets no tracking mark from its source, and keeps its own and those that are named", async () => {
+    const { t, remote, secretStoreRef } = await setUp(["get", "create", "update"]);
+    const [FLUX, INSTANCE] = ["kustomize.toolkit.fluxcd.io/name", "app.kubernetes.io/instance"];
+    const labels = { team: "shop", [FLUX]: "source", [INSTANCE]: "source" };
+    const annotations = { "argocd.argoproj.io/tracking-id": "source" };
+    const mark = { "managed-by": "external-secrets" };
+    await t.secret("source", { a: "b" }, { labels, annotations });
+    await remote.secret("deployed", {}, { labels: { [FLUX]: "own" }, annotations: mark });
+    // What release 7dde900 pushed.
+    const copied = { name: "copied", namespace: remote.ns, labels, annotations: { ...annotations, ...mark } };
+    const file = join(t.cluster.folder, `${t.ns}.json`);
+    await writeFile(file, JSON.stringify({ apiVersion: "v1", kind: "Secret", metadata: copied, data: { a: "Yg==" } }));
+    await t.cluster.kubectl(["create", "--field-manager=sealwright", "-f", file]);
+    const withOptions = (name, spec) =>
+      to(name, undefined, undefined, {
+        metadata: { apiVersion: "kubernetes.external-secrets.io/v1alpha1", kind: "PushSecretMetadata", spec },
+      });
+    await t.pushSecret("push", {
+      secretStoreRefs: [secretStoreRef],
+      template: { metadata: { labels: { [INSTANCE]: "named" } } },
+      data: [
+        to("copied"),
+        withOptions("deployed", { targetMergePolicy: "Replace" }),
+        withOptions("named", { labels: { [FLUX]: "source" } }),
+      ],
+    });
+    await t.ready("push", "PushSecret");
+    await t.refresh("push", "PushSecret");
+    for (const [name, flux] of [["copied"], ["deployed", "own"], ["named", "source"]]) {
+      const { metadata } = await remote.get("Secret", name);
+      expect(metadata.labels, name).toEqual({ team: "shop", [INSTANCE]: "named", [FLUX]: flux });
+      expect(metadata.annotations, name).not.toHaveProperty(["argocd.argoproj.io/tracking-id"]);
+    }
   });
 }

@@ -64,6 +64,25 @@ export function loggingIn(world: World) {
     };
   }
 
+  test("a token with a limited number of uses that holds a lease is used for nothing else", async () => {
+    const { t, auth, reads } = await appRole({ token_num_uses: 5 });
+    const path = `${t.ns}/issue/app`;
+    await t.vault.request("POST", `sys/mounts/${t.ns}`, { type: "pki" });
+    await t.vault.request("POST", `${t.ns}/root/generate/internal`, { common_name: "ca", key_type: "ec", ttl: "9h" });
+    const role = { allow_any_name: true, generate_lease: true, key_type: "ec", ttl: "1h" };
+    await t.vault.request("POST", `${t.ns}/roles/app`, role);
+    await t.policy({ [`secret/data/${t.ns}/*`]: ["read"], [path]: ["update"] });
+    const { vault: provider } = t.vaultProvider({ auth });
+    const parameters = { common_name: "app" };
+    await t.generator("VaultDynamicSecret", "cert", { provider, path, method: "POST", parameters });
+    await t.externalSecret("cert", { dataFrom: [generated("VaultDynamicSecret", "cert")] });
+    await t.ready("cert");
+    await reads("app", auth);
+    for (let use = 0; use < 6; use++) await t.refresh("app");
+    const leases = await t.vault.request("GET", `sys/leases/lookup/${path}?list=true`);
+    expect(leases.data.keys).toHaveLength(1);
+  });
+
   test("100 ExternalSecrets, and two stores with one identity, share one login", async () => {
     const { t, auth, reads, logins } = await appRole();
     await t.vaultStore("first", { auth });

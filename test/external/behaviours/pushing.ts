@@ -131,6 +131,7 @@ export function pushing(world: World) {
     await has("app", { user: "shop" });
     await t.remove("Secret", "source");
     expect((await t.failing("push", /does not exist/, "PushSecret")).reason).toBe("SourceDeleted");
+    await t.force("push", "PushSecret");
     await has("app", undefined);
     await t.secret("source", { user: "again" });
     await has("app", { user: "again" });
@@ -253,5 +254,181 @@ export function pushing(world: World) {
     await t.holds("found", { [`${t.ns}_app`]: '{"password":"one"}' });
     await t.remove("PushSecret", "push");
     await has("app", undefined);
+  });
+
+  test("with refreshInterval 0, only an edit of the PushSecret touches the store again", async () => {
+    const { t, push, has } = await setUp();
+    await push({ refreshInterval: "0s", deletionPolicy: "Delete", data: [to(t.key(), "password")] });
+    await push({ data: [to(t.key("witness"), "password")] }, "witness");
+    await t.put("app", { password: "rotated" });
+    await t.secret("source", { password: "two" });
+    await has("witness", { password: "two" });
+    await t.remove("Secret", "source");
+    await t.failing("witness", /does not exist/, "PushSecret");
+    await t.secret("source", { password: "three" });
+    await has("witness", { password: "three" });
+    await t.settled();
+    expect(await t.stored("app")).toMatchObject({ data: { password: "rotated" }, metadata: { version: 2 } });
+    await t.refresh("push", "PushSecret");
+    await has("app", { password: "three" });
+  });
+
+  test("a source or a key that is absent between two refreshes keeps its history in the store", async () => {
+    const { t, push, has } = await setUp();
+    const spec = {
+      deletionPolicy: "Delete",
+      dataTo: [{ storeRef: { name: "vault" }, rewrite: [{ regexp: { source: "^", target: `${t.ns}/` } }] }],
+    };
+    await t.secret("source", { a: '{"n":1}', b: '{"n":1}' });
+    await push(spec);
+    await t.remove("Secret", "source");
+    await t.failing("push", /does not exist/, "PushSecret");
+    await t.secret("source", { a: '{"n":2}' });
+    await has("a", { n: 2 });
+    await t.ready("push", "PushSecret");
+    expect([(await t.stored("a")).metadata.version, (await t.stored("b"))?.data]).toEqual([2, { n: 1 }]);
+    await push({ ...spec, refreshInterval: "2s" });
+    await has("b", undefined);
+    await t.remove("Secret", "source");
+    await has("a", undefined);
+  });
+
+  test.for([
+    { title: "one property", first: "password", second: "password" },
+    { title: "a whole secret, then a property", first: undefined, second: "password" },
+    { title: "a property, then the whole secret", first: "password", second: undefined },
+    { title: "one property through two stores", first: "password", second: "password", store: "other" },
+  ])("$title: the second PushSecret is refused until the holder goes", async ({ first, second, store = "vault" }) => {
+    const { t, push, has } = await setUp();
+    await t.vaultStore("other", { path: undefined });
+    await t.secret("source", { password: "one" });
+    await t.secret("rival", { password: "two" });
+    await push({ data: [to(t.key(), first)] }, "holder");
+    await t.pushSecret("second", {
+      secretStoreRefs: [{ name: store }],
+      selector: { secret: { name: "rival" } },
+      data: [to(`secret/${t.key()}`, second)],
+    });
+    await t.failing("second", new RegExp(`held by PushSecret "${t.ns}/holder"`), "PushSecret");
+    await t.refresh("holder", "PushSecret");
+    expect(await t.stored("app")).toMatchObject({ data: { password: "one" }, metadata: { version: 1 } });
+    await t.remove("PushSecret", "holder");
+    await has("app", { password: "two" });
+  });
+
+  test("of PushSecrets that are applied together, one becomes the holder", async () => {
+    const { t } = await setUp();
+    const names = ["a", "b", "c", "d"];
+    await t.secret("source", Object.fromEntries(names.map((name) => [name, name])));
+    await Promise.all(names.map((name) => t.pushSecret(name, { data: [to(t.key(), "password", name)] })));
+    const { data } = await eventually(async () => (await t.stored("app")) ?? expect.unreachable());
+    for (const name of names.filter((name) => name !== data.password))
+      await t.failing(name, new RegExp(`held by PushSecret "${t.ns}/${data.password}"`), "PushSecret");
+    expect((await t.stored("app")).metadata.version).toBe(1);
+  });
+
+  test("a PushSecret that agreed with the holder is refused once their values differ", async () => {
+    const { t, push } = await setUp();
+    await t.secret("copy", { password: "one" });
+    await push({ data: [to(t.key(), "password")] }, "holder");
+    await push({ selector: { secret: { name: "copy" } }, data: [to(t.key(), "password")] }, "second");
+    await t.secret("source", { password: "two" });
+    await t.failing("second", /held by PushSecret ".*holder"/, "PushSecret");
+    expect((await t.stored("app")).data).toEqual({ password: "two" });
+  });
+
+  test("a PushSecret that pushes nothing of what it declares is not Ready", async () => {
+    const { t } = await setUp();
+    await t.generator("Password", "pw");
+    await t.put("theirs", { password: "precious" });
+    const storeRef = { name: "vault" };
+    const cases = {
+      unmatched: [{ dataTo: [{ storeRef, match: { regexp: "^none$" } }] }, /dataTo matches no key/],
+      emptied: [{ dataTo: [{ storeRef, rewrite: [{ regexp: { source: "(.+)", target: "$1_PROD" } }] }] }, /empty/],
+      storeless: [{ dataTo: [{ storeRef: { labelSelector: { matchLabels: { no: "store" } } } }] }, /matches none/],
+      stranger: [
+        { selector: { generatorRef: { kind: "Password", name: "pw" } }, data: [to(t.key("theirs"), "password")] },
+        /was not pushed/,
+      ],
+    };
+    for (const [name, [spec, message]] of Object.entries(cases)) {
+      await t.pushSecret(name, spec);
+      await t.failing(name, message, "PushSecret");
+    }
+  });
+
+  test.for(["Replace", "IfNotExists"])(
+    "under %s, edits, a failing store and an added entry all make do with one credential",
+    async (updatePolicy) => {
+      const { t, push, has } = await setUp();
+      await t.vault.request("POST", `auth/token/roles/${t.ns}`, {});
+      const path = `auth/token/create/${t.ns}`;
+      const { vault: provider } = t.vaultProvider();
+      const parameters = { ttl: "1h", policies: ["default"] };
+      await t.generator("VaultDynamicSecret", "token", {
+        provider,
+        path,
+        method: "POST",
+        resultType: "Auth",
+        parameters,
+      });
+      await t.vaultStore("late", { path: t.ns });
+      const spec = {
+        updatePolicy,
+        secretStoreRefs: [{ name: "vault" }, { name: "late" }],
+        selector: { generatorRef: { kind: "VaultDynamicSecret", name: "token" } },
+        data: [to(t.key(), "client_token"), to(t.key(), "accessor")],
+      };
+      await t.pushSecret("push", spec);
+      await t.failing("push", /no secrets engine/, "PushSecret");
+      // IfNotExists must hear from every store before it knows that a value is due.
+      expect(await t.audit(path)).toHaveLength(updatePolicy === "Replace" ? 1 : 0);
+      await t.mount();
+      await t.pushSecret("push", spec, { labels: { team: "shop" } });
+      await t.ready("push", "PushSecret");
+      const { data } = await t.stored("app");
+      await push({ ...spec, refreshInterval: "2h" });
+      await push({ ...spec, data: [...spec.data, to(t.key("copy"), "accessor")] });
+      await has("copy", { accessor: data.accessor });
+      if (updatePolicy === "IfNotExists") await t.refresh("push", "PushSecret");
+      const late = await t.vault.request("GET", `${t.ns}/data/app`);
+      expect([(await t.stored("app")).data, late.data.data]).toEqual([data, data]);
+      expect(await t.audit(path)).toHaveLength(1);
+    },
+  );
+
+  test("a key pair that lost one half in the store is replaced whole", async () => {
+    const { t, push } = await setUp();
+    await t.generator("SSHKey", "pair", { keyType: "ed25519" });
+    const spec = {
+      selector: { generatorRef: { kind: "SSHKey", name: "pair" } },
+      data: [to(t.key(), "privateKey"), to(t.key(), "publicKey")],
+    };
+    await push(spec);
+    const { publicKey } = (await t.stored("app")).data;
+    await t.put("app", { publicKey });
+    await push({ ...spec, refreshInterval: "2h" });
+    const { data } = await t.stored("app");
+    expect([Object.keys(data), data.publicKey === publicKey]).toEqual([["privateKey", "publicKey"], false]);
+  });
+
+  test("an edited template is rendered from the stored values, or reported when they are not there", async () => {
+    const { t, push, has } = await setUp();
+    await t.generator("Password", "pw");
+    const spec = (name, scheme, ...keys) => ({
+      selector: { generatorRef: { kind: "Password", name: "pw" } },
+      template: { data: { url: `${scheme}://{{ .password }}` } },
+      data: keys.map((key) => to(t.key(name), key)),
+    });
+    await push(spec("app", "pg", "url", "password"));
+    const { password } = (await t.stored("app")).data;
+    await push(spec("app", "mysql", "url", "password"));
+    await has("app", { password, url: `mysql://${password}` });
+
+    await push(spec("hidden", "pg", "url"), "hidden");
+    await push({ ...spec("hidden", "pg", "url"), refreshInterval: "2h" }, "hidden");
+    await t.pushSecret("hidden", spec("hidden", "mysql", "url"));
+    await t.failing("hidden", /cannot be read back/, "PushSecret");
+    expect((await t.stored("hidden")).metadata.version).toBe(1);
   });
 }

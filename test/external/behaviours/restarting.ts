@@ -60,6 +60,20 @@ export function restarting(world: World) {
     await t.holds("periodic", { ...before[1], other: before[0].password });
   });
 
+  test("a restart repeats no single push, and hands no property to a refused PushSecret", async () => {
+    const t = await world.tenant();
+    await t.secret("source", { password: "one", other: "two" });
+    await t.pushSecret("once", { refreshInterval: "0s", data: [to(t.key(), "password")] });
+    await t.ready("once", "PushSecret");
+    await t.put("app", { password: "rotated" });
+    await world.operator.stop();
+    await t.pushSecret("a-rival", { data: [to(`secret/${t.key()}`, "password", "other")] });
+    await world.operator.restart();
+    await t.failing("a-rival", /held by PushSecret ".*once"/, "PushSecret");
+    await t.settled();
+    expect(await t.stored("app")).toMatchObject({ data: { password: "rotated" }, metadata: { version: 2 } });
+  });
+
   test("--leave-unsupported, --store-allowed-servers and --store-timeout", async (context) => {
     const t = await world.tenant();
     const silent = await serve(context, () => undefined);

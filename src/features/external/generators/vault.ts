@@ -46,9 +46,12 @@ export const vaultDynamicSecret: GeneratorDefinition<z.infer<typeof schema>> = {
     const body = method === "POST" ? JSON.stringify(spec.parameters ?? {}) : undefined;
     const path = spec.path.replace(/^\/+|\/$/g, "");
     const asked = Date.now();
-    const reply = await session.send({ name: "DynamicSecret", method, path, query, body });
+    const { reply, expires } = await session.lease({ name: "DynamicSecret", method, path, query, body });
     const empty = reply.status === 404 && dig(reply.body, "errors") === "[]";
-    if (!succeeded(reply) && !empty)
+    // Outside its few raw endpoints, Vault names the field even when it is null.
+    const answer = members(reply.body);
+    const wellFormed = spec.resultType === "Raw" ? answer : answer?.has(spec.resultType.toLowerCase());
+    if (reply.status === 200 ? !wellFormed : !succeeded(reply) && !empty)
       throw failure(reply, { GET: "read", POST: "update", DELETE: "delete" }[method], path);
 
     const result = spec.resultType === "Raw" ? reply.body : dig(reply.body, spec.resultType.toLowerCase());
@@ -59,6 +62,6 @@ export const vaultDynamicSecret: GeneratorDefinition<z.infer<typeof schema>> = {
         `Vault's answer for ${path} has no ${spec.resultType}. Check path, method and resultType.`,
       );
     }
-    return { values: mapValues(fields ?? [], bytesOf), expires: endOf(reply.body, asked, await session.expires()) };
+    return { values: mapValues(fields ?? [], bytesOf), expires: endOf(reply.body, asked, expires) };
   },
 };

@@ -33,7 +33,8 @@ function fakeProvider({ data, validationResult }: Config, store: string, pushed:
   };
   return {
     creation: { refused },
-    propertiesGoMissing: true,
+    countsAsDeleted: () => true,
+    existsAsWhole: true,
     locate: (key) => key,
     validate: () =>
       validationResult === 2
@@ -64,6 +65,7 @@ function fakeProvider({ data, validationResult }: Config, store: string, pushed:
       return Promise.resolve({
         holder: seen?.mark ?? (current ? "stranger" : "nobody"),
         has: (property) => hasProperty(current, property),
+        read: () => current && documentOf(current),
         put(pushes, mark) {
           const next = afterPushes(current, pushes);
           return current?.equals(next) ? undefined : () => swap(next, mark);

@@ -17,8 +17,13 @@ export interface Provider {
   find(query: Find, wanted: (name: string, path: string) => boolean): Promise<Values | undefined>;
   /** Reads a secret in order to push to it. `options` is the `spec` of the entry's PushSecretMetadata. */
   open(key: string, options: unknown): Promise<Slot>;
-  /** Whether an absent property counts as a missing entry for `deletionPolicy`. Elsewhere it is an error. */
-  readonly propertiesGoMissing?: boolean;
+  /**
+   * Whether `deletionPolicy` may act on this absence. Otherwise the sync fails and the Secret stays. Each provider
+   * answers true exactly where External Secrets Operator's returns `NoSecretErr`.
+   */
+  countsAsDeleted(absence: Absence): boolean;
+  /** Whether `updatePolicy: IfNotExists` leaves an existing secret alone even when it lacks the pushed property. */
+  readonly existsAsWhole?: boolean;
   /** How to create missing values without a race, or why this store cannot. */
   readonly creation: Creation | { refused: string };
 }
@@ -26,6 +31,14 @@ export interface Provider {
 export interface ReadOptions {
   version?: string | undefined;
   metadata?: boolean;
+}
+
+/** What an entry of an ExternalSecret asked for, and did not get. */
+export interface Absence extends ReadOptions {
+  entry: "data" | "extract" | "find";
+  key: string;
+  /** Whether the secret exists, and only the property is absent. */
+  onlyProperty: boolean;
 }
 
 export interface RemoteSecret {
@@ -50,6 +63,8 @@ export interface Push {
     keys: string[];
     labels: Record<string, string>;
     annotations: Record<string, string>;
+    /** The marks by which a deployer tracks the source. They are left out of `labels` and `annotations`. */
+    tracking?: Record<"labels" | "annotations", Record<string, string>>;
   };
 }
 
@@ -61,6 +76,8 @@ export interface Slot {
   /** Nothing is there, someone else's secret is, or a pushed one is. */
   readonly holder: "nobody" | "stranger" | Mark;
   has(property: string | undefined): boolean;
+  /** The secret as it was when the slot was opened, without its mark. */
+  read(): RemoteSecret | undefined;
   /** The write that makes the secret hold these, keeping the rest of it. Nothing when it already does. */
   put(pushes: readonly Push[], mark: Mark): Write | undefined;
   /** Removes a property, and the secret when no property is named or left. */

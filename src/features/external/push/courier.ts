@@ -1,5 +1,7 @@
 import type { Job } from "../../../converge/controller.ts";
 import { Problem, problemOf } from "../../../converge/problem.ts";
+import { objectTopic } from "../../../converge/topics.ts";
+import { keyOf } from "../../../kube/objects.ts";
 import { within } from "../api/read.ts";
 import { PUSH_SECRETS } from "../api/resources.ts";
 import type { Context } from "../context.ts";
@@ -7,10 +9,22 @@ import { refuseWhileCrdVanishes } from "../finalizers.ts";
 import type { Slot } from "../providers/provider.ts";
 import { idOf, type OpenStore } from "../stores/sources.ts";
 import type { Named } from "../support.ts";
+import type { Values } from "../values/keys.ts";
 import { optionsOf, type Delivery } from "./deliveries.ts";
-import type { PushIndex } from "./push-index.ts";
+import { outranks, type Claim, type Holders } from "./holders.ts";
 import { placeOf, readLedger, writeLedger, type Pushed, type PushSecret } from "./ledger.ts";
-import { pushTo, removeFrom, type Destination } from "./remote.ts";
+import { foreignness, pushTo, removeFrom, type Destination } from "./remote.ts";
+
+/** Equal for entries that name one remote secret in the same way. */
+const secretOf = ({ store, entry }: Pushed) =>
+  JSON.stringify([idOf(store), entry.match.remoteRef.remoteKey, entry.metadata]);
+
+/** Limits how often one remote secret is written. */
+export interface Pace {
+  /** Throws if the write must wait. */
+  check(secret: string): void;
+  count(secret: string): void;
+}
 
 /** One turn's dealings with a PushSecret's stores. Its ledger is true at every step, so a failure loses no entry. */
 export class Courier {
@@ -21,7 +35,7 @@ export class Courier {
 
   constructor(
     private readonly context: Context,
-    private readonly index: PushIndex,
+    private readonly holders: Holders,
     private readonly job: Job,
     private readonly object: PushSecret,
   ) {
@@ -32,28 +46,36 @@ export class Courier {
     return { syncedPushSecrets: writeLedger(this.#ledger.values()) };
   }
 
+  get pushed(): Pushed[] {
+    return [...this.#ledger.values()];
+  }
+
   /** Tries every destination, so that one store that is down holds up no other, and then throws the first failure. */
-  async deliver(deliveries: readonly Delivery[], replace: boolean): Promise<void> {
+  async deliver(deliveries: readonly Delivery[], replace: boolean, pace?: Pace): Promise<void> {
     const groups = new Map<string, [Delivery, ...Delivery[]]>();
     for (const delivery of deliveries) {
-      const id = JSON.stringify([delivery.store, delivery.entry.match.remoteRef.remoteKey, delivery.entry.metadata]);
+      const id = secretOf(delivery);
       const group = groups.get(id);
       groups.set(id, group ? [...group, delivery] : [delivery]);
     }
     const failures: unknown[] = [];
     const down = new Set<string>();
-    for (const group of groups.values()) {
+    for (const [id, group] of groups) {
       const [first] = group;
       if (down.has(idOf(first.store))) continue;
       try {
-        const result = await this.#at(first, (destination) =>
-          pushTo(
-            destination,
-            group.map(({ push }) => push),
-            replace,
-          ),
-        );
-        if (result === "written") this.changes++;
+        let sharers: Claim[] = [];
+        const checkWrite = async (slot: Slot) => {
+          sharers = await this.#claim(group, slot);
+          pace?.check(id);
+        };
+        const pushes = group.map(({ push }) => push);
+        const result = await this.#at(first, (destination) => pushTo({ ...destination, checkWrite }, pushes, replace));
+        if (result === "written") {
+          this.changes++;
+          pace?.count(id);
+          for (const sharer of sharers) this.holders.overwrote(sharer);
+        }
         for (const { store, entry } of group) {
           if (result === "foreign") this.#ledger.delete(placeOf({ store, entry }));
           else this.#ledger.set(placeOf({ store, entry }), { store, entry });
@@ -66,31 +88,23 @@ export class Courier {
     if (failures.length > 0) throw failures[0];
   }
 
-  /** What an earlier push left under an entry, if it is ours. */
-  async readBack(secretKey: string): Promise<Buffer | undefined> {
-    const pushed = [...this.#ledger.values()].find(
-      ({ entry }) => !entry.match.secretKey || entry.match.secretKey === secretKey,
-    );
-    if (!pushed) return undefined;
-    const { remoteRef, secretKey: pushedKey } = pushed.entry.match;
-    return this.#at(pushed, async ({ provider, key }) => {
-      const secret = await provider.read(key, {});
-      if (!pushedKey) return secret?.fields(remoteRef.property)?.get(secretKey);
-      return remoteRef.property ? secret?.property(remoteRef.property) : secret?.whole();
+  /**
+   * The values that the store holds under an entry, by the source's keys. `exact` says that pushing them again would
+   * change nothing, which is not so where the store holds them in another form.
+   */
+  readBack(pushed: Pushed, onlyOurs: boolean): Promise<{ values: Values; exact: boolean } | undefined> {
+    const { secretKey, remoteRef } = pushed.entry.match;
+    const property = remoteRef.property || undefined;
+    return this.#at(pushed, async ({ provider, key, options, namespace }) => {
+      const slot = await provider.open(key, options);
+      if (!slot.has(property) || (onlyOurs && foreignness(slot, namespace))) return undefined;
+      const secret = slot.read();
+      const value = !secretKey ? secret?.fields(property) : property ? secret?.property(property) : secret?.whole();
+      if (!value) return undefined;
+      const push = { value, property, source: { keys: [], labels: {}, annotations: {} } };
+      const values = Buffer.isBuffer(value) ? new Map([[secretKey ?? "", value]]) : value;
+      return { values, exact: !slot.put([push], { namespace }) };
     });
-  }
-
-  hasPushed(delivery: Delivery): boolean {
-    return this.#ledger.has(placeOf(delivery));
-  }
-
-  /** Whether the store holds exactly this already. */
-  holds(delivery: Delivery): Promise<boolean> {
-    return this.#at(
-      delivery,
-      async ({ provider, key, options, namespace }) =>
-        !(await provider.open(key, options)).put([delivery.push], { namespace }),
-    );
   }
 
   /** Takes out of the ledger, and with `remove` out of the stores, all that is not among `kept`. */
@@ -98,7 +112,7 @@ export class Courier {
     const places = new Set(kept.map(placeOf));
     for (const [place, pushed] of [...this.#ledger]) {
       if (places.has(place)) continue;
-      if (remove && !this.index.isKeptByAnother(this.object, pushed)) await this.#remove(pushed, kept);
+      if (remove) await this.#remove(pushed, kept);
       this.#ledger.delete(place);
     }
   }
@@ -120,7 +134,8 @@ export class Courier {
         )
           return true;
       }
-      return false;
+      const sharers = await this.#sharers(pushed, this.#near(pushed, slot), slot);
+      return sharers.some(({ by }) => !by.deletionTimestamp);
     };
     try {
       if (await this.#at(pushed, (destination) => removeFrom(destination, property, isStillPushed))) this.changes++;
@@ -142,6 +157,58 @@ export class Courier {
     }
   }
 
+  /** Throws if another PushSecret holds one of these. Resolves with the claims that ours outrank. */
+  async #claim(group: readonly Pushed[], slot: Slot): Promise<Claim[]> {
+    const claims = group.map((pushed) => ({ ours: this.#claimTo(pushed), near: this.#near(pushed, slot) }));
+    this.holders.announce(
+      this.job,
+      claims.map(({ ours }) => ours),
+    );
+    const outranked: Claim[] = [];
+    for (const { ours, near } of claims) {
+      for (const theirs of await this.#sharers(ours, near, slot)) {
+        if (outranks(theirs, ours)) {
+          this.job.dependsOn(objectTopic(PUSH_SECRETS.kind, theirs.by));
+          const { property } = theirs.entry.match.remoteRef;
+          const what = property ? `property "${property}"` : "the whole secret";
+          throw new Problem(
+            "Conflict",
+            `${what} is held by PushSecret "${keyOf(theirs.by)}". Remove the entry from one of the two.`,
+          );
+        }
+        if (theirs.listed) outranked.push(theirs);
+      }
+    }
+    return outranked;
+  }
+
+  #claimTo({ store, entry }: Pushed): Claim {
+    return { store, entry, by: this.object.metadata, listed: this.#ledger.has(placeOf({ store, entry })) };
+  }
+
+  /** Other namespaces can push to a secret only when its mark names none. */
+  #near(pushed: Pushed, { holder }: Slot): Claim[] {
+    const shared = typeof holder === "object" && !holder.namespace;
+    return this.holders.near(this.#claimTo(pushed), shared ? undefined : this.job.namespace);
+  }
+
+  /** Those of the claims that lead to this very secret. One whose store cannot be asked is taken to lead elsewhere. */
+  async #sharers(ours: Pushed, claims: readonly Claim[], slot: Slot): Promise<Claim[]> {
+    const path = (await this.#open(ours.store)).provider.locate(ours.entry.match.remoteRef.remoteKey);
+    const identityOf = async ({ store, entry, by }: Claim) => {
+      const key = entry.match.remoteRef.remoteKey;
+      const { provider } = await this.#open(store, by.namespace);
+      return provider.locate(key) === path ? (await provider.open(key, optionsOf(entry))).identity() : undefined;
+    };
+    const sharers: Claim[] = [];
+    for (const claim of claims) {
+      const same = claim.by.namespace === this.job.namespace && secretOf(claim) === secretOf(ours);
+      const identity = same ? undefined : await identityOf(claim).catch(() => undefined);
+      if (same || (identity && identity === (await slot.identity()))) sharers.push(claim);
+    }
+    return sharers;
+  }
+
   async #at<Result>({ store, entry }: Pushed, work: (destination: Destination) => Promise<Result>): Promise<Result> {
     const open = await this.#open(store);
     const key = entry.match.remoteRef.remoteKey;
@@ -157,9 +224,10 @@ export class Courier {
     );
   }
 
-  #open(store: Named): Promise<OpenStore> {
-    const open = this.#stores.get(idOf(store)) ?? this.context.sources.open(this.job, store, this.job.namespace);
-    this.#stores.set(idOf(store), open);
+  #open(store: Named, namespace = this.job.namespace): Promise<OpenStore> {
+    const id = `${namespace}/${idOf(store)}`;
+    const open = this.#stores.get(id) ?? this.context.sources.open(this.job, store, namespace);
+    this.#stores.set(id, open);
     return open;
   }
 }

@@ -70,6 +70,10 @@ export async function deliveriesOf(
   stores: readonly Named[],
   picks: (selector: StoreSelector, store: Named) => boolean,
 ): Promise<Delivery[]> {
+  for (const [index, { storeRef }] of (spec.dataTo ?? []).entries()) {
+    if (storeRef && !stores.some((store) => picks(storeRef, store)))
+      throw new Problem("MissingReference", `dataTo[${index}].storeRef matches none of the stores in secretStoreRefs.`);
+  }
   const deliveries = new Map<string, Delivery>();
   for (const store of stores) {
     for (const { data, ...source } of sources) {

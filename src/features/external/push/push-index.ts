@@ -4,7 +4,7 @@ import type { Cache } from "../../../kube/cache.ts";
 import { pushSecretSpec } from "../api/push-secret.ts";
 import { peek } from "../api/read.ts";
 import type { Named } from "../support.ts";
-import { placeOf, readLedger, type Pushed, type PushSecret } from "./ledger.ts";
+import { readLedger, type PushSecret } from "./ledger.ts";
 
 const topicOf = ({ kind, name }: Named, namespace = "") =>
   `deletions:${kind === "SecretStore" ? namespace : ""}/${name}`;
@@ -25,10 +25,7 @@ function needsOf(object: PushSecret | undefined): Set<string> {
 export class PushIndex {
   readonly #users = new Map<string, Set<string>>();
 
-  constructor(
-    private readonly cache: Cache<PushSecret>,
-    topics: Topics,
-  ) {
+  constructor(cache: Cache<PushSecret>, topics: Topics) {
     cache.onChange(({ key, previous, next }) => {
       const needs = needsOf(next);
       for (const topic of new Set([...needsOf(previous), ...needs])) {
@@ -48,12 +45,5 @@ export class PushIndex {
     const topic = topicOf(store, job.namespace);
     job.dependsOn(topic);
     return this.#users.has(topic);
-  }
-
-  /** Whether another PushSecret of the namespace keeps the same value, as one does while it replaces this one. */
-  isKeptByAnother({ metadata }: PushSecret, pushed: Pushed): boolean {
-    return [...this.cache.values(metadata.namespace)]
-      .filter((other) => other.metadata.name !== metadata.name && !other.metadata.deletionTimestamp)
-      .some((other) => readLedger(other).some((kept) => placeOf(kept) === placeOf(pushed)));
   }
 }

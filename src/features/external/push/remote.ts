@@ -13,10 +13,12 @@ export interface Destination {
   namespace: string;
   /** Throws unless the namespace may be the first to put a secret there. */
   checkFirstPush?: () => void;
+  /** Called before each attempt to write. Throws to prevent it. */
+  checkWrite?: (slot: Slot) => Promise<void>;
 }
 
 /** Why this namespace may not change the secret. */
-function foreignness({ holder }: Slot, namespace: string): string | undefined {
+export function foreignness({ holder }: Slot, namespace: string): string | undefined {
   if (holder === "nobody") return undefined;
   if (holder === "stranger")
     return "it exists and was not pushed, so it is left alone. To hand it over, mark it managed-by=external-secrets";
@@ -45,14 +47,17 @@ export function pushTo(
   replace: boolean,
 ): Promise<"written" | "unchanged" | "foreign"> {
   return untilWon(destination, async (slot) => {
-    const { namespace } = destination;
+    const { namespace, provider } = destination;
     const foreign = foreignness(slot, namespace);
-    const wanted = replace ? pushes : pushes.filter(({ property }) => !slot.has(property));
+    const wanted = replace
+      ? pushes
+      : pushes.filter(({ property }) => !slot.has(provider.existsAsWhole ? undefined : property));
     // Whether a stranger's secret equals a guess is not ours to tell.
     const write = wanted.length > 0 && (slot.holder === "stranger" || slot.put(wanted, { namespace }));
     if (!write) return foreign ? "foreign" : "unchanged";
     if (foreign || write === true) throw new Problem("NotOwned", `${foreign ?? ""}.`);
     if (slot.holder === "nobody") destination.checkFirstPush?.();
+    await destination.checkWrite?.(slot);
     return (await write()) ? "written" : undefined;
   });
 }

@@ -3,6 +3,7 @@ import { Problem } from "../../../converge/problem.ts";
 import { kindTopic } from "../../../converge/topics.ts";
 import { SECRETS, type ObjectMeta } from "../../../kube/objects.ts";
 import { matchesLabels, requirementsOf } from "../../../kube/selector.ts";
+import { isTrackingAnnotation, isTrackingLabel } from "../../../kube/tracking.ts";
 import type { PushSecretSpec } from "../api/push-secret.ts";
 import type { Context } from "../context.ts";
 import { asStrings, renderTemplate } from "../sync/template.ts";
@@ -28,11 +29,12 @@ export function selectedSecrets(
     .sort((a, b) => a.name.localeCompare(b.name));
 }
 
-/** `kubectl apply` leaves the values themselves in an annotation, and our own describe this copy alone. */
-const portable = (annotations: Record<string, string> = {}) =>
-  Object.fromEntries(
-    Object.entries(annotations).filter(([name]) => !/^(sealwright\.dev|kubectl\.kubernetes\.io)\//.test(name)),
-  );
+/** Our annotations and kubectl's describe the source alone. A deployer would prune a copy that has its tracking marks. */
+const isPortable = (key: string) =>
+  !/^(sealwright\.dev|kubectl\.kubernetes\.io)\//.test(key) && !isTrackingAnnotation(key);
+
+const only = (marks: Record<string, string>, wanted: (key: string) => boolean) =>
+  Object.fromEntries(Object.entries(marks).filter(([key]) => wanted(key)));
 
 export async function readSecrets({ runtime }: Context, job: Job, selected: readonly ObjectMeta[]): Promise<Source[]> {
   if (selected.length === 0) throw new Problem("Missing", "selector.secret.selector matches no Secret.");
@@ -42,8 +44,14 @@ export async function readSecrets({ runtime }: Context, job: Job, selected: read
     const read = () => runtime.references.read(job, job.namespace, reference);
     const secret = (await read()) ?? (await runtime.writer.settle(reference).then(read));
     if (!secret) throw new Problem(SOURCE_DELETED, `the source, Secret "${name}", does not exist.`);
-    const { labels = {}, annotations } = secret.metadata;
-    sources.push({ data: new Map(secret.data), type: secret.type, labels, annotations: portable(annotations) });
+    const { labels = {}, annotations = {} } = secret.metadata;
+    sources.push({
+      data: new Map(secret.data),
+      type: secret.type,
+      labels: only(labels, (key) => !isTrackingLabel(key)),
+      annotations: only(annotations, isPortable),
+      tracking: { labels: only(labels, isTrackingLabel), annotations: only(annotations, isTrackingAnnotation) },
+    });
   }
   return sources;
 }
@@ -58,6 +66,7 @@ export async function applyTemplate(
   if (!template) return source;
   const { data, labels, annotations } = await renderTemplate(context, job, template, source.data);
   return {
+    ...source,
     data: new Map([...source.data, ...data]),
     type: template.type || source.type,
     labels: { ...source.labels, ...asStrings(labels) },

@@ -105,7 +105,7 @@ export class Fetcher {
         await Promise.allSettled(entries.slice(index, index + READS_AT_ONCE).map((next) => this.#reader.secret(next)));
       const value = await this.#reader.value(entry);
       if (value) values.set(entry.secretKey, await within(entry.label, () => treat(value, entry.ref)));
-      else if (!(await this.#mayLack(entry, entry.optional))) throw await this.#reader.absence(entry);
+      else if (!(await this.#mayLack("data", entry, entry.optional))) throw await this.#reader.absence(entry);
     }
     return values;
   }
@@ -115,7 +115,7 @@ export class Fetcher {
     const secret = await this.#reader.secret(located);
     const fields = await within(located.label, () => secret?.fields(ref.property));
     if (fields) return within(located.label, () => shape(fields, entry));
-    if (await this.#mayLack(located, this.#optional.includes(ref.key))) return new Map();
+    if (await this.#mayLack("extract", located, this.#optional.includes(ref.key))) return new Map();
     throw this.#uncreatable(await this.#reader.absence(located));
   }
 
@@ -126,17 +126,25 @@ export class Fetcher {
     const found = await within(label, () => store.provider.find(query, wanted));
     if (found?.size === 0) this.#spared ||= this.#optional.includes(query.path ?? "");
     if (found) return within(label, () => shape(found, entry));
-    if (await this.#mayLack(undefined, this.#optional.includes(query.path ?? ""))) return new Map();
+    const key = query.path ?? "";
+    const deleted = store.provider.countsAsDeleted({ entry: "find", key, onlyProperty: false });
+    if (this.#goesOn(this.#optional.includes(key), deleted)) return new Map();
     throw this.#uncreatable(
       new Problem("Missing", `${label}: there is no secret there. Put one there, or correct the path.`),
     );
   }
 
+  async #mayLack(entry: "data" | "extract", located: Located, optional: boolean): Promise<boolean> {
+    const { key, version, metadataPolicy } = located.ref;
+    const onlyProperty = (await this.#reader.secret(located)) !== undefined;
+    const absence = { entry, key, version, metadata: metadataPolicy === "Fetch", onlyProperty };
+    return this.#goesOn(optional, located.store.provider.countsAsDeleted(absence));
+  }
+
   /** Whether the sync goes on without something that is truly absent. */
-  async #mayLack(entry: Located | undefined, optional: boolean): Promise<boolean> {
+  #goesOn(optional: boolean, deleted: boolean): boolean {
     this.#spared ||= optional;
-    if (optional || this.turn.spec.target.deletionPolicy === "Retain") return optional;
-    return !entry || entry.store.provider.propertiesGoMissing === true || !(await this.#reader.secret(entry));
+    return optional || (deleted && this.turn.spec.target.deletionPolicy !== "Retain");
   }
 
   #uncreatable(absence: Problem): Problem {

@@ -13,6 +13,7 @@ import type { Access, Closable, Connection, Environment } from "../provider.ts";
 import { retryPlan } from "../retry.ts";
 import { usesDefaultChain, type AwsIdentity } from "./definition.ts";
 import { awsProblem } from "./errors.ts";
+import { checkReply } from "./replies.ts";
 
 const SESSION_NAME = "external-secrets-provider-aws";
 const RENEW_BEFORE_MS = 5 * 60_000;
@@ -74,10 +75,12 @@ export class Account implements Closable {
     ...expected: string[]
   ): Promise<Result | undefined> {
     return this.environment.measure("aws", action, () =>
-      request().catch((error: unknown) => {
-        if (error instanceof Error && expected.includes(error.name)) return undefined;
-        throw awsProblem(action, error);
-      }),
+      request()
+        .then((reply) => checkReply(action, reply))
+        .catch((error: unknown) => {
+          if (error instanceof Error && expected.includes(error.name)) return undefined;
+          throw awsProblem(action, error);
+        }),
     );
   }
 

@@ -4,6 +4,7 @@ import {
   GetParameterCommand,
   GetParametersByPathCommand,
   ListTagsForResourceCommand,
+  ParameterVersionNotFound,
   PutParameterCommand,
   SSMClient,
   type PutParameterRequest,
@@ -28,7 +29,7 @@ import {
   userTags,
   verbatim,
 } from "../documents.ts";
-import type { Connection, Creation, Provider, ReadOptions, Slot } from "../provider.ts";
+import type { Absence, Connection, Creation, Provider, ReadOptions, Slot } from "../provider.ts";
 import { openAccount, type Account } from "./account.ts";
 import type { AwsConfig } from "./definition.ts";
 import { fromTagList, tagDocument, toTagList } from "./tags.ts";
@@ -55,8 +56,11 @@ export async function connectParameterStore(config: AwsConfig, connection: Conne
 }
 
 class ParameterStore implements Provider {
+  readonly existsAsWhole = true;
   readonly #ssm: SSMClient;
   readonly #existing = new Set<string>();
+  /** `name:version`, where the parameter exists and that version does not. AWS keeps only the last 100. */
+  readonly #droppedVersions = new Set<string>();
 
   constructor(
     private readonly prefix: string,
@@ -80,6 +84,10 @@ class ParameterStore implements Provider {
 
   locate(key: string): string {
     return this.prefix + key;
+  }
+
+  countsAsDeleted({ key, version = "", onlyProperty, metadata }: Absence): boolean {
+    return !onlyProperty && !metadata && !this.#droppedVersions.has(`${this.locate(key)}:${version}`);
   }
 
   validate(): Promise<boolean> {
@@ -132,6 +140,7 @@ class ParameterStore implements Provider {
     return {
       holder: parameter ? holderOf(tags) : "nobody",
       has: (property) => hasProperty(current, property),
+      read: () => current && documentOf(current),
       identity: () => Promise.resolve(parameter?.ARN ?? Name),
       put: (pushes, mark) => {
         const value = afterPushes(current, pushes, options.encodeAsDecoded ? payloadOf : inBase64);
@@ -161,7 +170,11 @@ class ParameterStore implements Provider {
   }
 
   async #get(Name: string) {
-    const send = () => this.#ssm.send(new GetParameterCommand({ Name, WithDecryption: true }));
+    const send = () =>
+      this.#ssm.send(new GetParameterCommand({ Name, WithDecryption: true })).catch((error: unknown) => {
+        if (error instanceof ParameterVersionNotFound) this.#droppedVersions.add(Name);
+        throw error;
+      });
     return (await this.account.call("ssm:GetParameter", send, "ParameterNotFound", "ParameterVersionNotFound"))
       ?.Parameter;
   }

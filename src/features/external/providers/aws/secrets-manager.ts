@@ -30,7 +30,7 @@ import {
   userTags,
   verbatim,
 } from "../documents.ts";
-import type { Connection, Creation, Provider, ReadOptions, Slot } from "../provider.ts";
+import type { Absence, Connection, Creation, Provider, ReadOptions, Slot } from "../provider.ts";
 import { openAccount, type Account } from "./account.ts";
 import type { AwsConfig } from "./definition.ts";
 import { fromTagList, tagDocument, toTagList } from "./tags.ts";
@@ -60,6 +60,7 @@ export async function connectSecretsManager(config: AwsConfig, connection: Conne
 }
 
 class SecretsManager implements Provider {
+  readonly existsAsWhole = true;
   readonly #client: SecretsManagerClient;
   readonly #seen = new Map<string, Version | undefined>();
 
@@ -89,6 +90,10 @@ class SecretsManager implements Provider {
 
   locate(key: string): string {
     return (this.config.prefix ?? "") + key;
+  }
+
+  countsAsDeleted({ onlyProperty, metadata }: Absence): boolean {
+    return !onlyProperty && !metadata;
   }
 
   validate(): Promise<boolean> {
@@ -140,6 +145,7 @@ class SecretsManager implements Provider {
     return {
       holder: description && !description.DeletedDate ? holderOf(tags) : "nobody",
       has: (property) => hasProperty(current?.value, property),
+      read: () => current && documentOf(current.value),
       identity: () => Promise.resolve(description?.ARN ?? SecretId),
       put: (pushes, mark) => {
         const next = afterPushes(current?.value, pushes);

@@ -1,10 +1,12 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import { heldBy } from "../../../../converge/managed-fields.ts";
 import { Problem } from "../../../../converge/problem.ts";
 import type { DataObject } from "../../../../kube/objects.ts";
 import { isLabelKey, isLabelValue } from "../../../../kube/selector.ts";
+import { isTrackingAnnotation, isTrackingLabel } from "../../../../kube/tracking.ts";
 import { strings } from "../../api/references.ts";
-import { canonical, jsonOf, mapValues } from "../../values/json.ts";
+import { canonical, dig, jsonOf, mapValues } from "../../values/json.ts";
 import type { Values } from "../../values/keys.ts";
 import { documentOf, holderOf, objectIn, payloadOf, pushOptions, tagsFor } from "../documents.ts";
 import type { Reply } from "../http.ts";
@@ -20,6 +22,20 @@ const optionsSchema = z.strictObject({
   remoteNamespace: z.string().optional(),
 });
 type Options = z.infer<typeof optionsSchema>;
+
+const secretReply = z.object({
+  kind: z.literal("Secret").optional(),
+  metadata: z.object({ name: z.string() }),
+  data: strings.optional(),
+});
+/** What a successful answer to each verb holds. Anything else comes from a proxy or another server. */
+const replies = {
+  get: secretReply,
+  create: secretReply,
+  update: secretReply,
+  list: z.object({ items: z.array(secretReply) }),
+  delete: z.union([secretReply, z.object({ status: z.literal("Success") })]),
+};
 
 const dataOf = (secret: DataObject | undefined): Values =>
   mapValues(Object.entries(secret?.data ?? {}), (text) => Buffer.from(text, "base64"));
@@ -37,8 +53,9 @@ export async function connectSecrets(config: KubernetesConfig, connection: Conne
   };
   const collection = (namespace: string) => `api/v1/namespaces/${namespace}/secrets`;
 
-  function accepted(reply: Reply, verb: string, namespace: string): unknown {
-    if (reply.status < 300 && reply.body) return JSON.parse(reply.body);
+  function accepted(reply: Reply, verb: keyof typeof replies, namespace: string): unknown {
+    const body: unknown = JSON.parse(reply.body ?? "null");
+    if (reply.status < 300 && replies[verb].safeParse(body).success) return body;
     if (reply.status === 403) {
       throw new Problem(
         "Denied",
@@ -47,7 +64,7 @@ export async function connectSecrets(config: KubernetesConfig, connection: Conne
     }
     throw new Problem(
       "InvalidReply",
-      `the API server answered ${reply.status} to "${verb}" in namespace ${namespace}.`,
+      `the API server gave an unexpected answer (${reply.status}) to "${verb}" in namespace ${namespace}.`,
     );
   }
 
@@ -59,8 +76,8 @@ export async function connectSecrets(config: KubernetesConfig, connection: Conne
   async function get(name: string, namespace = home): Promise<DataObject | undefined> {
     locate(name, namespace);
     const reply = await remote.send("GetSecret", "GET", `${collection(namespace)}/${name}`);
-    // A proxy's 404 is not absence.
-    if (reply.status === 404 && reply.body?.includes('"NotFound"')) return undefined;
+    // A proxy's 404 is not absence, and neither is the API server's for a path that it does not serve.
+    if (reply.status === 404 && dig(reply.body, "details", "kind") === '"secrets"') return undefined;
     return guarded(accepted(reply, "get", namespace) as DataObject);
   }
 
@@ -72,7 +89,8 @@ export async function connectSecrets(config: KubernetesConfig, connection: Conne
     const namespace = options.remoteNamespace || home;
     const live = await get(name, namespace);
     const path = `${collection(namespace)}/${name}`;
-    const won = (reply: Reply, verb: string) => reply.status !== 409 && accepted(reply, verb, namespace) !== undefined;
+    const won = (reply: Reply, verb: keyof typeof replies) =>
+      reply.status !== 409 && accepted(reply, verb, namespace) !== undefined;
     const save = async (next: DataObject) =>
       live
         ? won(await remote.send("UpdateSecret", "PUT", path, { fieldManager: "sealwright" }, next), "update")
@@ -83,6 +101,7 @@ export async function connectSecrets(config: KubernetesConfig, connection: Conne
     return {
       holder: live ? holderOfSecret(live) : "nobody",
       has: (property) => live !== undefined && (!property || dataOf(live).has(property)),
+      read: () => live && remoteSecretOf(dataOf(live)),
       identity: () => Promise.resolve(live?.metadata.uid ?? path),
       put(pushes, mark) {
         const holder = live && holderOfSecret(live);
@@ -113,6 +132,7 @@ export async function connectSecrets(config: KubernetesConfig, connection: Conne
     creation: { refused: NO_CREATION },
     locate: (key) => locate(key),
     open,
+    countsAsDeleted: ({ entry, onlyProperty }) => entry === "extract" && !onlyProperty,
     async validate() {
       const review = { spec: { namespace: home } };
       const reply = await remote.send(
@@ -143,8 +163,8 @@ export async function connectSecrets(config: KubernetesConfig, connection: Conne
       const found: Values = new Map();
       do {
         const reply = await remote.send("ListSecrets", "GET", collection(home), query);
-        const page = accepted(reply, "list", home) as { items?: DataObject[]; metadata?: { continue?: string } };
-        for (const secret of page.items ?? []) {
+        const page = accepted(reply, "list", home) as { items: DataObject[]; metadata?: { continue?: string } };
+        for (const secret of page.items) {
           const { name } = secret.metadata;
           if (!name.startsWith(path) || !wanted(name, `${home}/${name}`) || environment.isKeyMaterial(secret)) continue;
           found.set(name, payloadOf(dataOf(secret)));
@@ -205,13 +225,22 @@ function pushed(secret: DataObject, { value, property, source }: Push, options: 
   const merged = (field: "labels" | "annotations") => {
     const offered = { ...(options.sourceMergePolicy !== "Replace" && source[field]), ...options[field] };
     const policy = options.targetMergePolicy;
-    return { ...(policy !== "Replace" && secret.metadata[field]), ...(policy !== "Ignore" && offered) };
+    const isTracking = field === "labels" ? isTrackingLabel : isTrackingAnnotation;
+    const kept = Object.entries(secret.metadata[field] ?? {}).filter(([key, text]) =>
+      isTracking(key) ? source.tracking?.[field][key] !== text || !wasPushed(secret, field, key) : policy !== "Replace",
+    );
+    return { ...Object.fromEntries(kept), ...(policy !== "Ignore" && offered) };
   };
   return {
     ...secret,
     metadata: { ...secret.metadata, labels: merged("labels"), annotations: merged("annotations") },
     data: encoded(data),
   };
+}
+
+/** Whether a push wrote this label or annotation, as older releases and External Secrets Operator did with tracking marks. */
+function wasPushed({ metadata }: DataObject, field: "labels" | "annotations", key: string): boolean {
+  return ["sealwright", "external-secrets"].some((manager) => heldBy(metadata, manager)?.[field].includes(key));
 }
 
 function contentOf({ metadata, data }: DataObject) {

@@ -88,5 +88,8 @@ export const vault = {
 export const openBao: ProviderDefinition<VaultConfig> = {
   ...vault,
   schema: z.object(shared),
-  connect: (config, connection) => vault.connect({ path: "kv", ...config }, connection),
+  connect: async (config, connection) => ({
+    ...(await vault.connect({ path: "kv", ...config }, connection)),
+    countsAsDeleted: () => false,
+  }),
 };

@@ -3,7 +3,7 @@ import { dig, elements, jsonOf, mapValues, members, objectOf, textOf, type Json 
 import type { Reply } from "../http.ts";
 import type { VaultConfig } from "./definition.ts";
 import { apiPath, type KvPath } from "./paths.ts";
-import { failure, says, succeeded, wrongVersion } from "./replies.ts";
+import { failure, says, wrongVersion } from "./replies.ts";
 import type { Call, Session } from "./session.ts";
 
 export interface Stored {
@@ -33,7 +33,11 @@ export class Engine {
   async read(place: KvPath, version?: string): Promise<Stored> {
     if (version && !this.versioned) throw new Problem("InvalidSpec", "KV v1 keeps no versions. Remove `version`.");
     const query = version ? new URLSearchParams({ version }) : undefined;
-    const data = await this.#get(place, { name: "ReadSecretData", path: apiPath(this.config, place, "data"), query });
+    const call = { name: "ReadSecretData", path: apiPath(this.config, place, "data"), query };
+    // KV v1 cannot hold a secret with no fields.
+    const data = await this.#get(place, call, (found) =>
+      this.versioned ? members(dig(found, "data")) : members(found)?.size,
+    );
     if (!this.versioned) return { data, version: 0, tags: undefined };
     const metadata = members(dig(data, "metadata"));
     if (data !== undefined && !metadata) throw wrongVersion("v1");
@@ -43,20 +47,28 @@ export class Engine {
 
   metadata(place: KvPath): Promise<Json | undefined> {
     if (!this.versioned) throw new Problem("InvalidSpec", "KV v1 keeps no metadata or tags.");
-    return this.#get(place, { name: "ReadSecretMetadata", path: apiPath(this.config, place, "metadata") });
+    const call = { name: "ReadSecretMetadata", path: apiPath(this.config, place, "metadata") };
+    return this.#get(place, call, (found) => dig(found, "current_version"));
   }
 
   async list(place: KvPath): Promise<string[]> {
     const query = new URLSearchParams({ list: "true" });
-    const data = await this.#get(place, { name: "ListSecrets", path: apiPath(this.config, place, "metadata"), query });
+    const call = { name: "ListSecrets", path: apiPath(this.config, place, "metadata"), query };
+    const data = await this.#get(place, call, (found) => elements(dig(found, "keys"))?.every((key) => key[0] === '"'));
     return (elements(dig(data, "keys")) ?? []).map(textOf);
   }
 
-  /** Returns a reply's `data`. A 404 passes only when the mount shows that it means absence. */
-  async #get(place: KvPath, call: Omit<Call, "method">): Promise<Json | undefined> {
+  /** Returns a reply's `data`. A 200 must be `wellFormed`, and a 404 passes only when the mount shows that it means absence. */
+  async #get(
+    place: KvPath,
+    call: Omit<Call, "method">,
+    wellFormed: (data: Json | undefined) => unknown,
+  ): Promise<Json | undefined> {
     const reply = await this.session.send({ ...call, method: "GET" });
     const data = dig(reply.body, "data");
-    if (reply.status === 200 && data !== undefined) return data;
+    if (reply.status === 200 && wellFormed(data)) return data;
+    // A mount of the other KV version explains a reply of another shape.
+    if (reply.status === 200) await this.accessor(place);
     const plain = data !== undefined || elements(dig(reply.body, "errors"))?.length === 0;
     if (reply.status !== 404 || !plain) throw failure(reply, call.query?.has("list") ? "list" : "read", call.path);
     this.#accessors.delete(place.mount);
@@ -87,7 +99,7 @@ export class Engine {
     const fields = { data, options: jsonOf({ cas: seen.version }) };
     const body = this.versioned ? objectOf(Object.entries(fields)) : data;
     const reply = await this.session.send({ name: "WriteSecretData", method: "POST", path, body });
-    if (succeeded(reply)) return true;
+    if (isDone(reply)) return true;
     if (says(reply, /check-and-set/)) return false;
     // Whoever loses a race with a create-only policy is told 403, since the write has become an update.
     if (reply.status === 403 && (await this.read(place)).version !== seen.version) return false;
@@ -107,6 +119,10 @@ export class Engine {
   }
 }
 
+/** Vault answers a change with no content, with the new version, or with warnings. */
+const isDone = ({ status, body }: Reply) =>
+  status === 204 || (status === 200 && (dig(body, "data", "version") ?? dig(body, "warnings")) !== undefined);
+
 function expect(reply: Reply, capability: string, path: string): void {
-  if (!succeeded(reply)) throw failure(reply, capability, path);
+  if (!isDone(reply)) throw failure(reply, capability, path);
 }

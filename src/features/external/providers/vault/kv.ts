@@ -35,6 +35,7 @@ export async function connectKv(config: VaultConfig, connection: Connection): Pr
   return {
     locate,
     creation: engine.versioned ? creation : { refused: NO_CHECK_AND_SET },
+    countsAsDeleted: ({ onlyProperty, metadata }) => !onlyProperty && !metadata,
     validate: () => engine.session.validate().then(() => true),
     async read(key, { version, metadata }) {
       const place = splitKey(config, key);

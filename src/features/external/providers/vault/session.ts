@@ -17,6 +17,9 @@ interface Token {
   readonly since: number;
   /** The lifetime that it was given at first. */
   readonly lifetimeMs: number;
+  readonly renewable: boolean;
+  /** Whether Vault revokes it after a number of requests. */
+  readonly limited: boolean;
   expires: number;
 }
 
@@ -50,17 +53,34 @@ export class Session implements Closable {
   }
 
   async send(call: Call): Promise<Reply> {
-    const held = this.#authenticate();
-    const token = await held;
-    const reply = await this.#send(call, token.value, this.config.namespace);
-    if (reply.status !== 403 || "token" in this.login || !(await this.#isRevoked(token, reply))) return reply;
-    if (this.#token === held) this.#token = undefined;
-    return this.#send(call, (await this.#authenticate()).value, this.config.namespace);
+    return (await this.#sendWith(call, (shared) => Promise.resolve(shared))).reply;
   }
 
-  /** When the token ends unless it is renewed, and with it every lease that it made. */
-  async expires(): Promise<number> {
-    return (await this.#authenticate()).expires;
+  /**
+   * Sends a request that may make a lease, which ends with its token at `expires`. A token with a limited number of
+   * uses is not shared, since other requests would use it up.
+   */
+  lease(call: Call): Promise<{ reply: Reply; expires: number }> {
+    return this.#sendWith(call, async (shared) => {
+      if (!shared.limited) return shared;
+      return this.#logIn().catch((error: unknown) => {
+        // The next attempt then goes through the shared login, which remembers a refusal.
+        this.#token = undefined;
+        throw error;
+      });
+    });
+  }
+
+  async #sendWith(call: Call, choose: (shared: Token) => Promise<Token>): Promise<{ reply: Reply; expires: number }> {
+    const held = this.#authenticate();
+    let token = await choose(await held);
+    let reply = await this.#send(call, token.value, this.config.namespace);
+    if (reply.status === 403 && !("token" in this.login) && (await this.#isRevoked(token, reply))) {
+      if (this.#token === held) this.#token = undefined;
+      token = await choose(await this.#authenticate());
+      reply = await this.#send(call, token.value, this.config.namespace);
+    }
+    return { reply, expires: token.expires };
   }
 
   async validate(): Promise<void> {
@@ -109,7 +129,10 @@ export class Session implements Closable {
   #authenticate(): Promise<Token> {
     if (this.#token) return this.#token;
     clearTimeout(this.#timer);
-    this.#token = this.#logIn();
+    this.#token = this.#logIn().then((token) => {
+      this.#schedule(token, token.renewable);
+      return token;
+    });
     this.#token.catch(() => this.#later(REFUSAL_MS, () => (this.#token = undefined)));
     return this.#token;
   }
@@ -117,23 +140,21 @@ export class Session implements Closable {
   async #logIn(): Promise<Token> {
     const { login } = this;
     const since = Date.now();
-    const keep = (value: string, seconds: Json | undefined, renewable: Json | undefined) => {
+    const tokenOf = (value: string, seconds: Json | undefined, renewable: Json | undefined, limited = false) => {
       const lifetimeMs = Number(seconds ?? 0) * 1000 || Infinity;
-      const token = { value, since, lifetimeMs, expires: since + lifetimeMs };
-      this.#schedule(token, renewable === "true");
-      return token;
+      return { value, since, lifetimeMs, renewable: renewable === "true", limited, expires: since + lifetimeMs };
     };
     if ("token" in login) {
       const reply = await this.#send(LOOKUP, login.token, undefined);
       if (reply.status >= 500) throw failure(reply, "read", LOOKUP.path);
-      return keep(login.token, dig(reply.body, "data", "ttl"), dig(reply.body, "data", "renewable"));
+      return tokenOf(login.token, dig(reply.body, "data", "ttl"), dig(reply.body, "data", "renewable"));
     }
     const call: Call = { name: "Login", method: "POST", path: login.path, body: JSON.stringify(await login.body()) };
     const reply = await this.#send(call, "", this.#authNamespace);
     const auth = dig(reply.body, "auth");
     const value = textOf(dig(auth, "client_token"));
     if (!succeeded(reply) || !value) throw loginFailure(reply, login.path);
-    return keep(value, dig(auth, "lease_duration"), dig(auth, "renewable"));
+    return tokenOf(value, dig(auth, "lease_duration"), dig(auth, "renewable"), Number(dig(auth, "num_uses")) > 0);
   }
 
   /** With a third of its time left, a token is renewed, or dropped so that the next request logs in. */

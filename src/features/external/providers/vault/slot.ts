@@ -1,7 +1,16 @@
 import { z } from "zod";
 import { Problem } from "../../../../converge/problem.ts";
 import { canonical, dig, fitsFloats, jsonOf, members, objectOf, type Json } from "../../values/json.ts";
-import { afterPushes, afterRemoving, hasProperty, holderOf, objectIn, pushOptions, tagsFor } from "../documents.ts";
+import {
+  afterPushes,
+  afterRemoving,
+  documentOf,
+  hasProperty,
+  holderOf,
+  objectIn,
+  pushOptions,
+  tagsFor,
+} from "../documents.ts";
 import type { Slot } from "../provider.ts";
 import { tagsIn, type Engine } from "./engine.ts";
 import { splitKey } from "./paths.ts";
@@ -40,6 +49,7 @@ export async function openSlot(engine: Engine, key: string, options: unknown): P
   return {
     holder,
     has: (property) => hasProperty(current, property),
+    read: () => current && documentOf(current),
     put(pushes, mark) {
       const next = fieldsIn(afterPushes(current, pushes));
       if (!versioned && next.has(MARK_FIELD))
