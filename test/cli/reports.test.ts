@@ -273,6 +273,13 @@ test("status and explain judge by the flags of the operator's Deployment", async
   expect(await ok(`explain beyond/wide --controller-namespace ${home}`)).toMatch(/tmp-1\s+.*the operator's flags/);
 }, 60_000);
 
+test("status knows the namespaces that an operator with no Deployment excludes", async () => {
+  await operator.restart({ args: ["--mirror-exclude-namespaces=tmp-*"] });
+  await eventually(async () => (await cli("status -n tmp-1 --exit-code")).code === 0);
+  await operator.restart({ args: [] });
+  await eventually(async () => expect(await ok("status -n tmp-1")).toMatch(/wide +mirror of beyond\/wide +Ready/));
+});
+
 test("a status of observedGeneration -1 means that the object is not judged yet", async () => {
   await operator.stop();
   const namespace = await cluster.namespace();

@@ -513,11 +513,7 @@ spec:
                     name:
                       type: string
               default:
-                conditions:
-                  - type: Ready
-                    status: Unknown
-                    reason: Pending
-                    message: no controller has seen this yet
+                observedGeneration: -1
     - name: v1beta1
       served: true
       storage: false
@@ -1010,11 +1006,7 @@ spec:
                     name:
                       type: string
               default:
-                conditions:
-                  - type: Ready
-                    status: Unknown
-                    reason: Pending
-                    message: no controller has seen this yet
+                observedGeneration: -1
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

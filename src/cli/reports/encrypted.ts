@@ -22,7 +22,7 @@ interface Event extends KubeObject {
 /** secreter's CRDs keep no conditions, so under them a failure's cause is only in its newest Warning. */
 export async function healthOfEncrypted(survey: Survey, object: Reporting): Promise<Health> {
   const { metadata, status } = object;
-  if (status?.conditions || status?.decrypted) return healthOf(object);
+  if (status?.conditions || status?.decrypted || status?.observedGeneration) return healthOf(object);
   const warning = (await survey.list<Event>(EVENTS, metadata.namespace)).items
     .filter(({ type, involvedObject }) => type === "Warning" && involvedObject.uid === metadata.uid)
     .filter(({ reason }) => reason !== "ReplacedControllerRunning")

@@ -53,7 +53,7 @@ export function healthOf({ metadata, status = {} }: Reporting): Health {
   if (!condition && status.failedToDecrypt)
     return failed({ reason: "DecryptionFailed", message: "a value did not decrypt. See its Events." });
   if (!condition && decrypted) return READY;
-  if (!condition || observedGeneration !== metadata.generation)
+  if (!condition || condition.status === "Unknown" || observedGeneration !== metadata.generation)
     return pending("NotObserved", "the operator has not reported on this version");
   const { reason = "", message = "" } = condition;
   return condition.status === "True" ? { ...READY, reason } : failed({ reason, message });

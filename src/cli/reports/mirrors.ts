@@ -14,7 +14,8 @@ import {
 import { globs } from "../../features/mirror/flags.ts";
 import { nameTaken, orderFor, writerFor } from "../../features/mirror/order.ts";
 import { allows, isAutoSource, rulesOf, wants, type Place } from "../../features/mirror/rules.ts";
-import { keyOf, NAMESPACES, type KubeObject, type ObjectMeta } from "../../kube/objects.ts";
+import { readSettings, SETTINGS_CONFIG_MAP } from "../../features/mirror/settings.ts";
+import { CONFIG_MAPS, keyOf, NAMESPACES, type KubeObject, type ObjectMeta } from "../../kube/objects.ts";
 import { matchesLabels, parseSelector } from "../../kube/selector.ts";
 import { servedNamespaces } from "../../operator/flags.ts";
 import { circumstancesOf, readTarget } from "./circumstances.ts";
@@ -30,8 +31,9 @@ export interface Mirror {
 }
 
 /** What the operator's flags keep it from mirroring. */
-function limitsOf(survey: Survey) {
-  const flags = survey.flagsOf("mirror");
+async function limitsOf(survey: Survey) {
+  const published = await survey.peek(CONFIG_MAPS, { namespace: survey.operatorNamespace, name: SETTINGS_CONFIG_MAP });
+  const flags = { ...survey.flagsOf("mirror"), ...readSettings(published) };
   const served = servedNamespaces(flags, survey.operatorNamespace);
   const isExcluded = globs(flags.mirrorExcludeNamespaces);
   const maySource = globs(flags.mirrorSourceNamespaces.length > 0 ? flags.mirrorSourceNamespaces : ["*"]);
@@ -47,11 +49,10 @@ function limitsOf(survey: Survey) {
 export class Mirrors {
   readonly all: Mirror[];
   readonly #bodies = new Map<string, Promise<Target | undefined>>();
-  readonly #limits: ReturnType<typeof limitsOf>;
 
   static async of(survey: Survey, kind: TargetKind): Promise<Mirrors> {
     const [objects, namespaces] = await Promise.all([survey.list(resourceOf(kind)), survey.list(NAMESPACES)]);
-    return new Mirrors(survey, kind, objects, namespaces);
+    return new Mirrors(survey, kind, objects, namespaces, await limitsOf(survey));
   }
 
   private constructor(
@@ -59,11 +60,11 @@ export class Mirrors {
     private readonly kind: TargetKind,
     readonly objects: Listing<KubeObject>,
     private readonly namespaces: Listing<KubeObject>,
+    private readonly limits: Awaited<ReturnType<typeof limitsOf>>,
   ) {
-    this.#limits = limitsOf(survey);
     const everything = objects.items.map(({ metadata }) => metadata);
     const existing = everything
-      .filter((metadata) => valueOf(metadata, REFLECTS) && this.#limits.serves(metadata.namespace))
+      .filter((metadata) => valueOf(metadata, REFLECTS) && this.limits.serves(metadata.namespace))
       .map((metadata) => ({
         target: { kind, namespace: metadata.namespace ?? "", name: metadata.name },
         link: linkOf(metadata),
@@ -103,7 +104,7 @@ export class Mirrors {
       reason: "Forbidden",
       message: `you may not read its source, ${keyOf(link.source)}.`,
     };
-    if (this.#limits.barsSourcesIn(link.source.namespace)) {
+    if (this.limits.barsSourcesIn(link.source.namespace)) {
       const message = `the operator's flags allow no source in namespace "${link.source.namespace}".`;
       return failed({ reason: "SourceNotAllowed", message });
     }
@@ -159,7 +160,7 @@ export class Mirrors {
   }
 
   #whyLeftOut(source: ObjectMeta, place: Place): string | undefined {
-    const { serves, barsSourcesIn, selects } = this.#limits;
+    const { serves, barsSourcesIn, selects } = this.limits;
     if (barsSourcesIn(source.namespace) || !selects(source)) return "the source is left out by the operator's flags.";
     return serves(place.name) ? undefined : "the namespace is left out by the operator's flags.";
   }

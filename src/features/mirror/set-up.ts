@@ -8,6 +8,7 @@ import type { Options } from "./flags.ts";
 import { MIRROR_WRITER } from "./order.ts";
 import { MirrorReconciler } from "./reconciler.ts";
 import { rulesOf, wants, type Place } from "./rules.ts";
+import { publishSettings } from "./settings.ts";
 import { Sources } from "./sources.ts";
 import { Territory } from "./territory.ts";
 
@@ -24,6 +25,7 @@ export function setUp(runtime: Runtime, options: Options): void {
     const [source, place] = [cache.get(link.source)?.metadata, territory.place(metadata.namespace)];
     return metadata.uid !== undefined || (!!source && !!place && wants(rulesOf(source), place).is !== "no");
   });
+  publishSettings(runtime, options);
   for (const kind of ["Secret", "ConfigMap"] as const) mirrorKind(runtime, kind, territory, options);
 }
 
