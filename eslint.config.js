@@ -1,16 +1,38 @@
+import { readdirSync } from "node:fs";
 import js from "@eslint/js";
 import { defineConfig } from "eslint/config";
 import tseslint from "typescript-eslint";
 
-// Imports point down this list.
-const layers = ["cli", "sandbox", "operator", "features", "converge", "template", "manifests", "kube"];
-const features = ["sealed", "encrypted", "mirror", "external"];
+// A folder of src/ imports only those after it in this list. docs/architecture.md says what each is for.
+const layers = "cli sandbox migrate operator features inspect converge remote template manifests kube formats".split(
+  " ",
+);
+const features = readdirSync(new URL("src/features", import.meta.url), { withFileTypes: true })
+  .filter((entry) => entry.isDirectory())
+  .map((entry) => entry.name);
 
-const forbid = (folder, names, message) => ({
-  files: [`src/${folder}/**/*.ts`],
-  ignores: ["**/*.test.ts"],
-  rules: { "no-restricted-imports": ["error", { patterns: [{ regex: `^(\\.\\./)+(${names.join("|")})/`, message }] }] },
+/** Matches `import … from`, `export … from` and `import()` of a path that fits the pattern. */
+const importOf = (pattern, message) => ({
+  selector: `:matches(ImportDeclaration, ExportNamedDeclaration, ExportAllDeclaration, ImportExpression)[source.value=/${pattern.replaceAll("/", "\\u002F")}/]`,
+  message,
 });
+const importFrom = (folders, message) => importOf(`^(\\.\\./)+(${folders.join("|")})/`, message);
+const upwards = (layer) => importFrom(layers.slice(0, layers.indexOf(layer)), "Imports point down the layers.");
+const forbid = (files, ...rules) => ({
+  files: [`src/${files}`],
+  ignores: ["**/*.test.ts"],
+  rules: { "no-restricted-syntax": ["error", ...rules] },
+});
+const inFeature = (feature) => [
+  upwards("features"),
+  importFrom(["features", ...features.filter((other) => other !== feature)], "A feature imports no other feature."),
+  importOf("^undici$", "Calls that leave the cluster go through src/remote/."),
+  { selector: "CallExpression[callee.name='fetch']", message: "Calls that leave the cluster go through src/remote/." },
+];
+const statusWrite = {
+  selector: "MemberExpression[property.name='write'][object.property.name='status']",
+  message: "Return the status from report(). runtime.serve writes it.",
+};
 
 export default defineConfig(
   { ignores: ["dist", "coverage"] },
@@ -38,12 +60,16 @@ export default defineConfig(
     files: ["**/*.js"],
     languageOptions: { globals: { process: "readonly", console: "readonly", URL: "readonly" } },
   },
-  layers.slice(1).map((layer, index) => forbid(layer, layers.slice(0, index + 1), "Imports point down the layers.")),
-  features.map((feature) =>
-    forbid(
-      `features/${feature}`,
-      [...layers.slice(0, layers.indexOf("features") + 1), ...features.filter((other) => other !== feature)],
-      "A feature imports neither another feature nor a layer above it.",
+  layers.slice(1).map((layer) => forbid(`${layer}/**/*.ts`, upwards(layer))),
+  forbid("problem.ts", importOf("^\\.", "Every layer imports this file, so it imports none.")),
+  features.map((feature) => forbid(`features/${feature}/**/*.ts`, ...inFeature(feature), statusWrite)),
+  // The Created condition is written before the Secret, so that an interrupted sync can tell what it had begun.
+  forbid("features/external/sync/created.ts", ...inFeature("external")),
+  forbid(
+    "cli/{check,status,explain,draw}.ts",
+    importFrom(
+      features.map((feature) => `features/${feature}`),
+      "These commands reach a feature through its Inspector.",
     ),
   ),
 );

@@ -1,7 +1,7 @@
 // Writes the files in deploy/ that follow from the source: the CRDs, the admission policies and the plain manifests.
 // With --check it writes nothing, and fails if one is out of date. It needs a build, and Helm.
 import { execFileSync } from "node:child_process";
-import { readFile, writeFile } from "node:fs/promises";
+import { readdir, readFile, writeFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { parseAllDocuments, stringify } from "yaml";
 
@@ -29,11 +29,13 @@ async function emit(path, text) {
   process.exitCode = 1;
 }
 
-for (const feature of ["sealed", "encrypted", "external"]) {
+const folders = await readdir(`${root}src/features`, { withFileTypes: true });
+for (const { name: feature } of folders.filter((entry) => entry.isDirectory())) {
   const text = run(process.execPath, "dist/sealwright.js", "crds", "--type-policy", `--features=${feature}`);
   const objects = parseAllDocuments(text).map((document) => document.toJS());
   const crds = objects.filter(({ kind }) => kind === "CustomResourceDefinition");
-  for (const { metadata } of crds) metadata.annotations = NEVER_PRUNED;
+  if (crds.length === 0) continue;
+  for (const { metadata } of crds) Object.assign(metadata.annotations, NEVER_PRUNED);
   await emit(`chart/definitions/${feature}.yaml`, asYaml(crds));
   await emit(`chart/policies/${feature}.yaml`, asYaml(objects.filter((object) => !crds.includes(object))));
 }

@@ -1,10 +1,13 @@
 import { resolve, sep } from "node:path";
+import { styleText } from "node:util";
 import { Command } from "commander";
+import { count } from "../formats/text.ts";
+import { checkFile } from "../inspect/check.ts";
+import type { Finding } from "../inspect/finding.ts";
 import { findManifestFiles } from "../manifests/files.ts";
-import { checkFile } from "./checks/file.ts";
-import type { Finding } from "./checks/finding.ts";
+import { loadInspectors } from "../operator/features.ts";
 import { outputOption, repeated } from "./flags.ts";
-import { count, examples, EXIT, note, paint, print, printJson } from "./terminal.ts";
+import { examples, EXIT, note, print, printJson } from "./terminal.ts";
 
 interface Options {
   output: "text" | "json" | "github";
@@ -38,7 +41,8 @@ async function run(paths: string[], { output, exclude = [], strict }: Options): 
     exclude.some((path) => (resolve(file) + sep).startsWith(resolve(path) + sep));
   const files = (await findManifestFiles(paths)).filter((file) => !isExcluded(file));
   const findings: Finding[] = [];
-  for (const file of files) findings.push(...(await checkFile(file)));
+  const inspectors = await loadInspectors();
+  for (const file of files) findings.push(...(await checkFile(file, inspectors)));
   const errors = findings.filter(({ severity }) => severity === "error").length;
 
   if (output === "json") printJson({ files: files.length, findings });
@@ -52,7 +56,7 @@ async function run(paths: string[], { output, exclude = [], strict }: Options): 
 }
 
 const asText = ({ file, line, severity, rule, message }: Finding): string =>
-  `${file}:${line}: ${paint(severity === "error" ? "red" : "yellow", severity)}: ${message} ${paint("dim", `[${rule}]`)}`;
+  `${file}:${line}: ${styleText(severity === "error" ? "red" : "yellow", severity)}: ${message} ${styleText("dim", `[${rule}]`)}`;
 
 /** A workflow command of GitHub Actions. */
 function asAnnotation({ file, line, severity, rule, message }: Finding): string {

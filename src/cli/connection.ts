@@ -1,13 +1,15 @@
 import { homedir } from "node:os";
 import { delimiter, join } from "node:path";
 import { InvalidArgumentError, type Command } from "commander";
+import { parseDuration } from "../formats/duration.ts";
+import { messageOf } from "../formats/text.ts";
 import type { Client } from "../kube/client.ts";
-import { loadCredentials, type ConnectionOptions } from "../kube/credentials.ts";
-import { parseDuration } from "../kube/duration.ts";
+import { loadCredentials } from "../kube/credentials.ts";
+import type { ConnectionOptions } from "../kube/identity.ts";
 import type { ObjectName } from "../kube/objects.ts";
 import { identityOf, inputs } from "../manifests/files.ts";
 import { EnvOption, repeated } from "./flags.ts";
-import { messageOf, UsageError } from "./terminal.ts";
+import { UsageError } from "./terminal.ts";
 
 export interface ConnectionFlags extends ConnectionOptions {
   namespace?: string | undefined;

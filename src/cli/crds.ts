@@ -1,10 +1,11 @@
 import { Command } from "commander";
 import { stringify } from "yaml";
+import { messageOf } from "../formats/text.ts";
 import { crdOf } from "../kube/crd.ts";
 import { features } from "../operator/features.ts";
 import { flags } from "../operator/flags.ts";
 import { typePolicyOf } from "../operator/type-policy.ts";
-import { examples, messageOf, UsageError, printText } from "./terminal.ts";
+import { examples, printText, UsageError } from "./terminal.ts";
 
 export function command(): Command {
   return new Command("crds")
@@ -19,7 +20,7 @@ export function command(): Command {
       const names = chosen(options.features);
       const selected = features.filter(({ name }) => names.length === 0 || names.includes(name));
       const definitions = (await Promise.all(selected.map((feature) => feature.definitions()))).flat();
-      const policies = options.typePolicy ? definitions.flatMap(({ resource }) => typePolicyOf(resource)) : [];
+      const policies = options.typePolicy ? definitions.flatMap(typePolicyOf) : [];
       // kubectl reads YAML 1.1, in which an unquoted "on" or "y" is a boolean.
       const documents = [...definitions.map(crdOf), ...policies].map((object) =>
         stringify(object, { aliasDuplicateObjects: false, version: "1.1", lineWidth: 0 }),

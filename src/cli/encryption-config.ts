@@ -3,10 +3,11 @@ import { Option, type Command } from "commander";
 import type { Condition } from "../converge/status.ts";
 import { encrypterFor } from "../features/encrypted/encrypt.ts";
 import { CONFIGS, type Config } from "../features/encrypted/schema.ts";
+import { messageOf } from "../formats/text.ts";
 import { InputError } from "../manifests/error.ts";
 import { readManifests } from "../manifests/manifest.ts";
 import { toJson, toYaml, type Format } from "../manifests/print.ts";
-import { messageOf, UsageError, warn } from "./terminal.ts";
+import { UsageError, warn } from "./terminal.ts";
 
 export interface EncryptionOptions {
   config: string;

@@ -1,13 +1,15 @@
+import { styleText } from "node:util";
 import { Option, type Command } from "commander";
 import type { TargetKind } from "../converge/target.ts";
+import { traceLineage, type Lineage } from "../inspect/lineage.ts";
 import { keyOf } from "../kube/objects.ts";
+import { loadInspectors } from "../operator/features.ts";
 import { addConnectionFlags, namespaceOption, objectName, openCluster } from "./connection.ts";
+import { asGraph, drawMermaid, drawText, stepsOf, titleOf } from "./draw.ts";
 import { GoStyleCommand, oneOf, outputOption } from "./flags.ts";
-import { traceLineage, type Lineage } from "./reports/lineage.ts";
-import { Survey } from "./reports/survey.ts";
-import { asGraph, drawMermaid, drawText, stepsOf, titleOf } from "./reports/tree.ts";
+import { openReader } from "./installed.ts";
 import { controllerNamespaceOption, type OperatorFlags } from "./sealing/flags.ts";
-import { examples, paint, print, printJson } from "./terminal.ts";
+import { examples, print, printJson } from "./terminal.ts";
 
 interface Options extends OperatorFlags {
   kind?: string;
@@ -37,10 +39,10 @@ export function command(): Command {
 
 async function run(argument: string, options: Options): Promise<void> {
   const asked = await objectName(argument, options);
-  const survey = await Survey.open(await openCluster(options), asked.namespace, options);
+  const cluster = await openReader(await openCluster(options), options, asked.namespace);
   let lineage: Lineage | undefined;
   for (const kind of KINDS.filter((each) => !options.kind || each.toLowerCase() === options.kind)) {
-    lineage ??= await traceLineage(survey, { kind, ...asked });
+    lineage ??= await traceLineage(cluster, await loadInspectors(), { kind, ...asked });
   }
   if (!lineage) throw new Error(`nothing is named ${keyOf(asked)}, and nothing makes it. See: sealwright status -A`);
 
@@ -52,7 +54,7 @@ async function run(argument: string, options: Options): Promise<void> {
     const steps = stepsOf(roots);
     if (steps.length === 1 && !steps[0]?.message) print("\nSealwright does not make, mirror or push it.");
     const stuck = steps.filter(({ message }) => message);
-    if (stuck.length > 0) print(paint("bold", "\nNext steps"));
+    if (stuck.length > 0) print(styleText("bold", "\nNext steps"));
     for (const step of stuck) print(`  ${titleOf(step)}: ${step.message ?? ""}`);
   }
 }

@@ -1,12 +1,16 @@
+import { messageOf } from "../formats/text.ts";
+import { ClusterReader } from "../inspect/cluster-reader.ts";
 import type { Client } from "../kube/client.ts";
 import { hasStatus } from "../kube/errors.ts";
 import { keyOf } from "../kube/objects.ts";
-import { DEPLOYMENTS, NAME_LABEL, podOf, variableOf, type Workload } from "./migration/tools.ts";
-import { readOptions, type AllOptions } from "./run.ts";
-import { messageOf, warn } from "./terminal.ts";
+import { DEPLOYMENTS, NAME_LABEL, podOf, variableOf, type Workload } from "../kube/workloads.ts";
+import { servedNamespaces, type Options } from "../operator/flags.ts";
+import { readOptions } from "./run.ts";
+import type { OperatorFlags } from "./sealing/flags.ts";
+import { warn } from "./terminal.ts";
 
 /** The flags of each operator that has a Deployment in this namespace. One elsewhere could be a tenant's look-alike. */
-export async function operatorsIn(client: Client, namespace: string): Promise<AllOptions[]> {
+export async function operatorsIn(client: Client, namespace: string): Promise<Options[]> {
   const deployments = await client
     .list<Workload>(DEPLOYMENTS, { namespace, labelSelector: `${NAME_LABEL}=sealwright` })
     .catch((error: unknown) => {
@@ -27,5 +31,17 @@ export async function operatorsIn(client: Client, namespace: string): Promise<Al
   );
 }
 
-export const runs = ({ features }: AllOptions, feature: string): boolean =>
+export const runs = ({ features }: Options, feature: string): boolean =>
   features.length === 0 || features.includes(feature);
+
+/** A reader that judges by the flags of the operator that runs each feature. Where none or several do, by the defaults. */
+export async function openReader(client: Client, flags: OperatorFlags & { output: string }, home: string) {
+  const operatorNamespace = flags.controllerNamespace;
+  const [operators, defaults] = [await operatorsIn(client, operatorNamespace), readOptions([])];
+  const settingsOf = (feature: string) => {
+    const [only, other] = operators.filter((operator) => runs(operator, feature));
+    const options = only && !other ? only : defaults;
+    return { ...options, served: servedNamespaces(options, operatorNamespace) };
+  };
+  return new ClusterReader(client, { home, operatorNamespace, settingsOf, wholeLists: flags.output === "json", warn });
+}

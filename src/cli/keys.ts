@@ -3,6 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { InvalidArgumentError, type Command } from "commander";
 import { SEALING_KEY_LABEL } from "../converge/guard.ts";
 import { readKeySecret } from "../features/sealed/key-secret.ts";
+import { count } from "../formats/text.ts";
 import { hasStatus } from "../kube/errors.ts";
 import { SECRETS, timestamp, type DataObject } from "../kube/objects.ts";
 import { InputError } from "../manifests/error.ts";
@@ -19,7 +20,7 @@ import { findKeyPlace, publishedFingerprint, type KeyFlags } from "./sealing/key
 import { untilLoaded } from "./sealing/loaded-keys.ts";
 import { openValues } from "./sealing/recovery.ts";
 import { readSealedFiles } from "./sealing/repository.ts";
-import { age, count, examples, EXIT, note, print, printJson, printTable, warn, printData } from "./terminal.ts";
+import { age, examples, EXIT, note, print, printData, printJson, printTable, warn } from "./terminal.ts";
 
 const PUBLISH_TIMEOUT_MS = 10_000;
 

@@ -1,12 +1,13 @@
 import { InvalidArgumentError, type Command } from "commander";
+import { count, messageOf } from "../formats/text.ts";
 import type { Client } from "../kube/client.ts";
+import type { Report } from "../migrate/report.ts";
+import { dueActions, type Action } from "../migrate/step.ts";
+import { TOOLS } from "../operator/replaced-tools.ts";
 import { addConnectionFlags, openCluster, type ConnectionFlags } from "./connection.ts";
 import { EnvOption, GoStyleCommand, outputOption } from "./flags.ts";
-import type { Report } from "./migration/report.ts";
-import { dueActions, type Action } from "./migration/step.ts";
-import { TOOLS } from "./migration/tools.ts";
 import { confirm } from "./prompt.ts";
-import { count, examples, messageOf, note, printJson, UsageError, warn, printText } from "./terminal.ts";
+import { examples, note, printJson, printText, UsageError, warn } from "./terminal.ts";
 
 interface Options extends ConnectionFlags {
   apply?: true;
@@ -62,13 +63,13 @@ export function command(): Command {
 
 async function run(options: Options): Promise<void> {
   if (options.yes && !options.apply) throw new UsageError("--yes goes with --apply");
-  const { printReport, valuesAsYaml } = await import("./migration/print.ts");
+  const { printReport, valuesAsYaml } = await import("./migrate-output.ts");
   const client = await openCluster(options);
   if (options.output === "text" && (options.context || options.kubeconfig))
     warn("the printed kubectl, helm and sealwright commands act on your current context. Switch to this cluster first");
-  let report = await survey(client, options);
+  let report = await readReport(client, options);
   if (options.apply && (await apply(client, report.steps.flatMap(dueActions), options)))
-    report = await survey(client, options);
+    report = await readReport(client, options);
 
   if (options.output === "values") printText(valuesAsYaml(report));
   else if (options.output === "text") printReport(report, invocationOf(options));
@@ -81,10 +82,10 @@ async function run(options: Options): Promise<void> {
   }
 }
 
-async function survey(client: Client, options: Options): Promise<Report> {
+async function readReport(client: Client, options: Options): Promise<Report> {
   const [{ takeInventory }, { reportOn }] = await Promise.all([
-    import("./migration/inventory.ts"),
-    import("./migration/report.ts"),
+    import("../migrate/inventory.ts"),
+    import("../migrate/report.ts"),
   ]);
   const { features = FEATURES, release, controllerNamespace } = options;
   const inventory = await takeInventory(client, { features, release, namespace: controllerNamespace || undefined });

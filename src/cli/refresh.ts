@@ -1,18 +1,21 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Option, type Command } from "commander";
+import { conditionOf } from "../converge/status.ts";
 import { FORCE_SYNC } from "../features/external/api/annotations.ts";
 import { externalSecretSpec } from "../features/external/api/external-secret.ts";
 import {
   CLUSTER_EXTERNAL_SECRETS,
   CLUSTER_PUSH_SECRETS,
-  conditionOf,
   EXTERNAL_SECRETS,
+  parentOf,
   PUSH_SECRETS,
   type Declared,
   type SyncStatus,
 } from "../features/external/api/resources.ts";
 import { scheduleOf } from "../features/external/sync/schedule.ts";
 import { versionOf } from "../features/external/sync/upstream.ts";
+import { inBatches } from "../inspect/cluster-reader.ts";
+import { pausedAt } from "../inspect/health.ts";
 import type { Client } from "../kube/client.ts";
 import { hasStatus } from "../kube/errors.ts";
 import { keyOf, type ObjectName, type Resource } from "../kube/objects.ts";
@@ -25,9 +28,6 @@ import {
   type ConnectionFlags,
 } from "./connection.ts";
 import { GoStyleCommand, oneOf } from "./flags.ts";
-import { pausedAt } from "./reports/health.ts";
-import { parentOf } from "./reports/origins.ts";
-import { inBatches } from "./reports/survey.ts";
 import { examples, fail, print } from "./terminal.ts";
 
 interface Options extends ConnectionFlags {

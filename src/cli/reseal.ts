@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { count } from "../formats/text.ts";
 import { InputError } from "../manifests/error.ts";
 import { findManifestFiles } from "../manifests/files.ts";
 import { editFile } from "../manifests/write.ts";
@@ -10,7 +11,7 @@ import { addCertificateFlags, backupOption, identityOption, type CertificateFlag
 import { readSealedFiles } from "./sealing/repository.ts";
 import { offlineResealer, operatorResealer, resealFile, type Resealer } from "./sealing/resealer.ts";
 import { SealedFile } from "./sealing/sealed-file.ts";
-import { count, examples, fail, note, UsageError } from "./terminal.ts";
+import { examples, fail, note, UsageError } from "./terminal.ts";
 
 interface Options extends CertificateFlags {
   backup?: string[];

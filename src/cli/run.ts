@@ -1,12 +1,9 @@
 import { Command, InvalidArgumentError, Option } from "commander";
 import type { Flag, Flags } from "../converge/flags.ts";
-import type { Options as MirrorOptions } from "../features/mirror/flags.ts";
-import type { Options as SealedOptions } from "../features/sealed/flags.ts";
+import { messageOf } from "../formats/text.ts";
 import { features } from "../operator/features.ts";
 import { flags, OBSOLETE_FLAGS, type Options } from "../operator/flags.ts";
-import { examples, messageOf, UsageError } from "./terminal.ts";
-
-export type AllOptions = Options & SealedOptions & MirrorOptions & { encryptionNamespace: string };
+import { examples, UsageError } from "./terminal.ts";
 
 const groups: [title: string, flags: Flags][] = [
   ["Options:", flags],
@@ -35,15 +32,15 @@ function fromEnvironment(name: string, flag: Flag<unknown>, environment: Environ
   }
 }
 
-function optionsOf(given: ReadonlyMap<string, unknown>, environment: Environment): AllOptions {
+function optionsOf(given: ReadonlyMap<string, unknown>, environment: Environment): Options {
   const entries = groups.flatMap(([, group]) => Object.entries(group));
   return Object.fromEntries(
     entries.map(([key, flag]) => [key, given.get(key) ?? fromEnvironment(dashed(key), flag, environment)]),
-  ) as AllOptions;
+  ) as Options;
 }
 
 /** The options of an operator that is started with these arguments. Throws for a value that it would refuse. */
-export function readOptions(args: string[], environment: Environment = () => undefined): AllOptions {
+export function readOptions(args: string[], environment: Environment = () => undefined): Options {
   const given = new Map<string, unknown>();
   command(given)
     .exitOverride()
@@ -103,7 +100,7 @@ async function start(given: ReadonlyMap<string, unknown>): Promise<void> {
   const [{ createLog }, { runOperator }, { originOf }] = await Promise.all([
     import("../operator/log.ts"),
     import("../operator/operator.ts"),
-    import("../converge/problem.ts"),
+    import("../converge/errors.ts"),
   ]);
   const log = createLog(options);
   // Node's own report would print the error's message, which can quote a value.

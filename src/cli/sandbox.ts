@@ -2,8 +2,9 @@ import { execFile } from "node:child_process";
 import { realpathSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
 import { delimiter, dirname, join } from "node:path";
-import { promisify } from "node:util";
+import { promisify, styleText } from "node:util";
 import { Command } from "commander";
+import { count } from "../formats/text.ts";
 import type { KubeObject } from "../kube/objects.ts";
 import { MAX_FILE_BYTES } from "../manifests/files.ts";
 import { parseManifests } from "../manifests/manifest.ts";
@@ -12,7 +13,7 @@ import { cleanEnvironment } from "../sandbox/daemon.ts";
 import { findExamples, linkPrograms, runExample, shellQuote, type Example } from "../sandbox/examples.ts";
 import { startOperatorProcess, type OperatorProcess } from "../sandbox/operator-process.ts";
 import { startSandbox, type Sandbox } from "../sandbox/sandbox.ts";
-import { count, examples, paint, print } from "./terminal.ts";
+import { examples, print } from "./terminal.ts";
 
 interface Options {
   once?: true;
@@ -56,8 +57,8 @@ async function run(options: Options): Promise<void> {
       print(`\nThe operator's last lines:\n${operator.logs().split("\n").slice(-20).join("\n")}`);
       const failure = `${count(failed.length, "example")} failed: ${failed.join(", ")}`;
       if (options.once) throw new Error(failure);
-      print(paint("red", failure));
-    } else print(paint("green", `\n${count(all.length, "example")} converged.`));
+      print(styleText("red", failure));
+    } else print(styleText("green", `\n${count(all.length, "example")} converged.`));
     if (options.once) return;
     await printNextSteps(all, sandbox, variables);
     await operator.exited;
@@ -99,10 +100,10 @@ async function runExamples(all: Example[], sandbox: Sandbox, variables: Record<s
   const env = { ...inherited, ...variables, PATH: [binPath(sandbox), inherited.PATH].join(delimiter) };
   const failed: string[] = [];
   for (const example of all) {
-    print(paint("bold", `\n${example.name}`));
-    const show = (line: string): void => print(`  ${line.startsWith("#") ? paint("dim", line) : line}`);
+    print(styleText("bold", `\n${example.name}`));
+    const show = (line: string): void => print(`  ${line.startsWith("#") ? styleText("dim", line) : line}`);
     const converged = await runExample(example, env, show);
-    print(converged ? paint("green", `✓ ${example.name}`) : paint("red", `✗ ${example.name} failed`));
+    print(converged ? styleText("green", `✓ ${example.name}`) : styleText("red", `✗ ${example.name} failed`));
     if (!converged) failed.push(example.name);
   }
   return failed;
@@ -114,7 +115,7 @@ async function printNextSteps(all: Example[], sandbox: Sandbox, variables: Recor
   const file = join(sandbox.controlPlane.folder, "env.sh");
   await writeFile(file, `${exports.join("\n")}\n`, { mode: 0o600 });
 
-  print(`\nIn another terminal, run ${paint("bold", `source ${shellQuote(file)}`)}, or paste what it holds:\n`);
+  print(`\nIn another terminal, run ${styleText("bold", `source ${shellQuote(file)}`)}, or paste what it holds:\n`);
   for (const line of exports) print(`  ${line}`);
   print("\nThen try:\n");
   for (const line of all.flatMap(({ suggestions }) => suggestions)) print(`  ${line}`);

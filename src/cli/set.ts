@@ -8,7 +8,7 @@ import { GoStyleCommand } from "./flags.ts";
 import { askHidden } from "./prompt.ts";
 import { loadSealingCertificate } from "./sealing/certificate.ts";
 import { addCertificateFlags, type CertificateFlags } from "./sealing/flags.ts";
-import { SealedFile } from "./sealing/sealed-file.ts";
+import { labelForNewValues, patchFor, SealedFile } from "./sealing/sealed-file.ts";
 import { sealNewValues } from "./sealing/sealer.ts";
 import { withinLimit } from "./sealing/values.ts";
 import { examples, note, UsageError, warn } from "./terminal.ts";
@@ -50,7 +50,7 @@ async function run(path: string, key: string, options: Options): Promise<void> {
     throw new UsageError(key.includes("=") ? "give only the key. The value is asked for, or read from a pipe" : fault);
   // All that can fail does so before the user is asked for a value.
   const before = (await SealedFile.read(path)).choose(options.name, options.namespace);
-  const label = await before.labelForNewValues(options);
+  const label = await labelForNewValues(before, options);
   const certificate = await loadSealingCertificate(options);
 
   const typed = !options.fromFile && process.stdin.isTTY;
@@ -66,7 +66,7 @@ async function run(path: string, key: string, options: Options): Promise<void> {
     object = file.choose(options.name, options.namespace);
     if (object.label !== before.label)
       throw object.refuse("its name, namespace or scope has just changed. Run this again");
-    return file.edited(new Map([[object, object.patch(sealed, { addHints: false })]]));
+    return file.edited(new Map([[object, patchFor(object, sealed, { addHints: false })]]));
   });
   note(`${object.ciphertexts.has(key) ? "Changed" : "Added"} ${key} in ${path}`);
 

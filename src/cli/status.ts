@@ -1,14 +1,15 @@
 import type { Command } from "commander";
-import { CLUSTER_EXTERNAL_SECRETS, CLUSTER_PUSH_SECRETS } from "../features/external/api/resources.ts";
+import type { TargetName } from "../converge/target.ts";
+import { inBatches } from "../inspect/cluster-reader.ts";
+import type { Health } from "../inspect/health.ts";
+import type { Flow } from "../inspect/inspector.ts";
 import { keyOf } from "../kube/objects.ts";
+import { loadInspectors } from "../operator/features.ts";
 import { addConnectionFlags, currentNamespace, namespaceOption, openCluster } from "./connection.ts";
 import { GoStyleCommand, outputOption } from "./flags.ts";
-import { failed, healthOf, paintState, type Health, type Reporting } from "./reports/health.ts";
-import { Mirrors } from "./reports/mirrors.ts";
-import { findOrigins, parentOf } from "./reports/origins.ts";
-import { inBatches, Survey } from "./reports/survey.ts";
+import { openReader } from "./installed.ts";
 import { controllerNamespaceOption, type OperatorFlags } from "./sealing/flags.ts";
-import { examples, EXIT, note, printJson, printTable } from "./terminal.ts";
+import { examples, EXIT, note, printJson, printTable, styleState } from "./terminal.ts";
 
 interface Options extends OperatorFlags {
   allNamespaces?: true;
@@ -16,12 +17,7 @@ interface Options extends OperatorFlags {
   exitCode?: true;
 }
 
-interface Row extends Health {
-  namespace: string;
-  kind: string;
-  name: string;
-  origin: { kind: string; name: string; namespace?: string | undefined; relation: "made" | "mirrored" | "pushed" };
-}
+type Row = TargetName & Pick<Flow, "origin"> & Health;
 
 export function command(): Command {
   const status = new GoStyleCommand("status")
@@ -39,13 +35,17 @@ export function command(): Command {
 async function run(options: Options): Promise<void> {
   const client = await openCluster(options);
   const home = await currentNamespace(options);
-  const survey = await Survey.open(client, home, options);
+  const cluster = await openReader(client, options, home);
   const only = options.allNamespaces ? undefined : home;
-  const found = await Promise.all([originRows(survey, only), mirrorRows(survey, only), fanOutRows(survey)]);
-  const rows = found
-    .flat()
-    .filter(({ namespace }) => only === undefined || namespace === only)
-    .sort((a, b) => a.namespace.localeCompare(b.namespace) || a.name.localeCompare(b.name));
+  const flows = (await Promise.all((await loadInspectors()).map((inspector) => inspector.flows(cluster, only)))).flat();
+  const shown = flows.filter(({ target }) => only === undefined || target.namespace === only);
+  const rows: Row[] = await inBatches(shown, async (flow) => ({
+    ...flow.target,
+    origin: flow.origin,
+    ...(await flow.health()),
+  }));
+  const rank = ({ origin }: Row) => Number(origin.relation === "mirrored");
+  rows.sort((a, b) => a.namespace.localeCompare(b.namespace) || a.name.localeCompare(b.name) || rank(a) - rank(b));
 
   const stuck = rows.find(({ state }) => state !== "Ready");
   if (stuck && options.exitCode) process.exitCode = EXIT.failed;
@@ -69,53 +69,8 @@ function cellsOf({ namespace, kind, name, origin, state, reason, message }: Row)
     namespace || "-",
     shown || "-",
     relation,
-    paintState(state),
+    styleState(state),
     state === "Ready" && !message ? "" : reason,
     message,
   ];
-}
-
-async function originRows(survey: Survey, only: string | undefined): Promise<Row[]> {
-  return (await findOrigins(survey, only)).map(({ resource, object: { metadata }, secret, health }) => {
-    const { kind, name } = parentOf(metadata) ?? { kind: resource.kind, name: metadata.name };
-    const origin = { kind, name, relation: kind.endsWith("PushSecret") ? "pushed" : "made" } as const;
-    return { namespace: metadata.namespace ?? "", kind: "Secret", name: secret, origin, ...health };
-  });
-}
-
-async function mirrorRows(survey: Survey, only: string | undefined): Promise<Row[]> {
-  const ofKind = async (kind: "Secret" | "ConfigMap"): Promise<Row[]> => {
-    const mirrors = await Mirrors.of(survey, kind);
-    const shown = mirrors.all.filter(({ target }) => only === undefined || target.namespace === only);
-    return inBatches(shown, async (mirror) => ({
-      ...mirror.target,
-      origin: { kind, name: "", ...mirror.link?.source, relation: "mirrored" as const },
-      ...(await mirrors.healthOf(mirror, false)),
-    }));
-  };
-  return (await Promise.all([ofKind("Secret"), ofKind("ConfigMap")])).flat();
-}
-
-/** Where a cluster-wide object could not make its child. The children that it did make have rows of their own. */
-async function fanOutRows(survey: Survey): Promise<Row[]> {
-  const rows = [CLUSTER_EXTERNAL_SECRETS, CLUSTER_PUSH_SECRETS].map(async (resource) =>
-    (await survey.list<Reporting>(resource)).items.flatMap((object) => {
-      const relation = resource === CLUSTER_PUSH_SECRETS ? "pushed" : "made";
-      const row = {
-        kind: "Secret",
-        name: "",
-        origin: { kind: resource.kind, name: object.metadata.name, relation },
-      } as const;
-      const health = healthOf(object);
-      const failures = object.status?.failedNamespaces?.map(({ namespace, reason = "" }) => ({
-        namespace,
-        ...failed({ reason: "Errored", message: reason }),
-      }));
-      return (failures ?? (health.state === "Ready" ? [] : [{ namespace: "", ...health }])).map((failure) => ({
-        ...row,
-        ...failure,
-      }));
-    }),
-  );
-  return (await Promise.all(rows)).flat();
 }

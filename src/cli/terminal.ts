@@ -1,5 +1,6 @@
 import { fstatSync, writeFileSync } from "node:fs";
-import { stripVTControlCharacters } from "node:util";
+import { stripVTControlCharacters, styleText } from "node:util";
+import { messageOf } from "../formats/text.ts";
 import { fileError } from "../manifests/files.ts";
 
 export const EXIT = { ok: 0, failed: 1, usage: 2 } as const;
@@ -7,14 +8,9 @@ export const EXIT = { ok: 0, failed: 1, usage: 2 } as const;
 /** Flags or arguments that do not make sense together. */
 export class UsageError extends Error {}
 
-const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 };
-export type Colour = keyof typeof COLOURS;
+const STATE_COLOURS = { Ready: "green", Pending: "yellow", Paused: "yellow", Failed: "red", Unknown: "dim" } as const;
 
-/** Colours text only when it is bound for a terminal, and NO_COLOR is not set. */
-export function paint(colour: Colour, text: string, stream: NodeJS.WriteStream = process.stdout): string {
-  const wanted = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== "dumb";
-  return wanted ? `\u001b[${COLOURS[colour]}m${text}\u001b[0m` : text;
-}
+export const styleState = (state: keyof typeof STATE_COLOURS): string => styleText(STATE_COLOURS[state], state);
 
 const STDOUT = "standard output";
 
@@ -45,16 +41,14 @@ export function note(line: string): void {
 }
 
 export function warn(message: string): void {
-  note(`${paint("yellow", "warning:", process.stderr)} ${message}`);
+  note(`${styleText("yellow", "warning:", { stream: process.stderr })} ${message}`);
 }
 
 /** Reports an error, and sets the exit status. */
 export function fail(error: unknown): void {
-  note(`${paint("red", "error:", process.stderr)} ${messageOf(error)}`);
+  note(`${styleText("red", "error:", { stream: process.stderr })} ${messageOf(error)}`);
   process.exitCode = error instanceof UsageError ? EXIT.usage : EXIT.failed;
 }
-
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
 
 /** Prints columns as kubectl does. */
 export function printTable(header: string[], rows: string[][]): void {
@@ -85,9 +79,6 @@ export function age(time: number, now = Date.now()): string {
   const [unit, size] = units.find(([, length]) => seconds >= 2 * length) ?? ["s", 1];
   return `${Math.floor(seconds / size)}${unit}`;
 }
-
-/** "1 file", "2 files". */
-export const count = (amount: number, noun: string): string => `${amount} ${noun}${amount === 1 ? "" : "s"}`;
 
 /** The closing section of a command's help. */
 export const examples = (...lines: string[]): string => `\nExamples:\n${lines.map((line) => `  ${line}`).join("\n")}`;

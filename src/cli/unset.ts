@@ -1,6 +1,6 @@
 import { Command } from "commander";
 import { editFile } from "../manifests/write.ts";
-import { SealedFile } from "./sealing/sealed-file.ts";
+import { patchFor, SealedFile } from "./sealing/sealed-file.ts";
 import { examples, note } from "./terminal.ts";
 
 export const command = (): Command =>
@@ -26,7 +26,7 @@ async function run(
       const keys = [...object.ciphertexts.keys()].join(", ") || "none";
       throw object.manifest.error(["spec", "encryptedData"], `${object.name} has no key ${key}. It has: ${keys}`);
     }
-    const patch = object.patch({ ciphertexts: new Map(), hints: new Map() }, { remove: [key], addHints: false });
+    const patch = patchFor(object, { ciphertexts: new Map(), hints: new Map() }, { remove: [key], addHints: false });
     return file.edited(new Map([[object, patch]]));
   });
   note(`Removed ${key} from ${path}`);

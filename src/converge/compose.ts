@@ -3,13 +3,13 @@ import type { Desired } from "./desired.ts";
 import { heldBy } from "./managed-fields.ts";
 import { sparingDeployers } from "./metadata.ts";
 import { entryFor, readRecord, RECORD, writeRecord, type Entry } from "./record.ts";
-import { isOurs, refersTo, type Circumstances, type Intent } from "./refusals.ts";
+import { isOurs, refersTo, type PlanContext, type Intent } from "./refusals.ts";
 import type { Target, TargetName } from "./target.ts";
 
 type Held = Pick<Entry, "keys" | "labels" | "annotations">;
 
 /** What in a target is this writer's to remove. */
-export function heldBefore(intent: Intent, live: Target, now: Circumstances): Held {
+export function heldBefore(intent: Intent, live: Target, context: PlanContext): Held {
   const { writer, claim } = intent;
   const entry = readRecord(live.metadata).get(writer);
   if (entry) return sparingDeployers(entry, live.metadata, claim.fieldManager);
@@ -17,7 +17,7 @@ export function heldBefore(intent: Intent, live: Target, now: Circumstances): He
   if (claim.hold === "merge") return inherited ?? {};
   const keys = [...live.data.keys()];
   const spared = claim.resetMetadataExcept;
-  if (!spared || isOurs(intent, live, now)) return { ...inherited, keys };
+  if (!spared || isOurs(intent, live, context)) return { ...inherited, keys };
   const annotations = Object.keys(live.metadata.annotations ?? {}).filter(
     (name) => !spared.includes(name) && !name.startsWith("sealwright.dev/"),
   );
@@ -42,9 +42,9 @@ function ownersFor({ origin, claim }: Desired, owners: OwnerReference[] = []): O
 }
 
 /** The target as it should be: the live one, less what we wrote before, plus what we want now. */
-export function compose(target: TargetName, desired: Desired, live: Target | undefined, now: Circumstances): Target {
+export function compose(target: TargetName, desired: Desired, live: Target | undefined, context: PlanContext): Target {
   const { writer, claim, content, signature, marks } = desired;
-  const held = live ? heldBefore(desired, live, now) : {};
+  const held = live ? heldBefore(desired, live, context) : {};
   const overlay = <T>(
     field: keyof Held,
     current: Iterable<[string, T]>,
@@ -52,8 +52,8 @@ export function compose(target: TargetName, desired: Desired, live: Target | und
     stale = held[field],
   ) => {
     const result = new Map(current);
-    const rivals = new Set([...now.rivals.values()].flatMap((entry) => entry[field] ?? []));
-    for (const name of stale ?? []) if (!rivals.has(name)) result.delete(name);
+    const otherWriters = new Set([...context.otherWriters.values()].flatMap((entry) => entry[field] ?? []));
+    for (const name of stale ?? []) if (!otherWriters.has(name)) result.delete(name);
     for (const [name, value] of wanted) result.set(name, value);
     return result;
   };
@@ -69,7 +69,7 @@ export function compose(target: TargetName, desired: Desired, live: Target | und
     claim.removeForeignKeys ? [...(live?.data.keys() ?? [])] : held.keys,
   );
   const isBinary = (key: string) => (content.data.has(key) ? content.binaryKeys : live?.binaryKeys)?.has(key);
-  const record = writeRecord(new Map([...now.rivals, [writer, entryFor(claim.hold, content, signature)]]));
+  const record = writeRecord(new Map([...context.otherWriters, [writer, entryFor(claim.hold, content, signature)]]));
   return {
     kind: target.kind,
     metadata: {

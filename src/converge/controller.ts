@@ -1,50 +1,61 @@
 import { isDeepStrictEqual } from "node:util";
 import { backoff } from "../kube/backoff.ts";
-import type { Cache, Change } from "../kube/cache.ts";
+import type { Cache } from "../kube/cache.ts";
+import type { Change } from "../kube/follower.ts";
 import type { Log } from "../kube/log.ts";
 import { parseKey, type KubeObject } from "../kube/objects.ts";
 import { Queue, type Priority } from "../kube/queue.ts";
-import { originOf, problemOf, type Problem } from "./problem.ts";
+import type { Problem } from "../problem.ts";
+import { originOf, problemOf } from "./errors.ts";
 import type { Subscriber, Topics } from "./topics.ts";
 
-/** One turn of work on one object. It holds a key and never an event, so a reconciler cannot depend on history. */
+/** One reconcile of one object. It has the object's key and no event, so a reconciler cannot depend on history. */
 export interface Job {
   readonly key: string;
   readonly namespace: string;
   readonly name: string;
-  /** Wakes this object when the topic is published. It holds until the end of the next turn, so say it every turn. */
+  /** Queues this object again when the topic is published. Call it in every reconcile: it lasts until the next ends. */
   dependsOn(topic: string): void;
-  /** Spares the turn that our own write would cause: the topic wakes nothing if `isAsLeft` holds when this turn ends. */
-  caused(topic: string, isAsLeft: () => boolean): void;
-  /** Asks for another turn within this time. */
+  /**
+   * Call this after writing a watched object, so that our own write does not trigger another reconcile. If `isUnchanged`
+   * returns false when this reconcile ends, someone else wrote too, and the object is queued again.
+   */
+  caused(topic: string, isUnchanged: () => boolean): void;
+  /** Queues this object again within this time. */
   after(ms: number): void;
 }
 
-/** How a turn ended. Throwing is the same as `failed`, and a failure is retried without end. */
-export type Verdict =
+/** How a reconcile ended. Throwing is the same as `failed`, and a failure is retried without end. */
+export type ReconcileResult =
   | { state: "ready"; /** What was done, for the log. Absent when nothing was. */ did?: string | undefined }
   | { state: "failed"; problem: Problem }
   | { state: "skipped"; why: string }
   | { state: "gone" };
 
-export interface ControllerOptions<T extends KubeObject = KubeObject> {
-  /** For logs and metrics. */
-  kind: string;
-  reconcile: (job: Job) => Promise<Verdict>;
-  /** Every change to these objects is a turn. */
-  cache?: Cache<T>;
-  /** At start-up, objects with work visibly left to do go ahead of the rest. */
-  isPending?: (object: T) => boolean;
+export interface QueueingOptions {
   concurrency?: number;
-  /** By default, the namespace. */
+  /** Lanes share the workers evenly. By default, each namespace is one. */
   lane?: (key: string) => string;
   laneLimit?: number;
+  /** Called after every reconcile. */
+  onResult?: (job: Job, result: ReconcileResult, tookMs: number) => void;
 }
 
-export interface Surroundings {
+export interface ControllerOptions<T extends KubeObject = KubeObject> extends QueueingOptions {
+  /** For logs and metrics. */
+  kind: string;
+  reconcile: (job: Job) => Promise<ReconcileResult>;
+  /** Every change to one of these objects queues it. */
+  cache?: Cache<T>;
+  /** At start-up, objects with work visibly left to do go ahead of the rest. */
+  isPending?: ((object: T) => boolean) | undefined;
+}
+
+export interface ControllerServices {
   log: Log;
   topics: Topics;
-  onTurn(kind: string, state: Verdict["state"], waitedMs: number, tookMs: number): void;
+  /** Called as a reconcile starts. The function that it returns is called as it ends. */
+  measure(kind: string, waitedMs: number): (state: ReconcileResult["state"], tookMs: number) => void;
 }
 
 interface Tracked extends Subscriber {
@@ -52,7 +63,7 @@ interface Tracked extends Subscriber {
   /** During a turn, the topics that have been published since it began. */
   heard?: Set<string> | undefined;
   failures: number;
-  state?: Verdict["state"];
+  state?: ReconcileResult["state"];
   message?: string | undefined;
 }
 
@@ -66,11 +77,11 @@ export class Controller {
 
   constructor(
     private readonly options: Omit<ControllerOptions, "cache" | "isPending">,
-    private readonly surroundings: Surroundings,
+    private readonly services: ControllerServices,
   ) {
     const { kind, concurrency = CONCURRENCY, lane = (key: string) => parseKey(key).namespace, laneLimit } = options;
     this.kind = kind;
-    this.queue = new Queue({ concurrency, lane, laneLimit, work: (key, waitedMs) => this.#turn(key, waitedMs) });
+    this.queue = new Queue({ concurrency, lane, laneLimit, work: (key, waitedMs) => this.#reconcile(key, waitedMs) });
   }
 
   enqueue(key: string, priority?: Priority): void {
@@ -92,22 +103,23 @@ export class Controller {
     for (const key of this.#tracked.keys()) this.enqueue(key, "routine");
   }
 
-  isInTurn(key: string): boolean {
+  isReconciling(key: string): boolean {
     return this.#tracked.get(key)?.heard !== undefined;
   }
 
-  stateOf(key: string): Verdict["state"] | undefined {
+  stateOf(key: string): ReconcileResult["state"] | undefined {
     return this.#tracked.get(key)?.state;
   }
 
-  /** The last verdict on each object. */
-  *states(): Generator<[key: string, state: Verdict["state"]]> {
+  /** The last result on each object. */
+  *states(): Generator<[key: string, state: ReconcileResult["state"]]> {
     for (const [key, { state }] of this.#tracked) if (state) yield [key, state];
   }
 
-  async #turn(key: string, waitedMs: number): Promise<void> {
-    const { topics, log } = this.surroundings;
+  async #reconcile(key: string, waitedMs: number): Promise<void> {
+    const { topics, log } = this.services;
     const began = performance.now();
+    const measured = this.services.measure(this.kind, waitedMs);
     const tracked = this.#tracked.get(key) ?? this.#track(key);
     const wanted = new Set<string>();
     const heard = (tracked.heard = new Set<string>());
@@ -120,10 +132,10 @@ export class Controller {
         wanted.add(topic);
         topics.subscribe(topic, tracked);
       },
-      caused: (topic, isAsLeft) => caused.set(topic, isAsLeft),
+      caused: (topic, isUnchanged) => caused.set(topic, isUnchanged),
       after: (ms) => (soonest = Math.min(soonest, Math.max(ms, 0))),
     };
-    const verdict = await this.options.reconcile(job).catch((error: unknown): Verdict => {
+    const result = await this.options.reconcile(job).catch((error: unknown): ReconcileResult => {
       const origin = originOf(error);
       if (origin) log.error({ kind: this.kind, object: key, origin }, "internal error");
       return { state: "failed", problem: problemOf(error) };
@@ -131,16 +143,17 @@ export class Controller {
 
     tracked.heard = undefined;
     if ([...heard].some((topic) => !caused.get(topic)?.())) this.enqueue(key);
-    const gone = verdict.state === "gone";
+    const gone = result.state === "gone";
     for (const topic of [...tracked.topics, ...wanted])
       if (gone || !wanted.has(topic)) topics.unsubscribe(topic, tracked);
     tracked.topics = [...wanted];
-    tracked.failures = verdict.state === "failed" ? tracked.failures + 1 : 0;
+    tracked.failures = result.state === "failed" ? tracked.failures + 1 : 0;
     if (gone) this.#tracked.delete(key);
     else if (tracked.failures > 0) this.queue.addAfter(key, Math.min(soonest, backoff(tracked.failures)), "routine");
     else if (soonest < Infinity) this.queue.addAfter(key, soonest, "routine");
-    this.#report(key, tracked, verdict);
-    this.surroundings.onTurn(this.kind, verdict.state, waitedMs, performance.now() - began);
+    this.#report(key, tracked, result);
+    this.options.onResult?.(job, result, performance.now() - began);
+    measured(result.state, performance.now() - began);
   }
 
   #track(key: string): Tracked {
@@ -153,20 +166,20 @@ export class Controller {
     return tracked;
   }
 
-  #report(key: string, tracked: Tracked, verdict: Verdict): void {
-    const { log } = this.surroundings;
+  #report(key: string, tracked: Tracked, result: ReconcileResult): void {
+    const { log } = this.services;
     const fields = { kind: this.kind, object: key };
-    if (verdict.state === "failed") {
-      const { reason, message } = verdict.problem;
+    if (result.state === "failed") {
+      const { reason, message } = result.problem;
       const level = message === tracked.message ? "debug" : reason === "Paused" ? "info" : "warn";
       log[level]({ ...fields, reason }, message);
-    } else if (verdict.state === "ready") {
-      log[verdict.did || tracked.state === "failed" ? "info" : "debug"](fields, verdict.did ?? "up to date");
+    } else if (result.state === "ready") {
+      log[result.did || tracked.state === "failed" ? "info" : "debug"](fields, result.did ?? "up to date");
     } else {
-      log.debug(fields, verdict.state === "gone" ? "gone" : `skipped: ${verdict.why}`);
+      log.debug(fields, result.state === "gone" ? "gone" : `skipped: ${result.why}`);
     }
-    tracked.state = verdict.state;
-    tracked.message = verdict.state === "failed" ? verdict.problem.message : undefined;
+    tracked.state = result.state;
+    tracked.message = result.state === "failed" ? result.problem.message : undefined;
   }
 }
 

@@ -28,6 +28,8 @@ export interface Claim {
   adopt: boolean;
   /** Ends the refusal of a target that may not be adopted: the command that opts in. */
   optIn?: string;
+  /** Whether the target may be key material, such as a sealing key that comes from Git or a store. */
+  mayMakeKeys?: boolean;
   /** A sole writer normally yields to any other controller of the target. */
   besideController?: boolean;
   /** Removes keys that no writer of ours holds, in place of leaving them. */

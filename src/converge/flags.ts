@@ -1,4 +1,4 @@
-import { parseDuration } from "../kube/duration.ts";
+import { parseDuration } from "../formats/duration.ts";
 
 /** A flag of `sealwright run`. Its name is its key in a Flags object: `keyPrefix` is `--key-prefix`. */
 export interface Flag<T> {
@@ -15,7 +15,7 @@ export interface Flag<T> {
 
 export type Flags = Record<string, Flag<unknown>>;
 
-export type Values<F extends Flags> = { readonly [Name in keyof F]: F[Name]["fallback"] };
+export type FlagValues<F extends Flags> = { readonly [Name in keyof F]: F[Name]["fallback"] };
 
 function expected(what: string): never {
   throw new Error(`Expected ${what}.`);

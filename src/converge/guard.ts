@@ -8,6 +8,10 @@ export const RECORD_KEY_NAME = "sealwright-record-key";
 /** In the operator's namespace. Whoever could write it would be sent what users seal. */
 export const CERTIFICATE_CONFIG_MAP = "sealwright-certificate";
 export const SEALING_KEY_LABEL = "sealedsecrets.bitnami.com/sealed-secrets-key";
+export const MIRROR_OF = "reflector.v1.k8s.emberstack.com/reflects";
+
+/** Whoever controls a mirror's source controls its data, so a mirror is never used as a key. */
+export const isMirror = ({ annotations = {} }: ObjectMeta): boolean => MIRROR_OF in annotations;
 
 /** Recognises a Secret that holds a feature's keys, by its metadata. */
 export type KeyRule = (secret: ObjectMeta) => boolean;

@@ -1,28 +1,21 @@
 import { createHmac, randomBytes } from "node:crypto";
+import { cached } from "../kube/cached.ts";
 import type { Client } from "../kube/client.ts";
 import { hasStatus } from "../kube/errors.ts";
 import { SECRETS, type DataObject } from "../kube/objects.ts";
+import { Problem } from "../problem.ts";
 import { KEY_MATERIAL, RECORD_KEY_NAME } from "./guard.ts";
-import { Problem } from "./problem.ts";
 
 const KEY_BYTES = 32;
 
 /** The HMAC key of this install, made on first use. Losing it costs work, since records no longer verify, and no value. */
 export class InstallKey {
-  #key: Promise<Buffer> | undefined;
+  readonly get = cached(() => this.#load());
 
   constructor(
     private readonly client: Client,
     private readonly namespace: string,
   ) {}
-
-  get(): Promise<Buffer> {
-    this.#key ??= this.#load().catch((error: unknown) => {
-      this.#key = undefined;
-      throw error;
-    });
-    return this.#key;
-  }
 
   /** A digest that is safe to publish, even of a short password. Put the value's place in `purpose`. */
   async digest(purpose: string, value: Uint8Array | string): Promise<string> {

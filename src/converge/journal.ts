@@ -4,14 +4,14 @@ import type { Client } from "../kube/client.ts";
 import { ApiError, hasStatus } from "../kube/errors.ts";
 import type { Log } from "../kube/log.ts";
 import { SECRETS, type DataObject, type ManagedFieldsEntry, type ObjectMeta } from "../kube/objects.ts";
+import { Problem } from "../problem.ts";
 import { JOURNAL_LABEL, JOURNAL_PREFIX, KEY_MATERIAL } from "./guard.ts";
 import { restoreManagers, survivingManagers } from "./managed-fields.ts";
-import { Problem } from "./problem.ts";
 import { RECORD } from "./record.ts";
 import { decodeTarget, describe, encodeTarget, nameOf, resourceOf, type Target, type TargetName } from "./target.ts";
 
 /** All that is needed to finish a recreation. It is stored, so a change to it needs a new `v`. */
-interface Page {
+interface JournalEntry {
   v: 1;
   target: TargetName;
   old: { uid?: string | undefined; resourceVersion?: string | undefined };
@@ -20,7 +20,7 @@ interface Page {
   managers: ManagedFieldsEntry[];
 }
 
-const PAGE_KEY = "journal.json.gz";
+const ENTRY_KEY = "journal.json.gz";
 
 /**
  * Deletes and makes again what Kubernetes will not update. The replacement is saved in a Secret of the operator's
@@ -47,7 +47,7 @@ export class Journal {
       if (!hasStatus(error, 409)) throw error;
     });
     const managers = survivingManagers(encodeTarget(live), next, fieldManager);
-    const page: Page = { v: 1, target, old: { uid, resourceVersion }, next, fieldManager, managers };
+    const entry: JournalEntry = { v: 1, target, old: { uid, resourceVersion }, next, fieldManager, managers };
     const name = journalName(target);
     const created = await this.#exclusively(name, async () => {
       const journal = await this.client.create<DataObject>(SECRETS, {
@@ -56,9 +56,9 @@ export class Journal {
           namespace: this.home.namespace,
           labels: { [KEY_MATERIAL]: "journal", [JOURNAL_LABEL]: this.home.install },
         },
-        data: { [PAGE_KEY]: gzipSync(JSON.stringify(page)).toString("base64") },
+        data: { [ENTRY_KEY]: gzipSync(JSON.stringify(entry)).toString("base64") },
       });
-      return this.#finish(journal, page, encodeTarget(live));
+      return this.#finish(journal, entry, encodeTarget(live));
     });
     if (!created) throw new ApiError(409, "Conflict", `${describe(target)} changed while it was being recreated.`);
     return created;
@@ -104,13 +104,13 @@ export class Journal {
     await this.#exclusively(name, async () => {
       const journal = await this.client.get<DataObject>(SECRETS, { namespace: this.home.namespace, name });
       if (!journal) return;
-      const page = readPage(journal);
-      const { target, old, next } = page;
+      const entry = readEntry(journal);
+      const { target, old, next } = entry;
       const current = await this.client.get(resourceOf(target.kind), target);
       const unreplaced = !current || current.metadata.uid === old.uid;
       if (unreplaced && !(await this.isStillWanted(decodeTarget(target.kind, next))))
         await this.client.delete(SECRETS, journal);
-      else await this.#finish(journal, page, current);
+      else await this.#finish(journal, entry, current);
     });
   }
 
@@ -130,8 +130,12 @@ export class Journal {
   }
 
   /** Takes up the steps wherever they stopped. Resolves with nothing if the target went another way. */
-  async #finish(journal: DataObject, page: Page, found: DataObject | undefined): Promise<DataObject | undefined> {
-    const { target, old, next, fieldManager, managers } = page;
+  async #finish(
+    journal: DataObject,
+    entry: JournalEntry,
+    found: DataObject | undefined,
+  ): Promise<DataObject | undefined> {
+    const { target, old, next, fieldManager, managers } = entry;
     const resource = resourceOf(target.kind);
     let current = found;
     if (current && current.metadata.uid === old.uid) {
@@ -171,10 +175,11 @@ function journalName({ kind, namespace, name }: TargetName): string {
   return JOURNAL_PREFIX + createHash("sha256").update(`${kind}/${namespace}/${name}`).digest("hex").slice(0, 32);
 }
 
-function readPage({ metadata, data }: DataObject): Page {
+function readEntry({ metadata, data }: DataObject): JournalEntry {
   try {
-    const page = JSON.parse(gunzipSync(Buffer.from(data?.[PAGE_KEY] ?? "", "base64")).toString()) as Page | { v: 0 };
-    if (page.v === 1 && journalName(page.target) === metadata.name) return page;
+    const entry = JSON.parse(gunzipSync(Buffer.from(data?.[ENTRY_KEY] ?? "", "base64")).toString()) as
+      JournalEntry | { v: 0 };
+    if (entry.v === 1 && journalName(entry.target) === metadata.name) return entry;
   } catch {
     // Reported below, without the parser's text.
   }

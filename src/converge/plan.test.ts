@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Guard } from "./guard.ts";
-import { decide } from "./order.ts";
+import { decide } from "./request.ts";
 import { plan, planDeletion } from "./plan.ts";
 import { readRecord, RECORD } from "./record.ts";
 import { decodeTarget, encodeTarget } from "./target.ts";
@@ -9,10 +9,10 @@ import { decodeTarget, encodeTarget } from "./target.ts";
 const SEEDED = { seed: 7, numRuns: 400 };
 const target = { kind: "Secret", namespace: "prod", name: "db" };
 const resource = { group: "bitnami.com", version: "v1alpha1", kind: "SealedSecret" };
-const now = {
+const context = {
   guard: new Guard({ namespace: "home", serviceAccount: "operator", protectedSecrets: ["cloud"] }),
   recreate: "auto",
-  rivals: new Map(),
+  otherWriters: new Map(),
 };
 const SOLE = { hold: "sole", own: true, create: true, adopt: false };
 const MERGE = { hold: "merge", own: false, create: true, adopt: true };
@@ -31,9 +31,9 @@ const desire = (content, claim = SOLE, name = "db", uid = "1") => ({
 });
 /** As the API server would return it. */
 const stored = ({ next }) => decodeTarget("Secret", JSON.parse(JSON.stringify(encodeTarget(next))));
-const withRivals = (live, writer) => ({
-  ...now,
-  rivals: new Map([...readRecord(live.metadata)].filter(([name]) => name !== writer)),
+const withOtherWriters = (live, writer) => ({
+  ...context,
+  otherWriters: new Map([...readRecord(live.metadata)].filter(([name]) => name !== writer)),
 });
 
 const keys = (...names) =>
@@ -53,17 +53,17 @@ const content = fc.record({
 test("whatever came before, one step reaches the desired content, keeps what is foreign, and the next does nothing", () => {
   fc.assert(
     fc.property(fc.array(content, { minLength: 1 }), keys("foreign"), (history, foreign) => {
-      let live = stored(plan(target, desire({ data: new Map() }), undefined, now));
+      let live = stored(plan(target, desire({ data: new Map() }), undefined, context));
       live = { ...live, data: foreign, metadata: { ...live.metadata, labels: { foreign: "1" } } };
       for (const wanted of history) {
-        const step = plan(target, desire(wanted), live, now);
+        const step = plan(target, desire(wanted), live, context);
         expect(step.action === "recreate").toBe((wanted.type ?? live.type) !== live.type);
         if (step.action !== "nothing") live = stored(step);
         expect(live.data).toEqual(new Map([...foreign, ...wanted.data]));
         expect(Object.entries(live.metadata.labels).sort()).toEqual(
           Object.entries({ foreign: "1", ...wanted.labels }).sort(),
         );
-        expect(plan(target, desire(wanted), live, now)).toEqual({ action: "nothing" });
+        expect(plan(target, desire(wanted), live, context)).toEqual({ action: "nothing" });
       }
     }),
     SEEDED,
@@ -74,11 +74,11 @@ test("a stranger's Secret is never written or deleted without the opt-in", () =>
   fc.assert(
     fc.property(content, keys("a"), fc.constantFrom("auto", "always"), fc.string(), (wanted, data, recreate, junk) => {
       const live = { ...secret({}, { annotations: { [RECORD]: junk } }), data };
-      expect(plan(target, desire(wanted), live, { ...now, recreate })).toMatchObject({
+      expect(plan(target, desire(wanted), live, { ...context, recreate })).toMatchObject({
         action: "refuse",
         problem: { reason: "NotManaged" },
       });
-      expect(planDeletion(desire(wanted), live, now)).toEqual({ action: "nothing" });
+      expect(planDeletion(desire(wanted), live, context)).toEqual({ action: "nothing" });
     }),
     SEEDED,
   );
@@ -88,14 +88,14 @@ test("two writers that merge coexist if their keys differ; otherwise the second 
   fc.assert(
     fc.property(keys("a", "b"), keys("b", "c"), (first, second) => {
       const [one, two] = [desire({ data: first }, MERGE, "one"), desire({ data: second }, MERGE, "two")];
-      const live = stored(plan(target, one, undefined, now));
-      const step = plan(target, two, live, withRivals(live, two.writer));
+      const live = stored(plan(target, one, undefined, context));
+      const step = plan(target, two, live, withOtherWriters(live, two.writer));
       if (first.has("b") && second.has("b"))
         return void expect(step.problem.message).toContain("held by SealedSecret/one");
       const shared = stored(step);
       expect(shared.data).toEqual(new Map([...first, ...second]));
       for (const each of [one, two])
-        expect(plan(target, each, shared, withRivals(shared, each.writer)).action).toBe("nothing");
+        expect(plan(target, each, shared, withOtherWriters(shared, each.writer)).action).toBe("nothing");
     }),
     SEEDED,
   );
@@ -109,7 +109,7 @@ test("an owner reference with an old UID is ours, and is pointed at the new one"
     target,
     desire({ data: bytes({ a: "1" }) }, SOLE, "db", "new"),
     secret({ stale: "x" }, { ownerReferences }),
-    now,
+    context,
   );
   expect(step).toMatchObject({
     action: "update",
@@ -125,11 +125,11 @@ test.each([
   ["never", SOLE, "always", "recreate"],
   ["always", SOLE, "nevr", "refuse"],
 ])("a type change with --recreate=%s, %j and the annotation %s: %s", (recreate, claim, annotation, action) => {
-  const live = stored(plan(target, desire({ data: new Map() }, claim), undefined, now));
+  const live = stored(plan(target, desire({ data: new Map() }, claim), undefined, context));
   if (annotation) live.metadata.annotations["sealwright.dev/recreate"] = annotation;
-  expect(plan(target, desire({ data: new Map(), type: "example/t" }, claim), live, { ...now, recreate }).action).toBe(
-    action,
-  );
+  expect(
+    plan(target, desire({ data: new Map(), type: "example/t" }, claim), live, { ...context, recreate }).action,
+  ).toBe(action);
 });
 
 test.each([
@@ -139,16 +139,16 @@ test.each([
   [{ namespace: "home", name: "t", annotations: { "kubernetes.io/service-account.name": "operator" } }, true],
   [{ namespace: "home", name: "t", annotations: { "kubernetes.io/service-account.name": "other" } }, false],
   [{ namespace: "tenant", name: "cloud" }, false],
-])("%j is key material: %s", (metadata, verdict) => {
-  expect(now.guard.isKeyMaterial(metadata)).toBe(verdict);
+])("%j is key material: %s", (metadata, result) => {
+  expect(context.guard.isKeyMaterial(metadata)).toBe(result);
 });
 
 test("a record saves the work only for the same inputs, content, place and key", async () => {
   const resolves = async (live, { inputs = "1", key = "key", namespace = "prod" } = {}) => {
     let called = false;
     const resolve = async () => ((called = true), { data: bytes({ a: "1" }), labels: { l: "1" } });
-    const order = { ...desire(), target: { ...target, namespace }, claim: () => SOLE, inputs, resolve };
-    const decision = await decide(order, live, now, { get: async () => Buffer.from(key) });
+    const request = { ...desire(), target: { ...target, namespace }, claim: () => SOLE, inputs, resolve };
+    const decision = await decide(request, live, context, { get: async () => Buffer.from(key) });
     return live ? called : stored(decision.plan);
   };
   const live = await resolves(undefined);
@@ -161,7 +161,7 @@ test("a record saves the work only for the same inputs, content, place and key",
 });
 
 const installKey = { get: async () => Buffer.from("key") };
-const orderOf = (name, claim, content, inputs = "1") => ({
+const requestOf = (name, claim, content, inputs = "1") => ({
   ...desire(content, claim, name),
   target,
   claim: () => claim,
@@ -173,18 +173,18 @@ test("writers that merge and disagree on labels or annotations are not refused, 
   const metadata = fc.record({ labels: strings, annotations: strings });
   await fc.assert(
     fc.asyncProperty(fc.array(fc.tuple(fc.constantFrom("one", "two"), metadata), { minLength: 2 }), async (edits) => {
-      const orders = new Map();
+      const requests = new Map();
       let live = secret({});
-      const step = async (order) => {
-        const { plan } = await decide(order, live, withRivals(live, order.writer), installKey);
+      const step = async (request) => {
+        const { plan } = await decide(request, live, withOtherWriters(live, request.writer), installKey);
         expect(plan.action).not.toBe("refuse");
         if (plan.action !== "nothing") live = stored(plan);
         return plan.action;
       };
       for (const [index, [name, wanted]] of edits.entries()) {
-        orders.set(name, orderOf(name, MERGE, { data: bytes({ [name]: "1" }), ...wanted }, String(index)));
-        await step(orders.get(name));
-        for (const order of orders.values()) expect(await step(order)).toBe("nothing");
+        requests.set(name, requestOf(name, MERGE, { data: bytes({ [name]: "1" }), ...wanted }, String(index)));
+        await step(requests.get(name));
+        for (const request of requests.values()) expect(await step(request)).toBe("nothing");
       }
     }),
     { ...SEEDED, numRuns: 100 },
@@ -193,11 +193,11 @@ test("writers that merge and disagree on labels or annotations are not refused, 
 
 test("tracking marks that were copied earlier are removed without a fetch, unless the target's deployer set them too", async () => {
   const labels = { "app.kubernetes.io/instance": "a", "app.kubernetes.io/managed-by": "Helm", team: "a" };
-  const before = orderOf("db", MERGE, { data: bytes({ a: "1" }), labels });
-  const live = stored((await decide(before, undefined, now, installKey)).plan);
+  const before = requestOf("db", MERGE, { data: bytes({ a: "1" }), labels });
+  const live = stored((await decide(before, undefined, context, installKey)).plan);
   const fieldsV1 = { "f:metadata": { "f:labels": { "f:app.kubernetes.io/managed-by": {} } } };
   live.metadata.managedFields = [{ manager: "helm", fieldsV1 }];
   const after = { ...before, claim: () => ({ ...MERGE, copiesMetadata: true }), resolve: () => expect.unreachable() };
-  const { plan } = await decide(after, live, now, installKey);
+  const { plan } = await decide(after, live, context, installKey);
   expect(plan.next.metadata.labels).toEqual({ "app.kubernetes.io/managed-by": "Helm", team: "a" });
 });

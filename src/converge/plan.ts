@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
+import { Problem } from "../problem.ts";
 import { compose } from "./compose.ts";
 import type { Desired } from "./desired.ts";
-import { Problem } from "./problem.ts";
 import { RECORD } from "./record.ts";
 import {
   isOurs,
@@ -10,8 +10,8 @@ import {
   refuseContent,
   refuseDeletion,
   refuseRecreation,
-  type Circumstances,
   type Intent,
+  type PlanContext,
 } from "./refusals.ts";
 import { describe, nameOf, sameData, type Target, type TargetName } from "./target.ts";
 
@@ -25,37 +25,38 @@ export type Plan =
 const refuse = (problem: Problem): Plan => ({ action: "refuse", problem });
 
 /** Decides what must be done to make a target as desired. It is pure, so the CLI can show the operator's decision. */
-export function plan(target: TargetName, desired: Desired, live: Target | undefined, now: Circumstances): Plan {
+export function plan(target: TargetName, desired: Desired, live: Target | undefined, context: PlanContext): Plan {
   if (!live && !desired.claim.create) return { action: "nothing" };
-  const denied = live && refuseAccess(desired, live, now);
+  const denied = live && refuseAccess(desired, live, context);
   if (denied) return refuse(denied);
 
-  const composed = compose(target, desired, live, now);
+  const composed = compose(target, desired, live, context);
   if (live && isSame(composed, live, desired.signature !== undefined)) return { action: "nothing" };
   const annotations = { ...composed.metadata.annotations, ...desired.stamps };
   const next = { ...composed, metadata: { ...composed.metadata, annotations } };
-  const problem = paused(desired.origin, live) ?? refuseContent(desired, next, live, now);
+  const problem = paused(desired.origin, live) ?? refuseContent(desired, next, live, context);
   if (problem) return refuse(problem);
   if (!live) return { action: "create", next };
 
   const frozen = live.immutable && !(next.immutable && sameData(next, live));
   if (next.type === live.type && !frozen) return { action: "update", next };
-  const obstacle = refuseRecreation(desired, next, live, now);
+  const obstacle = refuseRecreation(desired, next, live, context);
   return obstacle
     ? refuse(obstacle)
     : { action: "recreate", next, because: next.type === live.type ? "immutable" : "type" };
 }
 
 /** Decides whether a target that is no longer wanted may go. `claim.adopt` vouches for one that lacks our record. */
-export function planDeletion(intent: Intent, live: Target | undefined, now: Circumstances): Plan {
+export function planDeletion(intent: Intent, live: Target | undefined, context: PlanContext): Plan {
   if (!live || live.metadata.deletionTimestamp) return { action: "nothing" };
-  const [rival] = now.rivals.keys();
+  const [other] = context.otherWriters.keys();
   const shared =
-    rival === undefined
+    other === undefined
       ? undefined
-      : new Problem("HeldByAnother", `${describe(nameOf(live))} is not deleted, because ${rival} also writes to it.`);
-  if (!intent.claim.adopt && !isOurs(intent, live, now)) return { action: "nothing" };
-  const problem = refuseAccess(intent, live, now) ?? shared ?? paused(intent.origin, live) ?? refuseDeletion(now);
+      : new Problem("HeldByAnother", `${describe(nameOf(live))} is not deleted, because ${other} also writes to it.`);
+  if (!intent.claim.adopt && !isOurs(intent, live, context)) return { action: "nothing" };
+  const problem =
+    refuseAccess(intent, live, context) ?? shared ?? paused(intent.origin, live) ?? refuseDeletion(context);
   return problem ? refuse(problem) : { action: "delete" };
 }
 

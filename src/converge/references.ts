@@ -1,8 +1,8 @@
 import type { Client } from "../kube/client.ts";
 import type { DataObject } from "../kube/objects.ts";
+import { Problem } from "../problem.ts";
 import type { Job } from "./controller.ts";
 import type { Guard } from "./guard.ts";
-import { Problem } from "./problem.ts";
 import { decodeTarget, resourceOf, type Target, type TargetKind } from "./target.ts";
 import { objectTopic } from "./topics.ts";
 

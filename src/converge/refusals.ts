@@ -1,36 +1,35 @@
 import type { OwnerReference } from "../kube/objects.ts";
+import { Problem } from "../problem.ts";
 import { PAUSED, RECREATE, RECREATE_POLICIES, type Desired, type Origin, type RecreatePolicy } from "./desired.ts";
 import type { Guard } from "./guard.ts";
-import { Problem } from "./problem.ts";
 import { readRecord, type Writers } from "./record.ts";
 import { annotateCommand, describe, missingKeys, nameOf, type Target, type TargetName } from "./target.ts";
 
 /** What is so, apart from the target itself. */
-export interface Circumstances {
+export interface PlanContext {
   guard: Guard;
   /** The default, for a target and origin that say nothing. */
   recreate: RecreatePolicy;
   /** The other writers in the target's record whose origins still exist. */
-  rivals: Writers;
+  otherWriters: Writers;
   /** This process wrote this very object, even if its record has since been removed. */
   known?: boolean;
   /** The name of a CRD of ours that is being deleted. */
-  vanishingCrd?: string | undefined;
+  crdBeingDeleted?: string | undefined;
 }
 
 /** The part of Desired that is known before any value has been decrypted or fetched. */
 export type Intent = Pick<Desired, "writer" | "origin" | "claim">;
 
-type AccessCheck = (intent: Intent, live: Target, now: Circumstances) => Problem | undefined;
+type AccessCheck = (intent: Intent, live: Target, context: PlanContext) => Problem | undefined;
 type ContentCheck = (
   desired: Desired,
   next: Target,
   live: Target | undefined,
-  now: Circumstances,
+  context: PlanContext,
 ) => Problem | undefined;
 
 const SIZE_LIMIT = 1024 * 1024;
-const MAKERS_OF_KEYS = ["SealedSecret", "ExternalSecret"];
 
 /** An owner is matched by kind and name, not UID: an origin that was deleted and made again is still the owner. */
 export function refersTo({ apiVersion, kind, name }: OwnerReference, { resource, object }: Origin): boolean {
@@ -42,12 +41,12 @@ const controllerOf = (live: Target) => live.metadata.ownerReferences?.find((owne
 export function isOurs(
   { writer, origin }: Pick<Intent, "writer" | "origin">,
   live: Target,
-  now: Circumstances,
+  context: PlanContext,
 ): boolean {
   const controller = controllerOf(live);
   if (controller && refersTo(controller, origin)) return true;
   const entry = readRecord(live.metadata).get(writer);
-  return entry ? entry.hold === "sole" : now.known === true;
+  return entry ? entry.hold === "sole" : context.known === true;
 }
 
 export function recreatePolicy(origin: Origin, live: Target | undefined, fallback: RecreatePolicy): RecreatePolicy {
@@ -69,19 +68,19 @@ const keyMaterial = (target: TargetName) =>
     `${describe(target)} is, or would be, key material, which is off limits. Use another name or other labels.`,
   );
 
-const touchesKeyMaterial: AccessCheck = (intent, live, now) => {
-  if (live.kind !== "Secret" || !now.guard.isKeyMaterial(live.metadata)) return undefined;
-  const madeByIt = MAKERS_OF_KEYS.includes(intent.origin.resource.kind) && isOurs(intent, live, now);
+const touchesKeyMaterial: AccessCheck = (intent, live, context) => {
+  if (live.kind !== "Secret" || !context.guard.isKeyMaterial(live.metadata)) return undefined;
+  const madeByIt = intent.claim.mayMakeKeys && isOurs(intent, live, context);
   return madeByIt ? undefined : keyMaterial(nameOf(live));
 };
 
-const heldByAnother: AccessCheck = ({ claim, origin }, live, { rivals }) => {
+const heldByAnother: AccessCheck = ({ claim, origin }, live, { otherWriters }) => {
   if (claim.hold === "merge" && !claim.own) return undefined;
   const controller = controllerOf(live);
   const foreign = controller && !refersTo(controller, origin) && !claim.besideController;
   const holder = foreign
     ? `${controller.kind}/${controller.name}`
-    : [...rivals].find(([, entry]) => entry.hold === "sole")?.[0];
+    : [...otherWriters].find(([, entry]) => entry.hold === "sole")?.[0];
   if (!holder) return undefined;
   const what = `${describe(nameOf(live))} already exists and is not managed by ${origin.resource.kind}`;
   return new Problem(
@@ -90,16 +89,16 @@ const heldByAnother: AccessCheck = ({ claim, origin }, live, { rivals }) => {
   );
 };
 
-const madeByAStranger: AccessCheck = (intent, live, now) => {
-  if (intent.claim.adopt || isOurs(intent, live, now)) return undefined;
+const madeBySomeoneElse: AccessCheck = (intent, live, context) => {
+  if (intent.claim.adopt || isOurs(intent, live, context)) return undefined;
   const what = `${describe(nameOf(live))} already exists and is not managed by ${intent.origin.resource.kind}`;
   return new Problem("NotManaged", `${what}. ${intent.claim.optIn ?? "Delete it, or use another name."}`);
 };
 
-const makesKeyMaterial: ContentCheck = ({ origin }, next, _live, { guard }) => {
+const makesKeyMaterial: ContentCheck = ({ claim }, next, _live, { guard }) => {
   if (next.kind === "ConfigMap") return guard.isCertificate(next.metadata) ? keyMaterial(nameOf(next)) : undefined;
   if (!guard.isKeyMaterial(next.metadata)) return undefined;
-  const allowed = MAKERS_OF_KEYS.includes(origin.resource.kind) && !guard.isReserved(next.metadata);
+  const allowed = claim.mayMakeKeys && !guard.isReserved(next.metadata);
   return allowed ? undefined : keyMaterial(nameOf(next));
 };
 
@@ -111,14 +110,14 @@ const mintsACredential: ContentCheck = (_desired, next, _live, { guard }) =>
       )
     : undefined;
 
-const overlapsARival: ContentCheck = ({ content }, next, _live, { rivals }) => {
-  for (const [rival, entry] of rivals) {
+const overlapsAnotherWriter: ContentCheck = ({ content }, next, _live, { otherWriters }) => {
+  for (const [other, entry] of otherWriters) {
     const typeDiffers = entry.type !== undefined && content.type !== undefined && entry.type !== content.type;
     const shared = entry.keys?.find((key) => content.data.has(key)) ?? (typeDiffers ? "type" : undefined);
     if (shared !== undefined)
       return new Problem(
         "HeldByAnother",
-        `"${shared}" in ${describe(nameOf(next))} is held by ${rival}. Remove it from one of the two.`,
+        `"${shared}" in ${describe(nameOf(next))} is held by ${other}. Remove it from one of the two.`,
       );
   }
   return undefined;
@@ -141,16 +140,16 @@ function firstOf<A extends unknown[]>(checks: ((...args: A) => Problem | undefin
 }
 
 /** Why this writer may not touch an existing target at all. */
-export const refuseAccess = firstOf([touchesKeyMaterial, heldByAnother, madeByAStranger]);
+export const refuseAccess = firstOf([touchesKeyMaterial, heldByAnother, madeBySomeoneElse]);
 
 /** Why the target may not become this. */
-export const refuseContent = firstOf([makesKeyMaterial, mintsACredential, overlapsARival, wouldBeInvalid]);
+export const refuseContent = firstOf([makesKeyMaterial, mintsACredential, overlapsAnotherWriter, wouldBeInvalid]);
 
-export function refuseDeletion({ vanishingCrd }: Circumstances): Problem | undefined {
-  if (!vanishingCrd) return undefined;
+export function refuseDeletion({ crdBeingDeleted }: PlanContext): Problem | undefined {
+  if (!crdBeingDeleted) return undefined;
   return new Problem(
     "CrdBeingDeleted",
-    `nothing is deleted while the CRD ${vanishingCrd} is being deleted. Install it again.`,
+    `nothing is deleted while the CRD ${crdBeingDeleted} is being deleted. Install it again.`,
   );
 }
 
@@ -159,10 +158,10 @@ export function refuseRecreation(
   { origin, claim }: Intent,
   next: Target,
   live: Target,
-  now: Circumstances,
+  context: PlanContext,
 ): Problem | undefined {
   const target = nameOf(live);
-  const policy = recreatePolicy(origin, next, now.recreate);
+  const policy = recreatePolicy(origin, next, context.recreate);
   const cure = `To allow recreating it: ${annotateCommand(target, `${RECREATE}=always`)}`;
   const change =
     next.type === live.type
@@ -172,13 +171,14 @@ export function refuseRecreation(
     new Problem("RecreateRefused", `${describe(target)} cannot be updated in place: ${change}, and ${why}`);
   if (live.metadata.finalizers?.length)
     return refuse("it has finalizers, so it is never recreated. Remove them first.");
-  if (policy === "always") return refuseDeletion(now);
+  if (policy === "always") return refuseDeletion(context);
   if (live.immutable)
     return new Problem(
       "Immutable",
       `the target ${target.kind} is immutable, so "${target.name}" cannot be updated. ${cure}`,
     );
   if (policy === "never") return refuse(`${RECREATE} is "never". ${cure}`);
-  if (claim.hold === "merge" || now.rivals.size > 0) return refuse(`it is shared with other writers. ${cure}`);
-  return refuseDeletion(now);
+  if (claim.hold === "merge" || context.otherWriters.size > 0)
+    return refuse(`it is shared with other writers. ${cure}`);
+  return refuseDeletion(context);
 }

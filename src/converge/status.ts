@@ -16,20 +16,41 @@ export interface Condition {
   lastUpdateTime?: string | undefined;
 }
 
+export interface Status {
+  observedGeneration?: number | undefined;
+  conditions?: Condition[] | undefined;
+  [field: string]: unknown;
+}
+
+export interface WithStatus extends KubeObject {
+  status?: Pick<Status, "observedGeneration" | "conditions">;
+}
+
+export const condition = (type: string, holds: boolean, reason?: string, message?: string): Condition => ({
+  type,
+  status: holds ? "True" : "False",
+  reason,
+  message,
+});
+
+export const conditionOf = (object: WithStatus, type = "Ready"): Condition | undefined =>
+  object.status?.conditions?.find((each) => each.type === type);
+
+/** The cache's version of an object, unless the object has been replaced by another of the same name. */
+export function latestOf<T extends KubeObject>(cache: Cache<T>, seen: T): T {
+  const latest = cache.get(seen.metadata);
+  return latest && latest.metadata.uid === seen.metadata.uid ? latest : seen;
+}
+
 /** The wanted conditions, in their order, with times that move only when something has changed. */
-export function withTimes(
-  wanted: readonly Condition[],
-  current: readonly Condition[] = [],
-  now = Date.now(),
-): Condition[] {
-  const time = timestamp(now);
-  return wanted.map((condition) => {
-    const old = current.find(({ type, status }) => type === condition.type && status === condition.status);
-    const same =
-      old && (old.reason ?? "") === (condition.reason ?? "") && (old.message ?? "") === (condition.message ?? "");
+function withTimes(wanted: readonly Condition[], current: readonly Condition[] = []): Condition[] {
+  const time = timestamp(Date.now());
+  return wanted.map((next) => {
+    const old = current.find(({ type, status }) => type === next.type && status === next.status);
+    const same = old && (old.reason ?? "") === (next.reason ?? "") && (old.message ?? "") === (next.message ?? "");
     return {
-      ...condition,
-      lastTransitionTime: condition.lastTransitionTime ?? old?.lastTransitionTime ?? time,
+      ...next,
+      lastTransitionTime: next.lastTransitionTime ?? old?.lastTransitionTime ?? time,
       lastUpdateTime: (same ? old.lastUpdateTime : undefined) ?? time,
     };
   });
@@ -55,19 +76,17 @@ export class StatusWriter {
     );
   }
 
-  /** Replaces the whole status, and resolves with whether it had to. If it rejects, let that fail the turn. */
-  async write<T extends KubeObject & { status?: unknown }>(cache: Cache<T>, seen: T, status: object): Promise<boolean> {
+  /** Lays these fields over the latest status. One that is undefined is removed. */
+  async write<T extends WithStatus>(cache: Cache<T>, seen: T, fields: Status): Promise<void> {
     const schema = await this.installed(cache.resource).statusSchema();
-    if (!schema) return false;
-    // A change of status in the middle of a turn brings no further turn, so the comparison is with the latest.
-    const latest = cache.get(seen.metadata);
-    const object = latest && latest.metadata.uid === seen.metadata.uid ? latest : seen;
+    if (!schema) return;
+    // A change of status during a reconcile queues no other, so the comparison is with the latest.
+    const object = latestOf(cache, seen);
     const accepted = conditionTypes(schema);
-    const conditions = (status as { conditions?: Condition[] }).conditions?.filter(
-      ({ type }) => accepted?.includes(type) ?? true,
-    );
-    const value = prune({ ...status, conditions }, schema);
-    if (isDeepStrictEqual(value, prune(object.status ?? {}, schema))) return false;
+    const wanted = fields.conditions?.filter(({ type }) => accepted?.includes(type) ?? true);
+    const conditions = wanted ? withTimes(wanted, object.status?.conditions) : object.status?.conditions;
+    const value = prune({ ...object.status, ...fields, conditions }, schema);
+    if (isDeepStrictEqual(value, prune(object.status ?? {}, schema))) return;
 
     // The UID is tested, not the resourceVersion: what was learnt stays true of this object even if it was just edited.
     const patch = [
@@ -76,10 +95,8 @@ export class StatusWriter {
     ];
     try {
       cache.observe(await this.client.patch<T>(cache.resource, object.metadata, patch, { subresource: "status" }));
-      return true;
     } catch (error) {
-      if (hasStatus(error, 404) || cache.get(object.metadata)?.metadata.uid !== object.metadata.uid) return false;
-      throw error;
+      if (!hasStatus(error, 404) && cache.get(object.metadata)?.metadata.uid === object.metadata.uid) throw error;
     }
   }
 }

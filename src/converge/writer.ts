@@ -4,18 +4,18 @@ import { FIELD_MANAGER, type Client } from "../kube/client.ts";
 import { ApiError, hasStatus } from "../kube/errors.ts";
 import type { Events } from "../kube/events.ts";
 import type { DataObject, KubeObject } from "../kube/objects.ts";
+import { Problem } from "../problem.ts";
 import type { Job } from "./controller.ts";
-import { Damper } from "./damper.ts";
-import { PAUSED, RECREATE, writerOf, type Origin, type RecreatePolicy } from "./desired.ts";
+import { PAUSED, RECREATE, writerOf, type Claim, type Origin, type RecreatePolicy } from "./desired.ts";
 import type { Guard } from "./guard.ts";
 import type { InstallKey } from "./install-key.ts";
 import type { Journal } from "./journal.ts";
 import { lastOtherManager } from "./managed-fields.ts";
 import { planDeletion, type Plan } from "./plan.ts";
-import { Problem } from "./problem.ts";
 import { readRecord, type Entry } from "./record.ts";
-import type { Circumstances } from "./refusals.ts";
-import { decide, type Order } from "./order.ts";
+import type { PlanContext } from "./refusals.ts";
+import { RepairLimiter } from "./repair-limiter.ts";
+import { decide, type WriteRequest } from "./request.ts";
 import {
   decodeTarget,
   describe,
@@ -34,7 +34,7 @@ export interface Outcome {
   exists: boolean;
   /** The note that the target's content carries. */
   note?: string | undefined;
-  /** The action in words, for a Verdict or an Event. Absent when nothing was done. */
+  /** The action in words, for a ReconcileResult or an Event. Absent when nothing was done. */
   did?: string | undefined;
 }
 
@@ -48,7 +48,7 @@ export interface WriterOptions {
   journal: Journal;
   installKey: InstallKey;
   recreate: RecreatePolicy;
-  vanishingCrd: () => string | undefined;
+  crdBeingDeleted: () => string | undefined;
 }
 
 /** Whether the writer of this name, which a target's record lists, still wants that target. */
@@ -72,7 +72,7 @@ const DONE = { create: "created", update: "updated", recreate: "recreated", dele
 export class Writer {
   readonly #memos = new Map<string, Memo[]>();
   readonly #liveness = new Map<string, Liveness>();
-  readonly #damper = new Damper();
+  readonly #limiter = new RepairLimiter();
 
   constructor(private readonly options: WriterOptions) {}
 
@@ -81,16 +81,16 @@ export class Writer {
     this.#liveness.set(kind, liveness);
   }
 
-  /** Makes a target what the order says. The job is woken whenever the target changes. */
-  async converge(job: Job, order: Order): Promise<Outcome> {
-    const { target, origin, signer } = order;
+  /** Makes a target what the request says. The job is woken whenever the target changes. */
+  async converge(job: Job, request: WriteRequest): Promise<Outcome> {
+    const { target, origin, signer } = request;
     const topic = objectTopic(target.kind, target);
-    const writer = order.writer ?? writerOf(origin);
+    const writer = request.writer ?? writerOf(origin);
     job.dependsOn(topic);
     const recovered = await this.options.journal.settle(target);
 
     const { uid, annotations = {} } = origin.object.metadata;
-    const facts = JSON.stringify([uid, annotations[PAUSED], annotations[RECREATE], order.inputs]);
+    const facts = JSON.stringify([uid, annotations[PAUSED], annotations[RECREATE], request.inputs]);
     const fingerprint = hash("sha256", facts, "base64");
     const memo = this.#memos.get(topic)?.find((candidate) => candidate.writer === writer);
     const cache = this.options.caches(target.kind);
@@ -98,24 +98,24 @@ export class Writer {
     const cached = cache?.get(target)?.metadata;
     const untouched = memo !== undefined && watched && cached?.resourceVersion === memo.resourceVersion;
     const signable = typeof signer !== "function" || signer(memo?.signedWith ?? []) !== undefined;
-    if (untouched && memo.fingerprint === fingerprint && signable && !order.fresh)
+    if (untouched && memo.fingerprint === fingerprint && signable && !request.fresh)
       return { action: "nothing", exists: true, note: memo.note };
 
     // A target that the cache has never seen is most likely absent, and a create that finds otherwise is harmless.
-    const presumedAbsent = watched && !cached && !order.readFirst;
+    const presumedAbsent = watched && !cached && !request.readFirst;
     return this.#untilNoConflict(async (attempt) => {
       const live = presumedAbsent && attempt === 1 ? undefined : await this.#read(target);
       const known = memo?.sole === true && memo.uid === live?.metadata.uid;
-      const now = await this.#circumstances(job, writer, live, known);
-      const { plan, claim, content } = await decide({ ...order, writer }, live, now, this.options.installKey);
+      const context = await this.#planContext(job, writer, live, known);
+      const { plan, claim, content } = await decide({ ...request, writer }, live, context, this.options.installKey);
       const fieldManager = claim.fieldManager ?? FIELD_MANAGER;
       const repairing = memo?.fingerprint === fingerprint && memo.resourceVersion !== live?.metadata.resourceVersion;
-      if (repairing && "next" in plan && attempt === 1) this.#damp(job, target, live, fieldManager);
-      if (live && "next" in plan && (await this.#adoptsForTheDeparted(origin, live, plan.next)))
+      if (repairing && "next" in plan && attempt === 1) this.#limitRepairs(job, target, live, fieldManager);
+      if (live && "next" in plan && (await this.#wouldAdoptForDeletedOwner(origin, live, plan.next)))
         return { action: "nothing", exists: true, note: content?.note };
       const result = await this.#apply(plan, live, fieldManager);
       if (live && "next" in plan) this.#warnOfRemovedKeys(origin, writer, live, plan.next);
-      if (repairing && "next" in plan) this.#damper.count(topic);
+      if (repairing && "next" in plan) this.#limiter.count(topic);
       if (result && "next" in plan)
         job.caused(topic, () => cache?.get(target)?.metadata.resourceVersion === result.metadata.resourceVersion);
 
@@ -145,16 +145,16 @@ export class Writer {
    */
   async remove(
     job: Job,
-    order: Pick<Order, "target" | "origin" | "writer">,
+    request: Pick<WriteRequest, "target" | "origin" | "writer"> & Pick<Claim, "mayMakeKeys">,
     confirm: (live: Target) => boolean | Promise<boolean>,
   ): Promise<Outcome> {
-    const { target, origin, writer = writerOf(origin) } = order;
+    const { target, origin, writer = writerOf(origin), mayMakeKeys } = request;
     job.dependsOn(objectTopic(target.kind, target));
     return this.#untilNoConflict(async () => {
       const live = await this.#read(target);
       if (!live || !(await confirm(live))) return { action: "nothing", exists: live !== undefined };
-      const claim = { hold: "sole", own: false, create: false, adopt: true } as const;
-      const plan = planDeletion({ writer, origin, claim }, live, await this.#circumstances(job, writer, live, false));
+      const claim = { hold: "sole", own: false, create: false, adopt: true, mayMakeKeys } as const;
+      const plan = planDeletion({ writer, origin, claim }, live, await this.#planContext(job, writer, live, false));
       const result = await this.#apply(plan, live, FIELD_MANAGER);
       if (!result) this.#memos.delete(objectTopic(target.kind, target));
       return outcomeOf(plan, target, result !== undefined);
@@ -176,8 +176,8 @@ export class Writer {
   }
 
   /** The name of a CRD of ours that is being deleted. While there is one, features delete nothing either. */
-  vanishingCrd(): string | undefined {
-    return this.options.vanishingCrd();
+  crdBeingDeleted(): string | undefined {
+    return this.options.crdBeingDeleted();
   }
 
   /** Drops what is remembered of targets that are gone and that nothing has put back. */
@@ -206,23 +206,23 @@ export class Writer {
     return object && decodeTarget(target.kind, object);
   }
 
-  async #circumstances(job: Job, writer: string, live: Target | undefined, known: boolean): Promise<Circumstances> {
-    const { guard, recreate, vanishingCrd } = this.options;
-    const rivals = new Map<string, Entry>();
+  async #planContext(job: Job, writer: string, live: Target | undefined, known: boolean): Promise<PlanContext> {
+    const { guard, recreate, crdBeingDeleted } = this.options;
+    const otherWriters = new Map<string, Entry>();
     for (const [other, entry] of readRecord(live?.metadata)) {
       if (other === writer || !live) continue;
       const [kind = "", name = ""] = other.split("/");
       job.dependsOn(objectTopic(kind, { namespace: live.metadata.namespace, name }));
-      if (await this.#wants(other, live)) rivals.set(other, entry);
+      if (await this.#wants(other, live)) otherWriters.set(other, entry);
     }
-    return { guard, recreate, rivals, known, vanishingCrd: vanishingCrd() };
+    return { guard, recreate, otherWriters, known, crdBeingDeleted: crdBeingDeleted() };
   }
 
   /**
    * Whether this write would hand an existing target to an origin that is gone or going, as only a cache that is behind
    * could ask. The garbage collector would then delete the target, even one that `--cascade=orphan` had just set free.
    */
-  async #adoptsForTheDeparted({ resource, object }: Origin, live: Target, next: Target): Promise<boolean> {
+  async #wouldAdoptForDeletedOwner({ resource, object }: Origin, live: Target, next: Target): Promise<boolean> {
     const isOwned = ({ metadata }: Target) => metadata.ownerReferences?.some(({ uid }) => uid === object.metadata.uid);
     if (isOwned(live) || !isOwned(next)) return false;
     const current = (await this.options.client.get(resource, object.metadata))?.metadata;
@@ -240,8 +240,8 @@ export class Writer {
     this.options.events.warning(resource, object, "KeysRemoved", message);
   }
 
-  #damp(job: Job, target: TargetName, live: Target | undefined, ours: string): void {
-    const wait = this.#damper.delay(objectTopic(target.kind, target));
+  #limitRepairs(job: Job, target: TargetName, live: Target | undefined, ours: string): void {
+    const wait = this.#limiter.delay(objectTopic(target.kind, target));
     if (wait === 0) return;
     job.after(wait);
     const manager = lastOtherManager(live?.metadata, ours);

@@ -1,5 +1,5 @@
 import type { Client, ListOptions } from "./client.ts";
-import { Follower, type FollowerState } from "./follower.ts";
+import { Follower, type Change, type FollowerState } from "./follower.ts";
 import type { Log } from "./log.ts";
 import { keyOf, type KubeObject, type ObjectName, type Resource } from "./objects.ts";
 import { matchesLabels, parseSelector } from "./selector.ts";
@@ -13,15 +13,6 @@ export interface CacheOptions<T> extends Omit<ListOptions, "namespace"> {
   optional?: boolean;
   /** Sees each object whole, before `slim`. */
   inspect?: (object: T) => void;
-}
-
-export interface Change<T> {
-  key: string;
-  /** Absent when the object is gone. */
-  next: T | undefined;
-  previous: T | undefined;
-  /** The object was found by the first list, and did not change while we watched. */
-  initial: boolean;
 }
 
 function withoutManagedFields<T extends KubeObject>(object: T): T {

@@ -1,7 +1,8 @@
 import { StringDecoder } from "node:string_decoder";
 import { pause } from "./backoff.ts";
-import { loadCredentials, type ConnectionOptions } from "./credentials.ts";
+import { loadCredentials } from "./credentials.ts";
 import { ApiError, describeAttempt, hasStatus, refusal, type Attempt } from "./errors.ts";
+import type { ConnectionOptions } from "./identity.ts";
 import type { KubeObject, ObjectName, Resource } from "./objects.ts";
 import { Transport, type Reply, type Request } from "./transport.ts";
 

@@ -20,6 +20,14 @@ export interface Definition {
    * be something that the replaced tool's controller overwrites too, since that may be the one that serves the object.
    */
   initialStatus?: object;
+  /** For a kind that gives its Secret a type. The admission policy that refuses a change of type is made from it. */
+  secretType?: {
+    field: string;
+    /** Where else than in its own metadata the object may carry `sealwright.dev/recreate`. */
+    metadata?: string[];
+    /** Leaving the type out keeps the live one, and so is never a change. */
+    unsetKeeps?: boolean;
+  };
   shortNames?: readonly string[];
   categories?: readonly string[];
   columns?: readonly PrinterColumn[];
@@ -54,6 +62,9 @@ function structural(schema: Schema): Schema {
   return result;
 }
 
+/** On our CRDs, it repeats the schema's description. The two differ once another tool's schema is applied over ours. */
+export const OUR_SCHEMA = "sealwright.dev/schema";
+
 /** The CustomResourceDefinition of a declared resource. */
 export function crdOf(definition: Definition) {
   const { resource, schema, initialStatus, otherVersions = [], shortNames, categories, columns } = definition;
@@ -66,7 +77,7 @@ export function crdOf(definition: Definition) {
   return {
     apiVersion: "apiextensions.k8s.io/v1",
     kind: "CustomResourceDefinition",
-    metadata: { name: qualifiedName(resource) },
+    metadata: { name: qualifiedName(resource), annotations: { [OUR_SCHEMA]: schema.description } },
     spec: {
       group,
       names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), shortNames, categories },

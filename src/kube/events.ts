@@ -60,6 +60,11 @@ export class Events {
     this.#record("Warning", resource, object, reason, message);
   }
 
+  /** A Warning, except that a pause is deliberate and so is Normal. Both are written once in ten minutes. */
+  problem(resource: Resource, object: KubeObject, { reason, message }: { reason: string; message: string }): void {
+    this.#record(reason === "Paused" ? "Normal" : "Warning", resource, object, reason, message);
+  }
+
   /** Resolves when the backlog is empty. */
   async flush(): Promise<void> {
     await this.#draining;
@@ -86,7 +91,7 @@ export class Events {
     this.#series.set(id, series);
     const [oldest = ""] = this.#series.size > REMEMBERED ? this.#series.keys() : [];
     this.#series.delete(oldest);
-    if (isRecentWarning(series) || this.#backlog[type].size >= BACKLOG) return;
+    if (wasSentRecently(series) || this.#backlog[type].size >= BACKLOG) return;
     this.#backlog[type].add(series);
     this.#draining ??= this.#drain();
   }
@@ -103,8 +108,8 @@ export class Events {
 
   async #send(series: Series): Promise<void> {
     const { event } = series;
-    if (event.type === "Warning" && series.sentAt === undefined) await this.#recall(series);
-    if (isRecentWarning(series)) return;
+    if (isLasting(event) && series.sentAt === undefined) await this.#recall(series);
+    if (wasSentRecently(series)) return;
     const now = timestamp(Date.now());
     const repeat = () => this.client.patch(EVENTS, event.metadata, { count: series.count, lastTimestamp: now });
     const first = { count: series.count, firstTimestamp: now, lastTimestamp: now };
@@ -139,5 +144,7 @@ export class Events {
   }
 }
 
-const isRecentWarning = ({ event, sentAt }: Series): boolean =>
-  event.type === "Warning" && sentAt !== undefined && Date.now() - sentAt < WARNING_REPEAT_MS;
+const isLasting = ({ type, reason }: Event): boolean => type === "Warning" || reason === "Paused";
+
+const wasSentRecently = ({ event, sentAt }: Series): boolean =>
+  isLasting(event) && sentAt !== undefined && Date.now() - sentAt < WARNING_REPEAT_MS;

@@ -2,8 +2,8 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { resolve } from "node:path";
 import { text } from "node:stream/consumers";
-import type { Identity } from "./credentials.ts";
 import { CredentialsError } from "./errors.ts";
+import type { Identity } from "./identity.ts";
 
 /** The `exec` block of a kubeconfig's user. */
 export interface ExecPlugin {

@@ -1,5 +1,4 @@
 import { backoff, pause } from "./backoff.ts";
-import type { Change } from "./cache.ts";
 import type { Client, ListOptions, WatchEvent } from "./client.ts";
 import { ApiError, CredentialsError, hasStatus } from "./errors.ts";
 import type { Log } from "./log.ts";
@@ -7,6 +6,15 @@ import { keyOf, qualifiedName, type KubeObject, type Resource } from "./objects.
 
 /** `absent` means that the API server does not serve the resource: its CRD is not installed. */
 export type FollowerState = "starting" | "synced" | "absent" | "forbidden";
+
+export interface Change<T> {
+  key: string;
+  /** Absent when the object is gone. */
+  next: T | undefined;
+  previous: T | undefined;
+  /** The object was found by the first list, and did not change while we watched. */
+  initial: boolean;
+}
 
 const RETRY_CAP_MS = 10_000;
 /** Longer than any watch, list or pause can last. Failed attempts count as progress: an outage is not a stall. */

@@ -1,8 +1,8 @@
 import { dirname, resolve } from "node:path";
 import { parse } from "yaml";
-import { readCredentialFile, REREAD_MS, type ConnectionOptions, type Credentials } from "./credentials.ts";
 import { CredentialsError } from "./errors.ts";
 import { runExecPlugin, type ExecPlugin } from "./exec-plugin.ts";
+import { readCredentialFile, REREAD_MS, type ConnectionOptions, type Credentials } from "./identity.ts";
 import { proxyFor } from "./socket.ts";
 
 interface Cluster {

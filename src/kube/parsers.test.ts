@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseDuration } from "./duration.ts";
+import { parseDuration } from "../formats/duration.ts";
 import { refusal } from "./errors.ts";
 import { SECRETS } from "./objects.ts";
 import { matchesLabels, parseSelector } from "./selector.ts";

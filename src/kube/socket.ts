@@ -3,8 +3,8 @@ import http from "node:http";
 import https from "node:https";
 import net from "node:net";
 import tls from "node:tls";
-import type { Credentials, Identity } from "./credentials.ts";
 import { CredentialsError } from "./errors.ts";
+import type { Credentials, Identity } from "./identity.ts";
 
 const CONNECT_MS = 10_000;
 

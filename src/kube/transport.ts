@@ -1,8 +1,8 @@
 import http from "node:http";
 import http2 from "node:http2";
 import type { Readable } from "node:stream";
-import type { Credentials, Identity } from "./credentials.ts";
 import { CredentialsError, unreachable } from "./errors.ts";
+import type { Credentials, Identity } from "./identity.ts";
 import { openSocket } from "./socket.ts";
 
 export interface Request {

@@ -1,10 +1,9 @@
+import type { Path } from "../problem.ts";
 import type { InputError } from "./error.ts";
 import { readSource } from "./files.ts";
 import { parseDocuments } from "./parse.ts";
 import type { Source } from "./source.ts";
 import { valueOf, type Entry, type MappingNode, type Node, type Value } from "./tree.ts";
-
-export type Path = readonly (string | number)[];
 
 /** One Kubernetes object in a file: its fields, and where each was written. */
 export class Manifest {

@@ -1,3 +1,4 @@
+import { decodeBase64 } from "../formats/base64.ts";
 import type { Manifest } from "./manifest.ts";
 
 /** A Secret as its author meant it, without what a server or a deploy tool added. */
@@ -37,14 +38,6 @@ const MIN_TELLING_BYTES = 8;
 export function keyFault(key: string): string | undefined {
   if (/^[-._a-zA-Z0-9]{1,253}$/.test(key) && key !== "." && !key.startsWith("..")) return undefined;
   return 'a key may hold only letters, digits, "-", "_" and ".", up to 253 of them';
-}
-
-/** Undefined unless the text is base64 as Kubernetes reads it: padded, with line breaks allowed. */
-export function decodeBase64(text: string): Buffer | undefined {
-  const compact = text.replace(/[\r\n]/g, "");
-  return compact.length % 4 === 0 && /^[A-Za-z0-9+/]*={0,2}$/.test(compact)
-    ? Buffer.from(compact, "base64")
-    : undefined;
 }
 
 /** Other API groups have kinds named Secret too. */

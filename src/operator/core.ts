@@ -1,9 +1,10 @@
 import { Controller } from "../converge/controller.ts";
-import type { Runtime } from "../converge/feature.ts";
 import type { Guard } from "../converge/guard.ts";
 import { InstallKey } from "../converge/install-key.ts";
 import { Journal } from "../converge/journal.ts";
 import { References } from "../converge/references.ts";
+import type { Runtime } from "../converge/runtime.ts";
+import { serve } from "../converge/serve.ts";
 import { StatusWriter } from "../converge/status.ts";
 import { resourceOf } from "../converge/target.ts";
 import { Topics } from "../converge/topics.ts";
@@ -15,7 +16,7 @@ import { SECRETS } from "../kube/objects.ts";
 import { servedNamespaces, type Options } from "./flags.ts";
 import type { Routes } from "./http.ts";
 import { createMetrics } from "./metrics.ts";
-import { Predecessors } from "./predecessors.ts";
+import { ReplacedToolDetector } from "./replaced-tool-detector.ts";
 import { Watches } from "./watches.ts";
 
 export interface Setting {
@@ -46,9 +47,11 @@ export function assembleCore({ client, log, guard, options, namespace, install, 
   const events = new Events(client, log, () => leading() && controllers.some(({ queue }) => queue.depth > BUSY_DEPTH));
   const serves = (kind: string, key: string) =>
     controllers.some((each) => each.kind === kind && ["ready", "failed"].includes(each.stateOf(key) ?? ""));
-  const predecessors = new Predecessors(log, events, { leading, serves });
-  const watches = new Watches(client, log, topics, scope, (resource, object) => predecessors.inspect(resource, object));
-  const { registry, onTurn } = createMetrics({ controllers, leading, watches, predecessors });
+  const replacedTools = new ReplacedToolDetector(log, events, { leading, serves });
+  const watches = new Watches(client, log, topics, scope, (resource, object) =>
+    replacedTools.inspect(resource, object),
+  );
+  const { registry, measure } = createMetrics({ controllers, leading, watches, replacedTools });
   const journal = new Journal(client, log, { namespace, install }, (target) => runtime.writer.isStillWanted(target));
   const installKey = new InstallKey(client, namespace);
   watches.metadata(SECRETS).onChange(({ next }) => next && leading() && journal.notice(next.metadata));
@@ -75,12 +78,13 @@ export function assembleCore({ client, log, guard, options, namespace, install, 
       installKey,
       recreate: options.recreate,
       caches: (kind) => watches.sharedIfAny(resourceOf(kind)),
-      vanishingCrd: () => watches.crdsBeingDeleted()[0],
+      crdBeingDeleted: () => watches.crdsBeingDeleted()[0],
     }),
     watch: (resource, watchOptions) => watches.watch(resource, watchOptions),
     metadata: (resource) => watches.metadata(resource),
+    serve: (reconciler, queueing) => serve(runtime, reconciler, queueing),
     control({ cache, isPending, ...rest }) {
-      const controller = new Controller(rest, { log, topics, onTurn });
+      const controller = new Controller(rest, { log, topics, measure });
       if (cache) controller.follow(cache, isPending);
       // Another CRD may keep more of a status, or less.
       if (cache?.resource.group) watches.crd(cache.resource).cache.onChange(() => controller.sweep());
@@ -91,5 +95,5 @@ export function assembleCore({ client, log, guard, options, namespace, install, 
     requireForReadiness: (check) => void readiness.push(check),
     onStop: (cleanUp) => void cleanUps.push(cleanUp),
   };
-  return { runtime, controllers, routes, readiness, cleanUps, watches, journal, predecessors };
+  return { runtime, controllers, routes, readiness, cleanUps, watches, journal, replacedTools };
 }

@@ -1,5 +1,5 @@
 import { RECREATE_POLICIES } from "../converge/desired.ts";
-import { choice, duration, list, text, toggle, type Flag, type Values } from "../converge/flags.ts";
+import { choice, duration, list, text, toggle, type Flag, type FlagValues } from "../converge/flags.ts";
 import { parseSelector } from "../kube/selector.ts";
 import { features } from "./features.ts";
 
@@ -77,7 +77,7 @@ export const flags = {
   logInfoStdout: toggle("log debug and info lines to stdout, not stderr"),
 };
 
-export type Options = Values<typeof flags>;
+export type Options = FlagValues<typeof flags>;
 
 /** Sealed Secrets' flags that have nothing left to do here, with the reason. */
 export const OBSOLETE_FLAGS = new Map([

@@ -1,8 +1,9 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type Server } from "node:http";
-import type { HttpReply, HttpRequest } from "../converge/feature.ts";
-import { originOf, Problem } from "../converge/problem.ts";
+import { originOf } from "../converge/errors.ts";
+import type { HttpReply, HttpRequest } from "../converge/runtime.ts";
 import type { Log } from "../kube/log.ts";
+import { Problem } from "../problem.ts";
 import type { Address, Options } from "./flags.ts";
 
 export type Handler = (request: HttpRequest) => HttpReply | Promise<HttpReply>;

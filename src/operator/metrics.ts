@@ -1,21 +1,21 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 import manifest from "../../package.json" with { type: "json" };
-import type { Controller, Surroundings } from "../converge/controller.ts";
+import type { Controller, ControllerServices } from "../converge/controller.ts";
 import { qualifiedName } from "../kube/objects.ts";
-import type { Predecessors } from "./predecessors.ts";
+import type { ReplacedToolDetector } from "./replaced-tool-detector.ts";
 import type { Watches } from "./watches.ts";
 
 const SECONDS = [0.001, 0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30, 120];
 
-interface Sources {
+interface Observed {
   controllers: readonly Controller[];
   leading: () => boolean;
   watches: Watches;
-  predecessors: Predecessors;
+  replacedTools: ReplacedToolDetector;
 }
 
 /** The metrics that all features share. */
-export function createMetrics({ controllers, leading, watches, predecessors }: Sources) {
+export function createMetrics({ controllers, leading, watches, replacedTools }: Observed) {
   const registry = new Registry();
   const registers = [registry];
   const gauge = (name: string, help: string, labelNames: string[], fill: (metric: Gauge) => void) =>
@@ -46,7 +46,7 @@ export function createMetrics({ controllers, leading, watches, predecessors }: S
     "When a replaced tool last wrote to an object that we serve.",
     ["tool"],
     (metric) => {
-      for (const [tool, at] of predecessors.lastWrites) metric.set({ tool }, at / 1000);
+      for (const [tool, at] of replacedTools.lastWrites) metric.set({ tool: tool.name }, at / 1000);
     },
   );
   gauge("queue_depth", "Objects that are waiting for a turn. Only the leader reports it.", ["kind"], (metric) => {
@@ -64,7 +64,7 @@ export function createMetrics({ controllers, leading, watches, predecessors }: S
       }
     },
   );
-  const turns = new Counter({
+  const reconciles = new Counter({
     name: "sealwright_reconciles_total",
     help: "Turns of work, by outcome.",
     labelNames: ["kind", "state"],
@@ -73,10 +73,12 @@ export function createMetrics({ controllers, leading, watches, predecessors }: S
   const took = seconds("reconcile_duration", "How long a turn took.");
   const waited = seconds("queue_wait", "How long an object waited for its turn.");
 
-  const onTurn: Surroundings["onTurn"] = (kind, state, waitedMs, tookMs) => {
-    turns.inc({ kind, state });
-    took.observe({ kind }, tookMs / 1000);
+  const measure: ControllerServices["measure"] = (kind, waitedMs) => {
     waited.observe({ kind }, waitedMs / 1000);
+    return (state, tookMs) => {
+      reconciles.inc({ kind, state });
+      took.observe({ kind }, tookMs / 1000);
+    };
   };
-  return { registry, onTurn };
+  return { registry, measure };
 }

@@ -1,4 +1,5 @@
 import { createHash, randomBytes } from "node:crypto";
+import { once } from "node:events";
 import { hostname } from "node:os";
 import manifest from "../../package.json" with { type: "json" };
 import { Guard } from "../converge/guard.ts";
@@ -12,19 +13,15 @@ import { assembleCore, type Core } from "./core.ts";
 import { features } from "./features.ts";
 import { servedNamespaces, type Options } from "./flags.ts";
 import { listen } from "./http.ts";
+import { runAsLeader } from "./leader.ts";
 import { probeReply, stallOf } from "./probes.ts";
-import { serveTerm } from "./term.ts";
 
 /** Within Kubernetes' default grace period of 30 s. */
 const DRAIN_MS = 20_000;
 const EVENTS_DRAIN_MS = 500;
 
 /** Runs the operator until the signal, and then shuts it down in order. */
-export async function runOperator(
-  options: Options & Record<string, unknown>,
-  log: Log,
-  signal: AbortSignal,
-): Promise<void> {
+export async function runOperator(options: Options, log: Log, signal: AbortSignal): Promise<void> {
   const credentials = await loadCredentials({
     kubeconfig: options.kubeconfig || undefined,
     context: options.context || undefined,
@@ -44,7 +41,7 @@ export async function runOperator(
     if (options.leaderElect) log.info({ lease: install }, isLeader ? "now the leader" : "no longer the leader");
     term?.abort();
     term = new AbortController();
-    if (isLeader && !signal.aborted) void serveTerm(core, term.signal);
+    if (isLeader && !signal.aborted) void runAsLeader(core, term.signal);
   };
   const durationMs = options.leaderElectLeaseDuration;
   const identity = `${hostname()}_${randomBytes(4).toString("hex")}`;
@@ -71,9 +68,7 @@ export async function runOperator(
   const servers = await serve(core, options, log);
   log.info({ version: manifest.version, namespace, features: chosen.map(({ name }) => name).join() }, "starting");
 
-  const stopped = new Promise<void>((resolve) =>
-    signal.aborted ? resolve() : signal.addEventListener("abort", () => resolve()),
-  );
+  const stopped = signal.aborted ? Promise.resolve() : once(signal, "abort");
   await Promise.race([core.watches.start(), stopped]);
   filled = true;
   if (!election) onChange(true);

@@ -1,4 +1,4 @@
-import type { HttpReply } from "../converge/feature.ts";
+import type { HttpReply } from "../converge/runtime.ts";
 import type { Queue } from "../kube/queue.ts";
 
 /** Every request and template has a time limit, so no honest turn comes near this. */

@@ -1,29 +1,6 @@
 // Admission policies that refuse a change of a Secret's type at `kubectl apply`, for objects that forbid recreation.
 import { RECREATE } from "../converge/desired.ts";
-import type { Resource } from "../kube/objects.ts";
-
-interface Typed {
-  /** Where the object gives its Secret's type. */
-  type: string;
-  /** Where it may carry the annotation, besides its own metadata. */
-  metadata?: string[];
-  /** Leaving the type out keeps the live one, and so is never a change. */
-  unsetKeeps?: boolean;
-}
-
-const template = "spec.externalSecretSpec.target.template";
-const KINDS = new Map<string, Typed>([
-  ["SealedSecret", { type: "spec.template.type", metadata: ["spec.template.metadata"] }],
-  ["EncryptedSecret", { type: "type" }],
-  [
-    "ExternalSecret",
-    { type: "spec.target.template.type", metadata: ["spec.target.template.metadata"], unsetKeeps: true },
-  ],
-  [
-    "ClusterExternalSecret",
-    { type: `${template}.type`, metadata: ["spec.externalSecretMetadata", `${template}.metadata`], unsetKeeps: true },
-  ],
-]);
+import type { Definition } from "../kube/crd.ts";
 
 /** CEL for whether a field is there. Some of the fields on the way may be null. */
 function present(path: string): string {
@@ -40,8 +17,7 @@ function saysNever(metadata: string): string {
 }
 
 /** The ValidatingAdmissionPolicy and its binding; nothing for a kind that gives no type. */
-export function typePolicyOf({ group, kind, plural }: Resource): object[] {
-  const typed = KINDS.get(kind);
+export function typePolicyOf({ resource: { group, plural }, secretType: typed }: Definition): object[] {
   if (!typed) return [];
   const apiVersion = "admissionregistration.k8s.io/v1";
   const name = `sealwright-fixed-type-${plural}`;
@@ -53,8 +29,11 @@ export function typePolicyOf({ group, kind, plural }: Resource): object[] {
       { name: "never-recreated", expression: ["metadata", ...(typed.metadata ?? [])].map(saysNever).join(" || ") },
     ],
     variables: [
-      { name: "before", expression: typeAt(`oldObject.${typed.type}`, "'Opaque'") },
-      { name: "after", expression: typeAt(`object.${typed.type}`, typed.unsetKeeps ? "variables.before" : "'Opaque'") },
+      { name: "before", expression: typeAt(`oldObject.${typed.field}`, "'Opaque'") },
+      {
+        name: "after",
+        expression: typeAt(`object.${typed.field}`, typed.unsetKeeps ? "variables.before" : "'Opaque'"),
+      },
     ],
     validations: [
       {

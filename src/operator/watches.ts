@@ -1,4 +1,4 @@
-import type { WatchOptions } from "../converge/feature.ts";
+import type { WatchOptions } from "../converge/runtime.ts";
 import { RECORD } from "../converge/record.ts";
 import { kindTopic, objectTopic, type Topics } from "../converge/topics.ts";
 import { Cache } from "../kube/cache.ts";

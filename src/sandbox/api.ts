@@ -1,5 +1,4 @@
-import { Agent, request as httpsRequest } from "node:https";
-import { text } from "node:stream/consumers";
+import { Agent, request } from "undici";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { KubeObject } from "../kube/objects.ts";
 
@@ -47,30 +46,22 @@ export class Api {
   #served: Served[] = [];
 
   constructor(readonly credentials: Credentials) {
-    this.#agent = new Agent({ keepAlive: true, maxSockets: 32, ca: credentials.ca });
+    this.#agent = new Agent({ connections: 32, connect: { ca: credentials.ca } });
   }
 
   /** Resolves for every status. */
-  request(method: string, path: string, body?: unknown, headers: Record<string, string> = {}): Promise<Reply> {
+  async request(method: string, path: string, body?: unknown, headers: Record<string, string> = {}): Promise<Reply> {
     const { server, token } = this.credentials;
     const payload = body === undefined || typeof body === "string" ? (body ?? "") : JSON.stringify(body);
     const all = {
       authorization: `Bearer ${token}`,
       "content-type": "application/json",
-      "content-length": Buffer.byteLength(payload),
       "user-agent": "sandbox",
       ...headers,
     };
-    return new Promise((resolve, reject) => {
-      httpsRequest(server + path, { method, headers: all, agent: this.#agent }, (response) => {
-        const json = response.headers["content-type"]?.includes("json");
-        text(response)
-          .then((reply) => resolve({ status: response.statusCode ?? 0, body: json ? JSON.parse(reply) : reply }))
-          .catch(reject);
-      })
-        .on("error", reject)
-        .end(payload);
-    });
+    const reply = await request(server + path, { method, headers: all, body: payload, dispatcher: this.#agent });
+    const isJson = reply.headers["content-type"]?.includes("json");
+    return { status: reply.statusCode, body: await (isJson ? reply.body.json() : reply.body.text()) };
   }
 
   /** A forced server-side apply. */
@@ -133,7 +124,7 @@ export class Api {
   }
 
   close(): void {
-    this.#agent.destroy();
+    void this.#agent.destroy();
   }
 
   #collectionOf({ apiVersion = "v1", kind = "", metadata }: KubeObject): Promise<string> {

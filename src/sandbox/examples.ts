@@ -1,4 +1,5 @@
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, symlink, writeFile } from "node:fs/promises";
 import { join } from "node:path";
@@ -48,7 +49,7 @@ export async function runExample(
   createInterface(child.stdout).on("line", (line) => {
     if (line.trim() && !/^#(!| Try: )/.test(line)) show(line);
   });
-  return new Promise((resolve, reject) => child.on("error", reject).on("close", (code) => resolve(code === 0)));
+  return once(child, "close").then(([code]) => code === 0);
 }
 
 /** Fills a folder with `kubectl`, `vault` and `sealwright`, to go first on PATH. */

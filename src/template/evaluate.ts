@@ -1,10 +1,10 @@
 import { Fault } from "./error.ts";
-import { checkArity, convertArgument, type Func } from "./functions/signature.ts";
+import { checkArity, convertArgument } from "./functions/signature.ts";
 import { show } from "./go/format.ts";
 import { decode } from "./go/runes.ts";
 import { Budget, checkBytes, checkNesting } from "./limits.ts";
 import type { Branch, Command, Node, Operand, Pipeline, Templates } from "./syntax/tree.ts";
-import { Dict, integerOf, isTrue, List, Sized, Struct, typeOf, type Value } from "./values.ts";
+import { Dict, integerOf, isTrue, List, Sized, Struct, typeOf, type Func, type Value } from "./values.ts";
 
 interface Scope {
   dot: Value;

@@ -1,5 +1,3 @@
-import type { Func } from "./functions/signature.ts";
-
 /**
  * A Go value. A `string` holds one byte in each character, a `bigint` is an `int` and a `number` is a `float64`.
  * `null` is a nil inside a list or dict; `undefined` is no value at all, such as an absent key.
@@ -102,4 +100,32 @@ export function deepEqual(a: Value, b: Value): boolean {
   if (a instanceof Complex && b instanceof Complex) return a.real === b.real && a.imaginary === b.imaginary;
   if (a instanceof Struct && b instanceof Struct) return a.text() === b.text();
   return isNil(a) || a === b;
+}
+
+/** A constant takes the type that a function asks for, so `1e3` serves as an int and `2` as a float. */
+export interface Constant {
+  kind: "constant";
+  /** Its value where any type will do; nothing for an integer that is too large for an int. */
+  value: Value;
+  asInt?: bigint;
+  asFloat?: number;
+}
+
+/** A parameter's Go type. `take` gives nothing for a value that Go would refuse. */
+export interface Parameter<T> {
+  name: string;
+  take: (value: Value, constant?: Constant) => T | undefined;
+}
+
+export interface Func {
+  parameters: readonly Parameter<unknown>[];
+  rest?: Parameter<unknown>;
+  /** A promise marks a slow call, whose work is done off the event loop. */
+  call: (args: unknown[]) => Value | Promise<Value>;
+  /** Loads the package that `call` needs. */
+  load?: () => Promise<void>;
+  /** Its work does not grow with its arguments, so they are not weighed. */
+  shallow?: boolean;
+  /** Its work grows with the square of its arguments' items. */
+  quadratic?: boolean;
 }

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
-import { checkFile } from "../../src/cli/checks/file.ts";
+import { checkFile } from "../../src/inspect/check.ts";
 import { output, ROOT, run } from "../support/index.ts";
 import { SAVED_AS, sealingKey, workspace } from "./workspace.ts";
 

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { checkFile } from "../../src/cli/checks/file.ts";
+import { checkFile } from "../../src/inspect/check.ts";
 import { workspace } from "../cli/workspace.ts";
 import { sealwright } from "../support/index.ts";
 import { VECTORS } from "./objects.ts";

@@ -3,7 +3,7 @@ import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { ecrToken } from "../../src/features/external/generators/ecr.ts";
 import { vaultDynamicSecret } from "../../src/features/external/generators/vault.ts";
 import { providers } from "../../src/features/external/providers/index.ts";
-import { SharedObjects } from "../../src/features/external/providers/shared.ts";
+import { SharedObjects } from "../../src/remote/shared.ts";
 import { pushTo, removeFrom } from "../../src/features/external/push/remote.ts";
 import { startCluster, startMoto } from "../support/index.ts";
 import { awsClients } from "./aws-clients.ts";

@@ -5,6 +5,7 @@ kind: CustomResourceDefinition
 metadata:
   name: encryptedsecrets.k8s.amaiz.com
   annotations:
+    sealwright.dev/schema: A Secret encrypted for a SecretEncryptionConfig, safe to keep in Git.
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -107,6 +108,7 @@ kind: CustomResourceDefinition
 metadata:
   name: secretencryptionconfigs.k8s.amaiz.com
   annotations:
+    sealwright.dev/schema: The keys that EncryptedSecrets use.
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: Prune=false,Delete=false

@@ -5,6 +5,7 @@ kind: CustomResourceDefinition
 metadata:
   name: externalsecrets.external-secrets.io
   annotations:
+    sealwright.dev/schema: A Secret whose values come from a store or a generator.
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -1013,6 +1014,7 @@ kind: CustomResourceDefinition
 metadata:
   name: secretstores.external-secrets.io
   annotations:
+    sealwright.dev/schema: A secret store, and how to log in to it.
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -2807,6 +2809,7 @@ kind: CustomResourceDefinition
 metadata:
   name: clustersecretstores.external-secrets.io
   annotations:
+    sealwright.dev/schema: A secret store, and how to log in to it.
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -4601,6 +4604,7 @@ kind: CustomResourceDefinition
 metadata:
   name: clusterexternalsecrets.external-secrets.io
   annotations:
+    sealwright.dev/schema: An ExternalSecret in each of several namespaces.
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -5783,6 +5787,7 @@ kind: CustomResourceDefinition
 metadata:
   name: pushsecrets.external-secrets.io
   annotations:
+    sealwright.dev/schema: Copies a Secret's values into a store.
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -6206,6 +6211,7 @@ kind: CustomResourceDefinition
 metadata:
   name: clusterpushsecrets.external-secrets.io
   annotations:
+    sealwright.dev/schema: A PushSecret in each of several namespaces.
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -6686,6 +6692,7 @@ kind: CustomResourceDefinition
 metadata:
   name: clustergenerators.generators.external-secrets.io
   annotations:
+    sealwright.dev/schema: Makes values for an ExternalSecret or a PushSecret.
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -7169,6 +7176,7 @@ kind: CustomResourceDefinition
 metadata:
   name: passwords.generators.external-secrets.io
   annotations:
+    sealwright.dev/schema: Makes values for an ExternalSecret or a PushSecret.
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -7238,6 +7246,7 @@ kind: CustomResourceDefinition
 metadata:
   name: uuids.generators.external-secrets.io
   annotations:
+    sealwright.dev/schema: Makes values for an ExternalSecret or a PushSecret.
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -7275,6 +7284,7 @@ kind: CustomResourceDefinition
 metadata:
   name: sshkeys.generators.external-secrets.io
   annotations:
+    sealwright.dev/schema: Makes values for an ExternalSecret or a PushSecret.
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -7325,6 +7335,7 @@ kind: CustomResourceDefinition
 metadata:
   name: vaultdynamicsecrets.generators.external-secrets.io
   annotations:
+    sealwright.dev/schema: Makes values for an ExternalSecret or a PushSecret.
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: Prune=false,Delete=false
@@ -7678,6 +7689,7 @@ kind: CustomResourceDefinition
 metadata:
   name: ecrauthorizationtokens.generators.external-secrets.io
   annotations:
+    sealwright.dev/schema: Makes values for an ExternalSecret or a PushSecret.
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: Prune=false,Delete=false

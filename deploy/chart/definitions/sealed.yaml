@@ -5,6 +5,7 @@ kind: CustomResourceDefinition
 metadata:
   name: sealedsecrets.bitnami.com
   annotations:
+    sealwright.dev/schema: A Secret in encrypted form, safe to keep in Git.
     helm.sh/resource-policy: keep
     kustomize.toolkit.fluxcd.io/prune: disabled
     argocd.argoproj.io/sync-options: Prune=false,Delete=false

@@ -52,6 +52,9 @@
 {{- range (include "sealwright.generated" (dict "root" . "folder" "definitions" "offline" true) | fromJson).all }}
 {{- $names = append $names .name }}
 {{- end }}
+{{- if not .Values.encrypted.enabled }}
+{{- $names = append $names "secretencryptionconfigs.k8s.amaiz.com" }}
+{{- end }}
 {{- with $names }}
 - apiGroups: [apiextensions.k8s.io]
   resources: [customresourcedefinitions]

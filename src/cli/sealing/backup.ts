@@ -1,11 +1,11 @@
 import { PrivateKey } from "../../features/sealed/private-key.ts";
+import { pastedPem } from "../../formats/pem.ts";
 import { InputError } from "../../manifests/error.ts";
 import { readBytes, readSource } from "../../manifests/files.ts";
 import { parseManifests, type Manifest } from "../../manifests/manifest.ts";
 import { isSecret, readValues } from "../../manifests/secret.ts";
 import { Source } from "../../manifests/source.ts";
 import { UsageError } from "../terminal.ts";
-import { pemBlocks } from "./pem.ts";
 
 export interface BackedUpKey {
   privateKey: PrivateKey;
@@ -37,7 +37,7 @@ function keyInSecret(secret: Manifest): BackedUpKey {
 }
 
 function keysInPem({ name, text }: Source): BackedUpKey[] {
-  const keys = pemBlocks(text, /^(RSA )?PRIVATE KEY$/).flatMap((pem) => PrivateKey.fromPem(pem) ?? []);
+  const keys = pastedPem(text, /^(RSA )?PRIVATE KEY$/).flatMap((pem) => PrivateKey.fromPem(pem) ?? []);
   if (keys.length === (text.match(/BEGIN [A-Z ]*PRIVATE KEY/g) ?? []).length)
     return keys.map((privateKey) => ({ privateKey }));
   throw new InputError(name, undefined, "a key in it is damaged, is not RSA, or is protected by a passphrase");
@@ -56,7 +56,7 @@ async function openBackup(path: string, identity: string | undefined): Promise<S
   try {
     const decrypter = new Decrypter();
     for (const line of identities) decrypter.addIdentity(line);
-    const [armored = ""] = pemBlocks(source?.text ?? "", AGE_LABEL);
+    const [armored = ""] = pastedPem(source?.text ?? "", AGE_LABEL);
     return new Source(path, await decrypter.decrypt(source ? armor.decode(armored) : bytes));
   } catch {
     throw new InputError(

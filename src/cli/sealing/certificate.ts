@@ -1,12 +1,12 @@
 import { createPublicKey, X509Certificate, type KeyObject } from "node:crypto";
 import { fileURLToPath } from "node:url";
 import { fingerprintOf } from "../../features/sealed/cipher.ts";
+import { pastedPem } from "../../formats/pem.ts";
 import { InputError } from "../../manifests/error.ts";
 import { readBytes } from "../../manifests/files.ts";
 import { Source } from "../../manifests/source.ts";
 import { warn } from "../terminal.ts";
 import type { CertificateFlags } from "./flags.ts";
-import { pemBlocks } from "./pem.ts";
 
 export interface Certificate {
   pem: string;
@@ -54,7 +54,7 @@ export function parseCertificate(name: string, bytes: Buffer, pinned: string | u
   const refuse = (reason: string): InputError => new InputError(name, undefined, reason);
   const isDer = bytes.toString("hex", 0, 2) === "3082";
   const text = isDer ? "" : new Source(name, bytes).text;
-  const [encoded] = isDer ? [bytes] : [...pemBlocks(text, /^CERTIFICATE$/), ...pemBlocks(text, /PUBLIC KEY$/)];
+  const [encoded] = isDer ? [bytes] : [...pastedPem(text, /^CERTIFICATE$/), ...pastedPem(text, /PUBLIC KEY$/)];
   if (!encoded && text.includes("PRIVATE KEY")) throw refuse("this is a private key. Sealing takes its certificate");
   const read = encoded && decode(encoded);
   if (!read) throw refuse("there is no whole PEM certificate in it. Get one with: sealwright seal --fetch-cert");

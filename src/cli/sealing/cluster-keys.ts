@@ -1,6 +1,6 @@
-import { SEALING_KEY_LABEL } from "../../converge/guard.ts";
+import { isMirror, SEALING_KEY_LABEL } from "../../converge/guard.ts";
 import { HINTS, readHints } from "../../features/sealed/hints.ts";
-import { isActive, isMirror, readKeySecret } from "../../features/sealed/key-secret.ts";
+import { isActive, readKeySecret } from "../../features/sealed/key-secret.ts";
 import { ciphertextsOf, readSpec, SEALED_SECRETS, type SealedSecret } from "../../features/sealed/schema.ts";
 import { unseal, type Key } from "../../features/sealed/unseal.ts";
 import type { Client } from "../../kube/client.ts";

@@ -1,7 +1,8 @@
 // Where the operator keeps its sealing keys.
-import { CERTIFICATE_CONFIG_MAP, SEALING_KEY_LABEL } from "../../converge/guard.ts";
+import type { FlagValues } from "../../converge/flags.ts";
+import { CERTIFICATE_CONFIG_MAP, isMirror, SEALING_KEY_LABEL } from "../../converge/guard.ts";
 import { flags as sealedFlags } from "../../features/sealed/flags.ts";
-import { isMirror, readKeySecret } from "../../features/sealed/key-secret.ts";
+import { readKeySecret } from "../../features/sealed/key-secret.ts";
 import type { Client } from "../../kube/client.ts";
 import { hasStatus } from "../../kube/errors.ts";
 import { CONFIG_MAPS, SECRETS, type DataObject } from "../../kube/objects.ts";
@@ -30,6 +31,7 @@ export async function findKeyPlace(client: Client, flags: KeyFlags): Promise<Key
   const fits = ({ namespace }: KeyPlace) => !keyNamespace || namespace === keyNamespace;
   const declared = (await operatorsIn(client, home))
     .filter((operator) => runs(operator, "sealed"))
+    .map((operator) => operator as typeof operator & FlagValues<typeof sealedFlags>)
     .map((operator) => ({ namespace: operator.keyNamespace || home, prefix: operator.keyPrefix }))
     .filter(fits);
   const places = declared.length > 0 ? declared : await placesOfPublishedKey(client, flags);
@@ -63,6 +65,6 @@ async function placesOfPublishedKey(client: Client, flags: KeyFlags): Promise<Ke
   }
   return holders.map(({ metadata }) => ({
     namespace: metadata.namespace ?? home,
-    prefix: (metadata as { generateName?: string }).generateName ?? sealedFlags.keyPrefix.fallback,
+    prefix: metadata.generateName ?? sealedFlags.keyPrefix.fallback,
   }));
 }

@@ -2,7 +2,8 @@ import type { KeyObject } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { sealValue } from "../../features/sealed/cipher.ts";
 import { labelOf } from "../../features/sealed/unseal.ts";
-import { messageOf, note, warn } from "../terminal.ts";
+import { messageOf } from "../../formats/text.ts";
+import { note, warn } from "../terminal.ts";
 import type { OperatorFlags } from "./flags.ts";
 import { OperatorLink } from "./operator-link.ts";
 

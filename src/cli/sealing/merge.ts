@@ -1,7 +1,8 @@
+import type { SealedManifest } from "../../features/sealed/manifest.ts";
 import type { Patch } from "../../manifests/edit.ts";
 import { warn } from "../terminal.ts";
 import type { Certificate } from "./certificate.ts";
-import type { SealedFile, SealedManifest } from "./sealed-file.ts";
+import { labelForNewValues, patchFor, type SealedFile } from "./sealed-file.ts";
 import { ownAnnotations, sealNewValues, type Input, type PlaceFlags } from "./sealer.ts";
 
 /** Adds Secrets' values, labels and annotations to the SealedSecrets of a file, under the file's own place and scope. */
@@ -26,8 +27,8 @@ export async function mergeInto(
     if (secret.type && secret.type !== "Opaque" && secret.type !== type) warn(`${target.name} keeps its type, ${type}`);
 
     const namespace = flags.namespace || (target.namespace ? undefined : secret.namespace);
-    const label = await target.labelForNewValues({ ...flags, namespace });
-    const patch = target.patch(sealNewValues(secret.data, label, certificate));
+    const label = await labelForNewValues(target, { ...flags, namespace });
+    const patch = patchFor(target, sealNewValues(secret.data, label, certificate));
     const additions = Object.entries({
       labels: Object.fromEntries(secret.labels),
       annotations: ownAnnotations(secret),

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { CERTIFICATE_CONFIG_MAP } from "../../converge/guard.ts";
+import { messageOf } from "../../formats/text.ts";
 import type { Client } from "../../kube/client.ts";
 import { hasStatus } from "../../kube/errors.ts";
 import { CONFIG_MAPS, SERVICES, type DataObject, type KubeObject } from "../../kube/objects.ts";
 import { openCluster } from "../connection.ts";
-import { messageOf } from "../terminal.ts";
 import type { OperatorFlags } from "./flags.ts";
 import type { Answer } from "./http.ts";
 

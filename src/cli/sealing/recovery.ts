@@ -1,8 +1,10 @@
-import { Problem, problemOf } from "../../converge/problem.ts";
+import { problemOf } from "../../converge/errors.ts";
 import { contentFor } from "../../features/sealed/content.ts";
+import type { SealedManifest } from "../../features/sealed/manifest.ts";
 import { unseal, type Key } from "../../features/sealed/unseal.ts";
+import { Problem } from "../../problem.ts";
 import { readPrivateKeys } from "./backup.ts";
-import type { SealedFile, SealedManifest } from "./sealed-file.ts";
+import type { SealedFile } from "./sealed-file.ts";
 
 /** Decrypts a SealedSecret's values with keys from a backup. A failure points at the first value that did not open. */
 export async function openValues(object: SealedManifest, keys: Key[], namespace: string | undefined, only?: string[]) {
@@ -11,8 +13,7 @@ export async function openValues(object: SealedManifest, keys: Key[], namespace:
     return await unseal(object.metadata(namespace), spec, keys, { keysFrom: "backup" });
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
-    const key = [...object.ciphertexts.keys()].find((name) => error.message.includes(`(${name}):`));
-    throw object.manifest.error(key === undefined ? [] : object.pathOf(key), error.message);
+    throw object.manifest.error(error.field ?? [], error.message);
   }
 }
 

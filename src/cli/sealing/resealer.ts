@@ -1,5 +1,6 @@
-import { WHOLE_SECRET } from "../../features/sealed/schema.ts";
 import { HINTS } from "../../features/sealed/hints.ts";
+import type { SealedManifest } from "../../features/sealed/manifest.ts";
+import { WHOLE_SECRET } from "../../features/sealed/schema.ts";
 import { scopeAnnotations } from "../../features/sealed/scope.ts";
 import { labelOf, type Key } from "../../features/sealed/unseal.ts";
 import type { Patch } from "../../manifests/edit.ts";
@@ -7,7 +8,7 @@ import { parseCertificate, unexpired, type Certificate } from "./certificate.ts"
 import type { CertificateFlags } from "./flags.ts";
 import { OperatorLink } from "./operator-link.ts";
 import { openValues } from "./recovery.ts";
-import type { SealedFile, SealedManifest } from "./sealed-file.ts";
+import { patchFor, type SealedFile } from "./sealed-file.ts";
 import { sealValues, withHints, type Sealed } from "./sealer.ts";
 
 /** Seals values again for one certificate, under the label that they have. */
@@ -115,7 +116,7 @@ export async function resealFile(file: SealedFile, resealer: Resealer, all: bool
       return hint?.key === resealer.certificate.fingerprint && hint.label === object.label;
     };
     const keys = [...object.ciphertexts.keys()].filter((key) => all || !isCurrent(key));
-    if (keys.length > 0) patches.set(object, object.patch(await resealer.reseal(object, keys)));
+    if (keys.length > 0) patches.set(object, patchFor(object, await resealer.reseal(object, keys)));
     values += keys.length;
   }
   return { bytes: file.edited(patches), values };

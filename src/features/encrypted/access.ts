@@ -1,3 +1,4 @@
+import { matchesPrefix } from "../../formats/glob.ts";
 import type { Config } from "./schema.ts";
 
 export const ALLOWED_NAMESPACES = "sealwright.dev/allowed-namespaces";
@@ -5,7 +6,5 @@ export const ALLOWED_NAMESPACES = "sealwright.dev/allowed-namespaces";
 /** The annotation is a comma-separated list of names, where a final `*` stands for any ending. Without it, all may. */
 export function mayUse({ metadata }: Config, namespace: string): boolean {
   const entries = metadata.annotations?.[ALLOWED_NAMESPACES]?.split(",").map((entry) => entry.trim());
-  const admits = (entry: string) =>
-    entry.endsWith("*") ? namespace.startsWith(entry.slice(0, -1)) : entry === namespace;
-  return entries?.some(admits) ?? true;
+  return entries?.some((entry) => matchesPrefix(entry, namespace)) ?? true;
 }

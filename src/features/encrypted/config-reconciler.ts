@@ -1,67 +1,63 @@
-import { isDeepStrictEqual } from "node:util";
-import type { Job, Verdict } from "../../converge/controller.ts";
-import type { Runtime } from "../../converge/feature.ts";
-import { Problem, problemOf } from "../../converge/problem.ts";
+import type { Job, ReconcileResult } from "../../converge/controller.ts";
+import { problemOf } from "../../converge/errors.ts";
+import type { Runtime } from "../../converge/runtime.ts";
+import type { Reconciler, Report, Result } from "../../converge/serve.ts";
+import { condition } from "../../converge/status.ts";
 import type { Cache } from "../../kube/cache.ts";
 import { hasStatus } from "../../kube/errors.ts";
 import { SECRETS, type DataObject } from "../../kube/objects.ts";
+import { Problem } from "../../problem.ts";
+import type { Kms } from "../../remote/kms/kms.ts";
 import { CHECKSUM, inheritedTrackingLabels, keyToPublish, newKeyStore } from "./key-store.ts";
 import type { Keyrings } from "./keyrings.ts";
-import type { Kms } from "./providers/kms.ts";
-import { readiness } from "./ready.ts";
 import { CONFIGS, readProviders, type Config, type ProviderSpec } from "./schema.ts";
 
-type Published = Omit<NonNullable<Config["status"]>, "conditions">;
+interface Progress {
+  /** The first provider's public key, if it has one, and its key store. */
+  published: { publicKey: string | undefined; store?: string };
+}
 
 /** Publishes each config's public key, and makes the key store of a new first provider. */
-export class ConfigReconciler {
+export class ConfigReconciler implements Reconciler<Config, Progress> {
   constructor(
     private readonly runtime: Runtime,
-    private readonly configs: Cache<Config>,
+    readonly cache: Cache<Config>,
     private readonly keyrings: Keyrings,
   ) {}
 
-  async reconcile(job: Job): Promise<Verdict> {
-    const config = this.configs.get(job);
-    if (!config) {
-      this.keyrings.forget(job.name);
-      return { state: "gone" };
+  async reconcile(job: Job, config: Config, progress: Partial<Progress>): Promise<string | undefined> {
+    const providers = readProviders(config);
+    this.keyrings.follow(job, providers);
+    progress.published = await this.#publish(config, providers[0]);
+    for (const provider of providers) {
+      if (provider.curve25519) await this.#checkStore(config, provider.curve25519.keyStore.name);
+      else await this.#checkKms(provider);
     }
-    if (config.metadata.deletionTimestamp) return { state: "skipped", why: "it is being deleted" };
-
-    // After a failure the key stays published: it is the evidence that a key store has vanished.
-    let published: Published = config.status ?? {};
-    let problem: Problem | undefined;
-    try {
-      const providers = readProviders(config);
-      this.keyrings.follow(job, providers);
-      published = await this.#publish(config, providers[0]);
-      for (const provider of providers) {
-        if (provider.curve25519) await this.#checkStore(config, provider.curve25519.keyStore.name);
-        else await this.#checkKms(provider);
-      }
-    } catch (error) {
-      problem = problemOf(error);
-      this.runtime.events.warning(CONFIGS, config, problem.reason, problem.message);
-    }
-    // Clearing the status is how a lost key is given up, so what this turn began with must not be written back over that.
-    if (isDeepStrictEqual(this.configs.get(job)?.status, config.status))
-      await this.runtime.status.write(this.configs, config, {
-        ...published,
-        ...readiness(config, problem, "Published"),
-      });
-    else job.after(0);
-    if (problem) return { state: "failed", problem };
-    return { state: "ready", did: published.publicKey === config.status?.publicKey ? undefined : "published its key" };
+    return progress.published.publicKey === config.status?.publicKey ? undefined : "published its key";
   }
 
-  async #publish(config: Config, primary: ProviderSpec): Promise<Published> {
-    const { publishedKeyStores } = config.status ?? {};
-    if (!primary.curve25519)
-      return { publishedKeyStores, publicKey: await this.#ask(primary, (kms) => kms.publicKey?.()) };
+  /** After a failure the published key is left as it is. It is the evidence that a key store has vanished. */
+  report({ status }: Config, { problem, published }: Result<Progress>): Report {
+    const conditions = [condition("Ready", !problem, problem?.reason ?? "Published", problem?.message)];
+    if (!published) return { status: { conditions } };
+    const { publicKey, store } = published;
+    const stores = status?.publishedKeyStores;
+    return {
+      status: { conditions, publicKey, publishedKeyStores: store ? [...new Set([...(stores ?? []), store])] : stores },
+    };
+  }
+
+  onResult({ name }: Job, { state }: ReconcileResult): void {
+    if (state === "gone") this.keyrings.forget(name);
+  }
+
+  async #publish(config: Config, primary: ProviderSpec): Promise<Progress["published"]> {
+    if (!primary.curve25519) return { publicKey: await this.#ask(primary, (kms) => kms.publicKey?.()) };
     const { name } = primary.curve25519.keyStore;
-    const store = (await this.keyrings.read(name)) ?? (await this.#makeStore(config, name));
-    return { publicKey: keyToPublish(store), publishedKeyStores: [...new Set([...(publishedKeyStores ?? []), name])] };
+    return {
+      publicKey: keyToPublish((await this.keyrings.read(name)) ?? (await this.#makeStore(config, name))),
+      store: name,
+    };
   }
 
   /** Tries each of the provider's credentials until one works. */

@@ -1,5 +1,6 @@
-import { Problem, problemOf } from "../../converge/problem.ts";
-import { decodeBase64 } from "../../manifests/secret.ts";
+import { problemOf } from "../../converge/errors.ts";
+import { decodeBase64 } from "../../formats/base64.ts";
+import { Problem } from "../../problem.ts";
 import { unpack, type Envelope, type Suite } from "./cipher.ts";
 
 /** One key, or one credential, of one provider. */

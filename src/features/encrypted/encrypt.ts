@@ -1,6 +1,7 @@
-import { Problem } from "../../converge/problem.ts";
-import { encryptFor, packKms, sealBox } from "./cipher.ts";
-import { connectors } from "./providers/connect.ts";
+import { randomBytes } from "node:crypto";
+import { Problem } from "../../problem.ts";
+import { encryptFor, KEY_BYTES, packKms, sealBox } from "./cipher.ts";
+import { boxContextOf, connectors } from "./kms.ts";
 import { CONFIGS, readProviders, type Config } from "./schema.ts";
 
 /** Gives a value's ciphertext in base64. */
@@ -10,12 +11,13 @@ export type Encrypt = (value: Uint8Array) => Promise<string>;
 export async function encrypterFor(config: Config): Promise<Encrypt> {
   const [primary] = readProviders(config);
   const publicKey = config.status?.publicKey;
-  const kms = await connectors(primary)[0]?.();
+  const kms = await connectors(primary, undefined, publicKey)[0]?.();
   if (kms) {
     return async (value) => {
-      const { key, wrapped } = await kms.newDataKey(publicKey);
+      const ownKey = randomBytes(KEY_BYTES);
+      const { key, wrapped } = (await kms.generate?.(KEY_BYTES)) ?? { key: ownKey, wrapped: await kms.wrap(ownKey) };
       const suite = primary.awskms ? "awskms" : "gcpkms";
-      return packKms({ suite, header: wrapped, sealed: sealBox(key, kms.context, value) }).toString("base64");
+      return packKms({ suite, header: wrapped, sealed: sealBox(key, boxContextOf(primary), value) }).toString("base64");
     };
   }
   if (typeof publicKey !== "string" || !/^[\da-f]{64}$/i.test(publicKey)) {

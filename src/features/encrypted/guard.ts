@@ -1,5 +1,5 @@
 // A KMS credential opens as much as a key store does, so the Secrets that a config names are key material.
-import type { Runtime } from "../../converge/feature.ts";
+import type { Runtime } from "../../converge/runtime.ts";
 import type { Cache } from "../../kube/cache.ts";
 import { CONFIGS, type Config } from "./schema.ts";
 

@@ -1,19 +1,12 @@
-import type { Feature } from "../../converge/feature.ts";
-import { text } from "../../converge/flags.ts";
-
-const flags = {
-  encryptionNamespace: text(
-    "where SecretEncryptionConfigs and their key stores live; by default, the operator's namespace",
-    "",
-    "namespace",
-  ),
-};
+import type { Feature } from "../feature.ts";
+import { flags } from "./flags.ts";
 
 export const encrypted: Feature<typeof flags> = {
   name: "encrypted",
   flags,
   definitions: async () => (await import("./schema.ts")).definitions,
   watchKeys: async (runtime) => (await import("./guard.ts")).watchKeys(runtime),
+  inspect: async () => (await import("./inspect.ts")).inspector,
   setUp: async (runtime, { encryptionNamespace }) =>
     (await import("./set-up.ts")).setUp(runtime, encryptionNamespace || runtime.namespace),
 };

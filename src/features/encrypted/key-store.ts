@@ -2,9 +2,9 @@
 import { createHash } from "node:crypto";
 import { KEY_MATERIAL } from "../../converge/guard.ts";
 import { managersOf } from "../../converge/managed-fields.ts";
-import { Problem } from "../../converge/problem.ts";
 import type { DataObject, ObjectMeta } from "../../kube/objects.ts";
 import { isTrackingLabel } from "../../kube/tracking.ts";
+import { Problem } from "../../problem.ts";
 import { KEY_BYTES, newKeyPair, publicKeyOf, type KeyPair } from "./cipher.ts";
 
 export const CHECKSUM = "keyStoreCheckSum";

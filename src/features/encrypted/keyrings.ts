@@ -1,27 +1,17 @@
 import type { Job } from "../../converge/controller.ts";
-import type { Runtime } from "../../converge/feature.ts";
-import { Problem } from "../../converge/problem.ts";
+import { isMirror } from "../../converge/guard.ts";
+import type { Runtime } from "../../converge/runtime.ts";
 import { objectTopic } from "../../converge/topics.ts";
 import type { Cache } from "../../kube/cache.ts";
+import { cached } from "../../kube/cached.ts";
 import { SECRETS, type DataObject } from "../../kube/objects.ts";
+import { Problem, type Reason } from "../../problem.ts";
+import type { Kms } from "../../remote/kms/kms.ts";
 import { openBox, openerFor } from "./cipher.ts";
 import type { Candidate } from "./decrypt.ts";
 import { readKeyStore } from "./key-store.ts";
-import { connectors } from "./providers/connect.ts";
-import type { Kms } from "./providers/kms.ts";
+import { boxContextOf, connectors } from "./kms.ts";
 import { readProviders, secretsOf, type Config, type ProviderSpec, type SecretKeyRef } from "./schema.ts";
-
-const MIRRORED = "reflector.v1.k8s.emberstack.com/reflects";
-
-/** Calls `make` once, or again after it has failed. */
-function once<T>(make: () => Promise<T>): () => Promise<T> {
-  let made: Promise<T> | undefined;
-  return () =>
-    (made ??= make().catch((error: unknown) => {
-      made = undefined;
-      throw error;
-    }));
-}
 
 /** The keys of each config, loaded once for all its EncryptedSecrets and again when one of its Secrets changes. */
 export class Keyrings {
@@ -49,7 +39,9 @@ export class Keyrings {
     const version = JSON.stringify([providers, this.follow(job, providers)]);
     let loaded = this.#loaded.get(config.metadata.name);
     if (loaded?.version !== version || this.secrets.stateOf(this.namespace) !== "synced") {
-      const candidates = once(async () => (await Promise.all(providers.map((one) => this.#candidatesOf(one)))).flat());
+      const candidates = cached(async () =>
+        (await Promise.all(providers.map((one) => this.#candidatesOf(one)))).flat(),
+      );
       this.#loaded.set(config.metadata.name, (loaded = { version, candidates }));
     }
     return loaded.candidates();
@@ -62,14 +54,14 @@ export class Keyrings {
   /** Asks the API server, since a key store must never be thought absent on the word of a cache. */
   async read(name: string): Promise<DataObject | undefined> {
     const secret = await this.runtime.client.get<DataObject>(SECRETS, { namespace: this.namespace, name });
-    if (secret?.metadata.annotations?.[MIRRORED] === undefined) return secret;
+    if (!secret || !isMirror(secret.metadata)) return secret;
     throw new Problem(
       "KeyMaterial",
       `Secret "${name}" is a mirror, and a mirror is never used as a key. Copy it instead.`,
     );
   }
 
-  async require(name: string, reason: string): Promise<DataObject> {
+  async require(name: string, reason: Reason): Promise<DataObject> {
     const secret = await this.read(name);
     if (secret) return secret;
     throw new Problem(reason, `Secret "${this.namespace}/${name}" does not exist. Restore it, or remove the provider.`);
@@ -80,7 +72,7 @@ export class Keyrings {
     return connectors(provider, async ({ name, key }: SecretKeyRef) => {
       const text = new Map(Object.entries((await this.require(name, "CredentialsMissing")).data ?? {})).get(key);
       return text ? Buffer.from(text, "base64") : undefined;
-    }).map(once);
+    }).map((connect) => cached(connect));
   }
 
   async #candidatesOf(spec: ProviderSpec): Promise<Candidate[]> {
@@ -91,9 +83,8 @@ export class Keyrings {
         suite: spec.awskms ? "awskms" : "gcpkms",
         identity: JSON.stringify(spec),
         async open({ header, sealed }) {
-          const kms = await connect();
-          const key = await kms.unwrap(header);
-          return key && openBox(key, kms.context, sealed);
+          const key = await (await connect()).unwrap(header);
+          return key && openBox(key, boxContextOf(spec), sealed);
         },
       }));
     }

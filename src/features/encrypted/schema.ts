@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { Problem } from "../../converge/problem.ts";
 import type { Condition } from "../../converge/status.ts";
 import type { Definition } from "../../kube/crd.ts";
 import type { KubeObject, Resource } from "../../kube/objects.ts";
+import { Problem } from "../../problem.ts";
 
 const resource = (kind: string): Resource => ({
   group: "k8s.amaiz.com",
@@ -110,6 +110,7 @@ export const definitions: Definition[] = [
   {
     resource: ENCRYPTED_SECRETS,
     initialStatus,
+    secretType: { field: "type" },
     schema: encryptedSecret.describe("A Secret encrypted for a SecretEncryptionConfig, safe to keep in Git."),
     columns: [{ name: "Decrypted", type: "boolean", jsonPath: ".status.decrypted" }, ...readyColumns],
   },
@@ -122,7 +123,6 @@ export const definitions: Definition[] = [
 ];
 
 export type GcpKms = z.infer<typeof gcpkms>;
-export type AwsKms = z.infer<typeof awskms>;
 export type SecretKeyRef = z.infer<typeof secretKey>["secretKeyRef"];
 export type ProviderSpec = z.infer<typeof provider>;
 

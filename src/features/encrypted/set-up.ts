@@ -1,9 +1,9 @@
-import type { Runtime } from "../../converge/feature.ts";
+import type { Runtime } from "../../converge/runtime.ts";
 import { SECRETS } from "../../kube/objects.ts";
 import { ConfigReconciler } from "./config-reconciler.ts";
 import { guardSecretsOf } from "./guard.ts";
 import { Keyrings } from "./keyrings.ts";
-import { EncryptedReconciler, isPending } from "./reconciler.ts";
+import { EncryptedReconciler } from "./reconciler.ts";
 import { CONFIGS, ENCRYPTED_SECRETS, type Config, type EncryptedSecret } from "./schema.ts";
 
 /** @param namespace where the configs and their Secrets live. It need not be one of those served. */
@@ -15,10 +15,8 @@ export function setUp(runtime: Runtime, namespace: string): void {
   const configs = runtime.watch<Config>(CONFIGS, { namespaces });
   const cache = runtime.watch<EncryptedSecret>(ENCRYPTED_SECRETS, { sharded: true });
 
-  const publisher = new ConfigReconciler(runtime, configs, keyrings);
-  runtime.control({ kind: CONFIGS.kind, cache: configs, reconcile: (job) => publisher.reconcile(job) });
-  const reconciler = new EncryptedReconciler(runtime, cache, configs, keyrings);
-  runtime.control({ kind: ENCRYPTED_SECRETS.kind, cache, isPending, reconcile: (job) => reconciler.reconcile(job) });
+  runtime.serve(new ConfigReconciler(runtime, configs, keyrings));
+  runtime.serve(new EncryptedReconciler(runtime, cache, configs, keyrings));
 
   runtime.writer.register(ENCRYPTED_SECRETS.kind, async (name, { metadata }) => {
     if (name !== metadata.name) return false;

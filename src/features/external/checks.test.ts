@@ -37,7 +37,9 @@ test.for([
   [pushSecret({ selector: {} }), /selector needs exactly one/],
   [pushSecret({ dataTo: [{ storeRef: { name: "other" } }] }), /one of secretStoreRefs/],
   [store({ ...vault(), fake: { data: [] } }), /exactly one provider/],
-])("fault %# is found", ([faulty, message]) => expect(faultsIn(faulty)).toEqual([expect.stringMatching(message)]));
+])("fault %# is found", ([faulty, message]) =>
+  expect(faultsIn(faulty).map((fault) => fault.message)).toEqual([expect.stringMatching(message)]),
+);
 
 test("sound objects have no fault and are supported", () => {
   for (const sound of [externalSecret({}), pushSecret({}), store(vault())])

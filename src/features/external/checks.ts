@@ -1,7 +1,8 @@
 // What the CLI can say about this feature's objects without an operator: for `check`, `explain` and `migrate`.
-import { problemOf } from "../../converge/problem.ts";
+import { problemOf } from "../../converge/errors.ts";
+import { Problem, type Path } from "../../problem.ts";
 import { checkTemplate } from "../../template/render.ts";
-import { createAnnotation, CREATE_PATHS, listIn } from "./api/annotations.ts";
+import { CREATE_PATHS, createAnnotation, listIn } from "./api/annotations.ts";
 import { definitions } from "./api/definitions.ts";
 import { externalSecretSpec, type ExternalSecretSpec, type Template } from "./api/external-secret.ts";
 import { clusterExternalSecretSpec, clusterPushSecretSpec } from "./api/fan-out.ts";
@@ -19,11 +20,8 @@ import {
   unsupported,
   type Named,
 } from "./support.ts";
-import { recipeOf } from "./sync/recipe.ts";
+import { createOptionsOf } from "./sync/create-options.ts";
 import { checkPattern } from "./values/pattern.ts";
-
-export { classOf } from "./support.ts";
-export type { Declared, Named };
 
 /** Finds a store or generator that an object names. Kinds that begin with "Cluster" have no namespace. */
 export type Lookup = (source: Named, namespace: string | undefined) => Declared | undefined;
@@ -63,15 +61,24 @@ export function sourcesNamedBy(object: Declared): Named[] {
     : stores;
 }
 
-function* syntaxFaults(template: Template | undefined): Generator<string> {
-  const literals = (template?.templateFrom ?? []).map(
-    ({ literal = "" }, index) => [`templateFrom[${index}]`, literal] as const,
-  );
-  const inline = [template?.data, template?.metadata?.labels, template?.metadata?.annotations].flatMap((map) =>
-    Object.entries(map ?? {}),
-  );
-  for (const [name, source] of [...inline, ...literals])
-    yield* failureOf("template", () => checkTemplate(source, { name, dialect: "external" }));
+function* syntaxFaults(field: Path, template: Template | undefined): Generator<Problem> {
+  const sources = (template?.templateFrom ?? []).map(({ literal = "" }, index): [string, string, Path] => [
+    `templateFrom[${index}]`,
+    literal,
+    ["templateFrom", index],
+  ]);
+  const { labels, annotations } = template?.metadata ?? {};
+  for (const [place, map] of Object.entries({
+    data: template?.data,
+    "metadata.labels": labels,
+    "metadata.annotations": annotations,
+  }))
+    for (const [name, source] of Object.entries(map ?? {})) sources.push([name, source, [...place.split("."), name]]);
+  for (const [name, source, path] of sources)
+    yield* failureOf(
+      () => checkTemplate(source, { name, dialect: "external" }),
+      ({ reason, message }) => new Problem(reason, message, [...field, ...path]),
+    );
 }
 
 const specSchemas = {
@@ -82,7 +89,7 @@ const specSchemas = {
 };
 
 /** What is wrong with the object in itself, one sentence each. What we merely lack is for `whyUnsupported`. */
-export function faultsIn(object: Declared): string[] {
+export function faultsIn(object: Declared): Problem[] {
   const { kind = "" } = object;
   if (whyUnsupported(object)) return [];
   try {
@@ -94,14 +101,26 @@ export function faultsIn(object: Declared): string[] {
         .spec.conditions?.flatMap(({ namespaceRegexes = [] }) => namespaceRegexes)
         .forEach(checkPattern);
   } catch (error) {
-    return [problemOf(error).message];
+    return [problemOf(error)];
   }
+  const root = { ClusterExternalSecret: ["spec", "externalSecretSpec"], ClusterPushSecret: ["spec", "pushSecretSpec"] }[
+    kind
+  ] ?? ["spec"];
+  const inSpec = (...faults: Problem[]) =>
+    faults.map(({ reason, message, field = [] }) => new Problem(reason, message, [...root, ...field]));
   const pushed = pushSecretIn(object);
-  if (pushed) return [...pushSecretFaults(pushed), ...syntaxFaults(pushed.template)];
+  if (pushed) return inSpec(...pushSecretFaults(pushed), ...syntaxFaults(["template"], pushed.template));
   const { spec, annotated = object } = externalSecretIn(object) ?? {};
   if (!spec) return [];
-  const creation = createAnnotation(annotated) === undefined ? [] : failureOf("annotations", () => recipeOf(annotated));
-  return [...externalSecretFaults(spec), ...syntaxFaults(spec.target.template), ...creation];
+  const creation = failureOf(
+    () => createAnnotation(annotated) !== undefined && createOptionsOf(annotated),
+    ({ reason, message }) =>
+      new Problem(reason, `annotations: ${message}`, annotated === object ? ["metadata", "annotations"] : root),
+  );
+  return [
+    ...inSpec(...externalSecretFaults(spec), ...syntaxFaults(["target", "template"], spec.target.template)),
+    ...creation,
+  ];
 }
 
 /** Why Sealwright cannot serve the object: a provider, auth method, generator, target or kind that it lacks. */

@@ -1,17 +1,17 @@
-import type { Runtime } from "../../converge/feature.ts";
-import type { Options } from "./index.ts";
+import type { Runtime } from "../../converge/runtime.ts";
+import type { Options } from "./flags.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Lookups } from "./stores/access.ts";
-import type { Sources } from "./stores/sources.ts";
-import type { Undelivered } from "./sync/generate.ts";
+import type { StoreRegistry } from "./stores/registry.ts";
+import type { Output } from "./sync/note.ts";
 
 /** What this feature's reconcilers share. */
 export interface Context {
   runtime: Runtime;
   options: Options;
-  sources: Sources;
+  sources: StoreRegistry;
   lookups: Lookups;
   metrics: Metrics;
-  /** By ExternalSecret: credentials that were issued for it and have not reached its Secret yet. */
-  undelivered: Map<string, Undelivered>;
+  /** Credentials that were issued and have not reached their Secret yet, by ExternalSecret and then by entry. */
+  undelivered: Map<string, Map<string, Output>>;
 }

@@ -1,8 +1,8 @@
-import type { Runtime } from "../../converge/feature.ts";
-import { Problem } from "../../converge/problem.ts";
+import type { Runtime } from "../../converge/runtime.ts";
 import type { Cache } from "../../kube/cache.ts";
 import { hasStatus } from "../../kube/errors.ts";
 import type { KubeObject } from "../../kube/objects.ts";
+import { Problem } from "../../problem.ts";
 
 // External Secrets Operator's names, so that either controller can release what the other added.
 export const EXTERNAL_SECRET_FINALIZER = "externalsecrets.external-secrets.io/externalsecret-cleanup";
@@ -15,8 +15,8 @@ export const hasFinalizer = ({ metadata }: KubeObject, name: string): boolean =>
   metadata.finalizers?.includes(name) ?? false;
 
 /** Finalizers are all that stands between a deleted CRD and every Secret that its objects own. */
-export function refuseWhileCrdVanishes(runtime: Runtime): void {
-  const crd = runtime.writer.vanishingCrd();
+export function refuseWhileCrdIsDeleted(runtime: Runtime): void {
+  const crd = runtime.writer.crdBeingDeleted();
   if (crd)
     throw new Problem("CrdBeingDeleted", `nothing is deleted or released while the CRD ${crd} is being deleted.`);
 }
@@ -31,7 +31,7 @@ export async function setFinalizer<T extends KubeObject>(
 ): Promise<void> {
   const { finalizers = [], resourceVersion, deletionTimestamp } = object.metadata;
   if (finalizers.includes(name) === wanted || (wanted && deletionTimestamp)) return;
-  if (deletionTimestamp) refuseWhileCrdVanishes(runtime);
+  if (deletionTimestamp) refuseWhileCrdIsDeleted(runtime);
   const metadata = {
     resourceVersion,
     finalizers: wanted ? [...finalizers, name] : finalizers.filter((other) => other !== name),

@@ -1,28 +1,10 @@
-import type { Feature } from "../../converge/feature.ts";
-import { duration, integer, list, text, toggle, type Values } from "../../converge/flags.ts";
-
-const flags = {
-  controllerClass: text("serve stores whose spec.controller is this, or unset", "default", "class"),
-  leaveUnsupported: toggle("write nothing to objects whose provider, auth method or generator is not supported"),
-  operatorIdentityNamespaces: list(
-    "namespaces whose stores may use the operator's token and cloud credentials",
-    "namespaces",
-  ),
-  storeAllowedServers: list(
-    "the only servers that namespaced stores may use, as [scheme://]host[:port] with *",
-    "servers",
-  ),
-  storeConcurrency: integer("how many objects of one store are synced at once", 16, 1),
-  storeTimeout: duration("how long a store may take over one request", "15s"),
-  templateLeftDelimiter: text("opens an action in ExternalSecret and PushSecret templates", "{{"),
-  templateRightDelimiter: text("closes an action in ExternalSecret and PushSecret templates", "}}"),
-};
-
-export type Options = Values<typeof flags>;
+import type { Feature } from "../feature.ts";
+import { flags } from "./flags.ts";
 
 export const external: Feature<typeof flags> = {
   name: "external",
   flags,
   definitions: async () => (await import("./api/definitions.ts")).definitions,
+  inspect: async () => (await import("./inspect.ts")).inspector,
   setUp: async (runtime, options) => (await import("./set-up.ts")).setUp(runtime, options),
 };

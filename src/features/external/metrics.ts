@@ -1,16 +1,9 @@
 import { Counter, Gauge, Histogram, type Registry } from "prom-client";
-import type { Job, Verdict } from "../../converge/controller.ts";
+import type { Job, QueueingOptions } from "../../converge/controller.ts";
 import type { Cache } from "../../kube/cache.ts";
 import { parseKey } from "../../kube/objects.ts";
 import type { Declared } from "./api/resources.ts";
-
-/** The `provider` label of External Secrets Operator's metric, by the start of ours and of the call. */
-const UPSTREAM_PROVIDERS = [
-  ["vault", "HashiCorp/Vault"],
-  ["aws/secretsmanager", "AWS/SecretsManager"],
-  ["aws/ssm", "AWS/ParameterStore"],
-  ["kubernetes", "Kubernetes"],
-] as const;
+import { providers } from "./providers/index.ts";
 
 /** Our measure of store requests, and External Secrets Operator's metrics under their own names. */
 export class Metrics {
@@ -53,8 +46,7 @@ export class Metrics {
       return reply;
     } finally {
       end({ provider, call, result });
-      const [, upstream = provider] =
-        UPSTREAM_PROVIDERS.find(([start]) => `${provider}/${call}`.startsWith(start)) ?? [];
+      const upstream = providers.get(provider)?.metricLabel?.(call) ?? provider;
       this.#calls.inc({ provider: upstream, call: call.replace(/^\w+:/, ""), status: result });
     }
   }
@@ -65,7 +57,7 @@ export class Metrics {
   }
 
   /** Adds a kind's `_status_condition` and `_reconcile_duration`. An object's series go when it does. */
-  instrument(cache: Cache<Declared>, reconcile: (job: Job) => Promise<Verdict>): (job: Job) => Promise<Verdict> {
+  instrument<T extends Declared>(cache: Cache<T>): QueueingOptions["onResult"] {
     const prefix = cache.resource.kind.toLowerCase();
     const registers = [this.registry];
     const served = new Set<string>();
@@ -91,21 +83,14 @@ export class Metrics {
         }
       },
     });
-    return async (job) => {
-      const labels = { name: job.name, namespace: job.namespace };
-      const began = performance.now();
-      let verdict: Verdict | undefined;
-      try {
-        return (verdict = await reconcile(job));
-      } finally {
-        if (verdict?.state === "gone" || verdict?.state === "skipped") {
-          served.delete(job.key);
-          for (const metric of prefix === "externalsecret" ? [duration, this.#syncs, this.#failures] : [duration])
-            metric.remove(labels);
-        } else {
-          served.add(job.key);
-          duration.set(labels, Math.round((performance.now() - began) * 1e6));
-        }
+    return ({ key, name, namespace }, { state }, tookMs) => {
+      if (state === "gone" || state === "skipped") {
+        served.delete(key);
+        for (const metric of prefix === "externalsecret" ? [duration, this.#syncs, this.#failures] : [duration])
+          metric.remove({ name, namespace });
+      } else {
+        served.add(key);
+        duration.set({ name, namespace }, Math.round(tookMs * 1e6));
       }
     };
   }

@@ -1,31 +1,29 @@
-import type { Job, Verdict } from "../../converge/controller.ts";
-import type { Runtime } from "../../converge/feature.ts";
-import { Problem } from "../../converge/problem.ts";
-import type { Cache } from "../../kube/cache.ts";
+import type { Runtime } from "../../converge/runtime.ts";
+import type { Reconciler } from "../../converge/serve.ts";
 import { parseKey, type Resource } from "../../kube/objects.ts";
+import { Problem } from "../../problem.ts";
+import type { Environment } from "../../remote/connection.ts";
+import { SharedObjects } from "../../remote/shared.ts";
 import { externalSecretSpec } from "./api/external-secret.ts";
 import { pushSecretSpec } from "./api/push-secret.ts";
 import { peek } from "./api/read.ts";
-import { conditionOf, EXTERNAL_SECRETS, PUSH_SECRETS, type Declared } from "./api/resources.ts";
+import { EXTERNAL_SECRETS, PUSH_SECRETS, type Declared } from "./api/resources.ts";
 import type { Context } from "./context.ts";
 import { clusterExternalSecrets, clusterPushSecrets } from "./fan-out/kinds.ts";
 import { releaseNamespaces } from "./fan-out/namespaces.ts";
 import { FanOut } from "./fan-out/reconcile.ts";
-import type { Options } from "./index.ts";
+import type { Options } from "./flags.ts";
 import { Metrics } from "./metrics.ts";
-import type { Environment } from "./providers/provider.ts";
-import { SharedObjects } from "./providers/shared.ts";
 import { Holders } from "./push/holders.ts";
-import { PushIndex } from "./push/push-index.ts";
 import type { PushSecret } from "./push/ledger.ts";
-import { Pusher, storesOf } from "./push/reconcile.ts";
+import { PushIndex } from "./push/push-index.ts";
+import { PushReconciler, storesOf } from "./push/reconcile.ts";
 import { Lookups } from "./stores/access.ts";
-import { reconcileStore } from "./stores/reconcile.ts";
-import { handOver } from "./report.ts";
-import { NOT_SUPPORTED, Sources } from "./stores/sources.ts";
+import { StoreReconciler } from "./stores/reconcile.ts";
+import { StoreRegistry } from "./stores/registry.ts";
 import { sourcesOf, type Named } from "./support.ts";
-import { reconcileExternalSecret, targetNameOf } from "./sync/reconcile.ts";
-import type { ExternalSecret } from "./sync/turn.ts";
+import type { ExternalSecret } from "./sync/context.ts";
+import { ExternalSecretReconciler, targetNameOf } from "./sync/reconcile.ts";
 
 /** How many stores can hang at once, each with a full lane, before others wait. */
 const LANES = 16;
@@ -61,37 +59,23 @@ const laneOf = (namespace: string, used: readonly Named[]) =>
 export function setUp(runtime: Runtime, options: Options): void {
   const metrics = new Metrics(runtime.metrics);
   const lookups = new Lookups(runtime, options);
-  const sources = new Sources(runtime, options, lookups, environmentOf(runtime, options, metrics));
+  const sources = new StoreRegistry(runtime, options, lookups, environmentOf(runtime, options, metrics));
   const context: Context = { runtime, options, metrics, lookups, sources, undelivered: new Map() };
 
-  const control = (
-    cache: Cache<Declared>,
-    reconcile: (job: Job) => Promise<Verdict>,
-    lane: (key: string) => string = String,
-  ) => {
-    const served = new Set<string>();
-    const serve = async (job: Job) => {
-      const wasServed = served.has(job.key);
-      served.add(job.key);
-      const verdict = await reconcile(job);
-      if (
-        verdict.state === "skipped" &&
-        (wasServed || (options.leaveUnsupported && verdict.why.endsWith(NOT_SUPPORTED)))
-      )
-        await handOver(runtime, cache, job);
-      if (verdict.state === "skipped" || verdict.state === "gone") served.delete(job.key);
-      return verdict;
-    };
-    runtime.control({
-      kind: cache.resource.kind,
-      cache,
-      reconcile: metrics.instrument(cache, serve),
-      isPending: (object) => conditionOf(object)?.status !== "True",
-      lane,
+  /** @param uses the stores of an object. Without it, each object has a lane of its own. */
+  const serve = <T extends Declared, Progress>(
+    reconciler: Reconciler<T, Progress>,
+    uses?: (object: T | undefined, namespace: string) => Named[],
+  ) =>
+    runtime.serve(reconciler, {
+      lane(key) {
+        const place = parseKey(key);
+        return uses ? laneOf(place.namespace, uses(reconciler.cache.get(place), place.namespace)) : key;
+      },
       laneLimit: options.storeConcurrency,
       concurrency: options.storeConcurrency * LANES,
+      onResult: metrics.instrument(reconciler.cache),
     });
-  };
   /** This install's share of a kind, and all of it: what another install serves still counts. */
   const watch = <T extends Declared>(resource: Resource) => {
     const ours = runtime.watch<T>(resource, { sharded: true });
@@ -106,32 +90,24 @@ export function setUp(runtime: Runtime, options: Options): void {
       object !== undefined && targetNameOf(object, spec) === metadata.name && spec?.target.creationPolicy !== "None"
     );
   });
-  control(
-    externalSecrets.ours,
-    (job) => reconcileExternalSecret(context, externalSecrets.ours, job),
-    (key) => {
-      const spec = peek(externalSecretSpec, externalSecrets.ours.get(parseKey(key)));
-      return laneOf(parseKey(key).namespace, spec ? sourcesOf(spec) : []);
-    },
-  );
+  serve(new ExternalSecretReconciler(context, externalSecrets.ours), (object) => {
+    const spec = peek(externalSecretSpec, object);
+    return spec ? sourcesOf(spec) : [];
+  });
 
   const pushSecrets = watch<PushSecret>(PUSH_SECRETS);
   const index = new PushIndex(pushSecrets.all, runtime.topics);
-  const pusher = new Pusher(context, pushSecrets.ours, new Holders(pushSecrets.all, runtime.topics));
-  control(
-    pushSecrets.ours,
-    (job) => pusher.reconcile(job),
-    (key) => {
-      const { namespace } = parseKey(key);
-      const spec = peek(pushSecretSpec, pushSecrets.ours.get(parseKey(key)));
-      return laneOf(namespace, spec ? storesOf(sources, undefined, spec, namespace) : []);
+  serve(
+    new PushReconciler(context, pushSecrets.ours, new Holders(pushSecrets.all, runtime.topics)),
+    (object, namespace) => {
+      const spec = peek(pushSecretSpec, object);
+      return spec ? storesOf(sources, undefined, spec, namespace) : [];
     },
   );
 
   // What is cluster-wide is served only by an install that sees every namespace.
   for (const cache of sources.stores) {
-    if (cache.resource.namespaced || !runtime.namespaces)
-      control(cache, (job) => reconcileStore(context, cache, index, job));
+    if (cache.resource.namespaced || !runtime.namespaces) serve(new StoreReconciler(context, cache, index));
   }
   if (runtime.namespaces) return;
   releaseNamespaces(runtime);
@@ -140,7 +116,6 @@ export function setUp(runtime: Runtime, options: Options): void {
     [clusterPushSecrets, pushSecrets.all],
   ] as const) {
     const parents = runtime.watch<Declared>(kind.resource, { sharded: true });
-    const fanOut = new FanOut(context, kind, parents, children);
-    control(parents, (job) => fanOut.reconcile(job));
+    serve(new FanOut(context, kind, parents, children));
   }
 }

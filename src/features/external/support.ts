@@ -1,5 +1,5 @@
 // What an object refers to, and whether we can serve that. It needs no cluster, so the CLI uses it too.
-import { Problem } from "../../converge/problem.ts";
+import { Problem } from "../../problem.ts";
 import { clusterGeneratorSpec } from "./api/definitions.ts";
 import type { ExternalSecretSpec } from "./api/external-secret.ts";
 import { parse } from "./api/read.ts";

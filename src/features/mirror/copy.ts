@@ -1,6 +1,7 @@
 import type { Content } from "../../converge/desired.ts";
 import { withoutTrackingMarks } from "../../converge/metadata.ts";
 import { missingKeys, type Target } from "../../converge/target.ts";
+import { matchesPrefix } from "../../formats/glob.ts";
 import { listOf, MIRROR_ANNOTATIONS, MIRROR_KEYS, MIRROR_LABELS, REFLECTOR, valueOf } from "./annotations.ts";
 
 /** With one of these, another tool would take the mirror for its own, or a value would travel outside the data. */
@@ -25,11 +26,9 @@ const ARGO_SECRET_TYPE = "argocd.argoproj.io/secret-type";
 const mayBeCopied = (name: string): boolean =>
   name === ARGO_SECRET_TYPE || !NEVER_COPIED.some((prefix) => name.startsWith(prefix));
 
-/** An entry is a name, or a prefix followed by `*`. */
 function listed(text: string): (name: string) => boolean {
   const entries = listOf(text);
-  return (name) =>
-    entries.some((entry) => (entry.endsWith("*") ? name.startsWith(entry.slice(0, -1)) : name === entry));
+  return (name) => entries.some((entry) => matchesPrefix(entry, name));
 }
 
 /** What a source shares with its mirrors. */

@@ -1,4 +1,7 @@
-import { list, toggle, type Values } from "../../converge/flags.ts";
+import { list, toggle, type FlagValues } from "../../converge/flags.ts";
+import { matchesGlob } from "../../formats/glob.ts";
+import type { ObjectMeta } from "../../kube/objects.ts";
+import { matchesLabels, parseSelector } from "../../kube/selector.ts";
 
 export const flags = {
   mirrorSourceNamespaces: list("the only namespaces in which sources may live; * and ? are wildcards"),
@@ -6,16 +9,25 @@ export const flags = {
   mirrorAllowLabels: toggle("let sealwright.dev/mirror-labels copy labels, which can grant trust"),
 };
 
-export type Options = Values<typeof flags>;
+export type Options = FlagValues<typeof flags>;
 
-/** A test of whether a whole name matches one of the globs. */
-export function globs(entries: readonly string[]): (name: string) => boolean {
-  const translate = (entry: string) =>
-    entry
-      .toLowerCase()
-      .replace(/[^a-z0-9*?-]/g, "\\$&")
-      .replaceAll("?", ".")
-      .replace(/\*+/g, ".*");
-  const expression = new RegExp(`^(?:${entries.map(translate).join("|")})$`);
-  return (name) => entries.length > 0 && expression.test(name);
+const matchesAny = (globs: readonly string[], name: string) =>
+  globs.some((glob) => matchesGlob(glob.toLowerCase(), name));
+
+/** What the operator's flags let it mirror. `status` asks the same questions. */
+export function limitsOf(options: Options, namespaces: readonly string[] | undefined, labelSelector: string) {
+  const { mirrorExcludeNamespaces: excluded, mirrorSourceNamespaces: sources } = options;
+  const shard = parseSelector(labelSelector) ?? [];
+  const serves = (name = "") => !matchesAny(excluded, name) && (namespaces?.includes(name) ?? true);
+  return {
+    serves,
+    /** Why no source may live in this namespace. */
+    barsSourcesIn: (name = ""): string | undefined => {
+      if (!serves(name)) return `namespace "${name}" is left out by the operator's flags.`;
+      const listed = sources.length === 0 || matchesAny(sources, name);
+      return listed ? undefined : `namespace "${name}" is not in --mirror-source-namespaces.`;
+    },
+    /** False for a source that `--label-selector` leaves to another install. */
+    selects: (source: ObjectMeta) => matchesLabels(shard, source.labels),
+  };
 }

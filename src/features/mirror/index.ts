@@ -1,9 +1,10 @@
-import type { Feature } from "../../converge/feature.ts";
+import type { Feature } from "../feature.ts";
 import { flags } from "./flags.ts";
 
 export const mirror: Feature<typeof flags> = {
   name: "mirror",
   flags,
   definitions: () => Promise.resolve([]),
+  inspect: async () => (await import("./inspect.ts")).inspector,
   setUp: async (runtime, options) => (await import("./set-up.ts")).setUp(runtime, options),
 };

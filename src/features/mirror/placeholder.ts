@@ -1,5 +1,5 @@
 import { RECREATE } from "../../converge/desired.ts";
-import type { Situation } from "../../converge/order.ts";
+import type { LiveState } from "../../converge/request.ts";
 import { annotateCommand, nameOf, type Target } from "../../converge/target.ts";
 import type { ObjectMeta } from "../../kube/objects.ts";
 import { AUTO_REFLECTS, linkOf, REFLECTED_VERSION, REFLECTS, valueOf } from "./annotations.ts";
@@ -9,7 +9,7 @@ export const INHERITED = "reflector";
 
 const HELM_RELEASE = "meta.helm.sh/release-name";
 
-export function isInherited({ live, previous }: Situation): boolean {
+export function isInherited({ live, previous }: LiveState): boolean {
   if (!live || linkOf(live.metadata)?.automatic) return false;
   return previous?.recorded ? previous.content.note === INHERITED : valueOf(live.metadata, REFLECTED_VERSION) !== "";
 }
@@ -38,7 +38,7 @@ export function isDeclared(metadata: ObjectMeta): boolean {
 }
 
 /** Each says why the user's next apply would fail if the mirror had another type, and what to do about it. */
-const obstacles: ((metadata: ObjectMeta, situation: Situation) => string | undefined)[] = [
+const obstacles: ((metadata: ObjectMeta, state: LiveState) => string | undefined)[] = [
   (_metadata, { recreate }) => (recreate === "never" ? `${RECREATE} is "never". Remove that setting.` : undefined),
   (metadata) => {
     // An Update entry always owns `type`, since the server fills it in, and so says nothing.
@@ -57,17 +57,17 @@ const obstacles: ((metadata: ObjectMeta, situation: Situation) => string | undef
     if (!valueOf(metadata, HELM_RELEASE) || serverSide) return undefined;
     return 'Helm manages it client-side. Remove "type" from its template and run helm upgrade --server-side=true.';
   },
-  (_metadata, situation) =>
-    isInherited(situation)
+  (_metadata, state) =>
+    isInherited(state)
       ? 'Reflector had already filled it. Remove "type" from the manifest, delete the mirror and apply it again.'
       : undefined,
 ];
 
 /** The Warning for a mirror that keeps the wrong type, or nothing if it may be recreated. */
-export function typeObstacle(live: Target, wanted: string, situation: Situation): string | undefined {
+export function typeObstacle(live: Target, wanted: string, state: LiveState): string | undefined {
   const preamble = `the data was copied, but the type stays ${live.type ?? ""} and not ${wanted}, because`;
   if (live.metadata.finalizers?.length) return `${preamble} it has finalizers. Remove them.`;
-  if (situation.recreate === "always") return undefined;
-  const why = obstacles.map((obstacle) => obstacle(live.metadata, situation)).find(Boolean);
+  if (state.recreate === "always") return undefined;
+  const why = obstacles.map((obstacle) => obstacle(live.metadata, state)).find(Boolean);
   return why && `${preamble} ${why} To recreate it regardless: ${annotateCommand(nameOf(live), `${RECREATE}=always`)}`;
 }

@@ -1,16 +1,17 @@
-import type { Job, Verdict } from "../../converge/controller.ts";
-import type { Runtime } from "../../converge/feature.ts";
-import { Problem, problemOf } from "../../converge/problem.ts";
+import type { Job, ReconcileResult } from "../../converge/controller.ts";
+import { problemOf } from "../../converge/errors.ts";
+import type { Runtime } from "../../converge/runtime.ts";
 import type { Target, TargetName } from "../../converge/target.ts";
 import { objectTopic } from "../../converge/topics.ts";
 import { keyOf, NAMESPACES, type ObjectMeta } from "../../kube/objects.ts";
+import { Problem } from "../../problem.ts";
 import { ALLOWED, isTrue, linkOf, REFLECTS, sameLink, valueOf, type Link } from "./annotations.ts";
 import type { Options } from "./flags.ts";
-import { handOver, nameTaken, orderFor, writerFor } from "./order.ts";
 import { isDeclared } from "./placeholder.ts";
+import { handOver, nameTaken, writeRequestFor, writerFor } from "./request.ts";
 import { allows, rulesOf, wants, type Answer, type Place } from "./rules.ts";
-import type { Sources } from "./sources.ts";
-import type { Territory } from "./territory.ts";
+import type { MirrorScope } from "./scope.ts";
+import type { MirrorSources } from "./sources.ts";
 
 /** A source that is being replaced or healed is gone for a moment, and its mirrors should outlast that. */
 const SOURCE_GRACE_MS = 2000;
@@ -26,28 +27,29 @@ export class MirrorReconciler {
 
   constructor(
     private readonly runtime: Runtime,
-    private readonly sources: Sources,
-    private readonly territory: Territory,
+    private readonly sources: MirrorSources,
+    private readonly scope: MirrorScope,
     private readonly options: Options,
   ) {}
 
-  async reconcile(job: Job): Promise<Verdict> {
+  async reconcile(job: Job): Promise<ReconcileResult> {
     const target = { kind: this.sources.kind, namespace: job.namespace, name: job.name };
     job.dependsOn(objectTopic(target.kind, target));
     const existing = this.sources.cache.get(job)?.metadata;
-    const place = this.territory.place(job.namespace);
-    const suitors =
-      place && this.territory.exists(place)
+    const place = this.scope.place(job.namespace);
+    const candidateSources =
+      place && this.scope.exists(place)
         ? this.sources.automaticNamed(job.name).filter((source) => wants(rulesOf(source), place).is === "yes")
         : [];
-    const [first] = suitors;
+    const [first] = candidateSources;
     const link = existing
       ? linkOf(existing)
       : first && { source: { namespace: first.namespace ?? "", name: job.name }, automatic: true };
     job.dependsOn(objectTopic(NAMESPACES.kind, { name: job.namespace }));
-    for (const source of [...suitors, ...(link ? [link.source] : [])]) job.dependsOn(objectTopic(target.kind, source));
+    for (const source of [...candidateSources, ...(link ? [link.source] : [])])
+      job.dependsOn(objectTopic(target.kind, source));
 
-    const turnedAway = suitors.filter((source) => !link || keyOf(source) !== keyOf(link.source));
+    const turnedAway = candidateSources.filter((source) => !link || keyOf(source) !== keyOf(link.source));
     for (const source of turnedAway) this.#warn(source, nameTaken(target));
     if (!place || !link) {
       this.#sourceMissingSince.delete(job.key);
@@ -69,18 +71,18 @@ export class MirrorReconciler {
     }
   }
 
-  async #serve(job: Job, target: TargetName, link: Link, place: Place): Promise<Verdict> {
+  async #serve(job: Job, target: TargetName, link: Link, place: Place): Promise<ReconcileResult> {
     const source = this.sources.cache.get(link.source)?.metadata;
     if (source) this.#sourceMissingSince.delete(job.key);
-    if (source && !this.territory.isOurs(source))
+    if (source && !this.scope.limits.selects(source))
       return { state: "skipped", why: "its source is left to another install" };
-    const barred = this.territory.barsSourcesIn(link.source.namespace);
+    const barred = this.scope.limits.barsSourcesIn(link.source.namespace);
     if (barred) throw new Problem("SourceNotAllowed", `the mirror is not updated: ${barred}`);
 
     const answer = source && permits(link, source, place);
     if (link.automatic && (!answer || answer.is === "no")) return this.#retire(job, target, link, source);
     this.#check(link, source, place);
-    const order = orderFor({
+    const request = writeRequestFor({
       target,
       link,
       source,
@@ -95,7 +97,7 @@ export class MirrorReconciler {
         else this.#wrongTypes.delete(job.key);
       },
     });
-    const { did } = await this.runtime.writer.converge(job, order);
+    const { did } = await this.runtime.writer.converge(job, request);
     return this.#report(job, source, did);
   }
 
@@ -114,7 +116,7 @@ export class MirrorReconciler {
     if (problem) throw problem;
   }
 
-  #report(job: Job, source: ObjectMeta, did: string | undefined): Verdict {
+  #report(job: Job, source: ObjectMeta, did: string | undefined): ReconcileResult {
     const { events } = this.runtime;
     const { cache } = this.sources;
     const mirror = cache.get(job);
@@ -129,7 +131,7 @@ export class MirrorReconciler {
   }
 
   /** Deletes an automatic mirror, if the API server bears out what the caches say. */
-  async #retire(job: Job, target: TargetName, link: Link, source: ObjectMeta | undefined): Promise<Verdict> {
+  async #retire(job: Job, target: TargetName, link: Link, source: ObjectMeta | undefined): Promise<ReconcileResult> {
     const since = this.#sourceMissingSince.get(job.key) ?? Date.now();
     if (!source) this.#sourceMissingSince.set(job.key, since);
     if (!source && Date.now() - since < SOURCE_GRACE_MS) {
@@ -144,7 +146,7 @@ export class MirrorReconciler {
       const read = () => this.sources.read(link.source);
       const now =
         (await read()) ?? (await this.runtime.writer.settle({ kind: target.kind, ...link.source }).then(read));
-      return !now || wants(rulesOf(now.metadata), await this.territory.freshPlace(target.namespace)).is === "no";
+      return !now || wants(rulesOf(now.metadata), await this.scope.freshPlace(target.namespace)).is === "no";
     };
     const { resource } = this.sources.cache;
     const origin = { resource, object: { metadata: source ?? link.source } };
@@ -165,7 +167,7 @@ export class MirrorReconciler {
     return did ? { state: "ready", did } : { state: "skipped", why: "the caches are behind" };
   }
 
-  #warn(metadata: ObjectMeta, { reason, message }: Problem): void {
-    this.runtime.events.warning(this.sources.cache.resource, { metadata }, reason, message);
+  #warn(metadata: ObjectMeta, problem: Problem): void {
+    this.runtime.events.problem(this.sources.cache.resource, { metadata }, problem);
   }
 }

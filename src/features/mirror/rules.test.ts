@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { REFLECTOR } from "./annotations.ts";
-import { globs } from "./flags.ts";
+import { limitsOf } from "./flags.ts";
 import { compilePattern } from "./patterns.ts";
 import { allows, rulesOf } from "./rules.ts";
 
@@ -60,7 +60,8 @@ test("a pattern that would backtrack for ever is answered, and a huge one is ref
 });
 
 test("a glob matches whole names, in any case", () => {
-  expect(["kube-system", "a-kube-x", "ab", "abc", "axb"].map(globs(["KUBE-*", "a?", "a.b"]))).toEqual([
+  const { serves } = limitsOf({ mirrorExcludeNamespaces: ["KUBE-*", "a?", "a.b"] }, undefined, "");
+  expect(["kube-system", "a-kube-x", "ab", "abc", "axb"].map((name) => !serves(name))).toEqual([
     true,
     false,
     true,

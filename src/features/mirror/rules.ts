@@ -20,7 +20,8 @@ export interface Place {
 }
 
 /** `unknown` neither allows a write nor justifies a deletion. */
-export type Answer = { is: "yes" } | { is: "no" | "unknown"; why: string };
+export type Answer =
+  { is: "yes" } | { is: "no" | "unknown"; why: string; /** The same without the namespace's name. */ general?: string };
 
 export interface Fault {
   annotation: string;
@@ -114,14 +115,12 @@ function passes(
   if (isEmpty || patterns.some((matches) => matches(name))) return YES;
   if (selector && metadata && matchesLabels(selector, metadata.labels)) return YES;
   if (fault) return { is: "unknown", why: describeFault(fault) };
+  const unreadable = (which: string) =>
+    `${short(annotation)}-selector needs the labels of ${which}, which cannot be read.`;
   if (selector && !metadata)
-    return {
-      is: "unknown",
-      why: `${short(annotation)}-selector needs the labels of namespace "${name}", which cannot be read.`,
-    };
-  return no(
-    `namespace "${name}" is not in the source's ${short(annotation)}${selector ? " or its selector" : ""}. Add it there.`,
-  );
+    return { is: "unknown", why: unreadable(`namespace "${name}"`), general: unreadable("the namespace") };
+  const absent = `is not in the source's ${short(annotation)}${selector ? " or its selector" : ""}.`;
+  return { is: "no", why: `namespace "${name}" ${absent} Add it there.`, general: `the namespace ${absent}` };
 }
 
 /** Whether the source may be mirrored into this namespace at all. */

@@ -1,39 +1,39 @@
-import type { Job, Verdict } from "../../converge/controller.ts";
-import type { Runtime } from "../../converge/feature.ts";
+import type { Job, ReconcileResult } from "../../converge/controller.ts";
+import type { Runtime } from "../../converge/runtime.ts";
 import { resourceOf, type TargetKind } from "../../converge/target.ts";
 import { keyOf, parseKey, type KubeObject } from "../../kube/objects.ts";
 import type { Priority } from "../../kube/queue.ts";
 import { ALLOWED, isTrue, linkOf, REFLECTED_VERSION, REFLECTS, valueOf } from "./annotations.ts";
 import type { Options } from "./flags.ts";
-import { MIRROR_WRITER } from "./order.ts";
+import { MIRROR_WRITER } from "./request.ts";
 import { MirrorReconciler } from "./reconciler.ts";
 import { rulesOf, wants, type Place } from "./rules.ts";
 import { publishSettings } from "./settings.ts";
-import { Sources } from "./sources.ts";
-import { Territory } from "./territory.ts";
+import { MirrorSources } from "./sources.ts";
+import { MirrorScope } from "./scope.ts";
 
 const isMirror = (object: KubeObject | undefined): boolean => valueOf(object?.metadata, REFLECTS) !== "";
 const isSource = (object: KubeObject | undefined): boolean => isTrue(object?.metadata, ALLOWED);
 
 export function setUp(runtime: Runtime, options: Options): void {
-  const territory = new Territory(runtime, options);
+  const scope = new MirrorScope(runtime, options);
   runtime.writer.register(MIRROR_WRITER, (_name, { kind, metadata }) => {
     const link = linkOf(metadata);
     if (!link?.automatic) return link !== undefined;
     // One that still exists is ours until we have deleted it.
     const cache = runtime.metadata(resourceOf(kind));
-    const [source, place] = [cache.get(link.source)?.metadata, territory.place(metadata.namespace)];
+    const [source, place] = [cache.get(link.source)?.metadata, scope.place(metadata.namespace)];
     return metadata.uid !== undefined || (!!source && !!place && wants(rulesOf(source), place).is !== "no");
   });
   publishSettings(runtime, options);
-  for (const kind of ["Secret", "ConfigMap"] as const) mirrorKind(runtime, kind, territory, options);
+  for (const kind of ["Secret", "ConfigMap"] as const) mirrorKind(runtime, kind, scope, options);
 }
 
-/** Sources and places each have a controller. This decides which of them a change concerns. */
-function mirrorKind(runtime: Runtime, kind: TargetKind, territory: Territory, options: Options): void {
+/** MirrorSources and places each have a controller. This decides which of them a change concerns. */
+function mirrorKind(runtime: Runtime, kind: TargetKind, scope: MirrorScope, options: Options): void {
   const cache = runtime.metadata(resourceOf(kind));
-  const sources = new Sources(runtime, kind, cache, territory, options);
-  const reconciler = new MirrorReconciler(runtime, sources, territory, options);
+  const sources = new MirrorSources(runtime, kind, cache, scope, options);
+  const reconciler = new MirrorReconciler(runtime, sources, scope, options);
   // One lane for each name, so that a source with a thousand mirrors does not hold up another.
   const mirrors = runtime.control({
     kind: `${kind}Mirror`,
@@ -53,11 +53,11 @@ function mirrorKind(runtime: Runtime, kind: TargetKind, territory: Territory, op
     }
   };
 
-  const review = (job: Job): Verdict => {
+  const review = (job: Job): ReconcileResult => {
     const source = cache.get(job);
-    if (!source || !isSource(source) || !territory.place(job.namespace) || !territory.isOurs(source.metadata))
+    if (!source || !isSource(source) || !scope.place(job.namespace) || !scope.limits.selects(source.metadata))
       return { state: "gone" };
-    offer(job.name, territory.places(), "pending");
+    offer(job.name, scope.places(), "pending");
     return sources.review(source);
   };
   const reviews = runtime.control({
@@ -72,11 +72,11 @@ function mirrorKind(runtime: Runtime, kind: TargetKind, territory: Territory, op
     const unfilled = valueOf(next?.metadata, REFLECTED_VERSION) === "";
     const vacated = !next && sources.automaticNamed(parseKey(key).name).length > 0;
     // A turn under way hears of this through its topics, and knows its own write from another's.
-    if ((isMirror(next) || isMirror(previous) || vacated) && !mirrors.isInTurn(key))
+    if ((isMirror(next) || isMirror(previous) || vacated) && !mirrors.isReconciling(key))
       mirrors.enqueue(key, !initial ? "urgent" : unfilled ? "pending" : "routine");
   });
-  territory.namespaces.onChange(({ key, next, initial }) => {
-    const place = next && !initial && territory.place(key);
+  scope.namespaces.onChange(({ key, next, initial }) => {
+    const place = next && !initial && scope.place(key);
     if (place) for (const name of sources.automaticNames()) offer(name, [place], "urgent");
   });
 }

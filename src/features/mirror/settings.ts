@@ -1,6 +1,6 @@
 // `sealwright status` judges mirrors itself, so it has to know the flags that keep the operator from making some.
 import { isDeepStrictEqual } from "node:util";
-import type { Runtime } from "../../converge/feature.ts";
+import type { Runtime } from "../../converge/runtime.ts";
 import { CONFIG_MAPS, keyOf, type DataObject } from "../../kube/objects.ts";
 import { linkOf, listOf } from "./annotations.ts";
 import type { Options } from "./flags.ts";

@@ -1,19 +1,20 @@
-import type { Verdict } from "../../converge/controller.ts";
-import type { Runtime } from "../../converge/feature.ts";
-import { Problem } from "../../converge/problem.ts";
+import type { ReconcileResult } from "../../converge/controller.ts";
+import type { Runtime } from "../../converge/runtime.ts";
 import { decodeTarget, type Target, type TargetKind } from "../../converge/target.ts";
-import type { Cache, Change } from "../../kube/cache.ts";
+import type { Cache } from "../../kube/cache.ts";
+import type { Change } from "../../kube/follower.ts";
 import { keyOf, type DataObject, type KubeObject, type ObjectMeta, type ObjectName } from "../../kube/objects.ts";
+import { Problem } from "../../problem.ts";
 import { MIRROR_LABELS, valueOf } from "./annotations.ts";
 import type { Options } from "./flags.ts";
 import { describeFault, isAutoSource, rulesOf } from "./rules.ts";
-import type { Territory } from "./territory.ts";
+import type { MirrorScope } from "./scope.ts";
 
 /** Long enough for one read to serve a whole fan-out. */
 const BODY_KEPT_MS = 2000;
 
 /** The sources of one kind: which make automatic mirrors, what they hold, and what is wrong with them. */
-export class Sources {
+export class MirrorSources {
   /** By name, which is also the name of their mirrors, and then by namespace. */
   readonly #automatic = new Map<string, Map<string, ObjectMeta>>();
   readonly #bodies = new Map<string, { body: Promise<Target | undefined>; expiry: NodeJS.Timeout }>();
@@ -22,7 +23,7 @@ export class Sources {
     private readonly runtime: Runtime,
     readonly kind: TargetKind,
     readonly cache: Cache,
-    private readonly territory: Territory,
+    private readonly scope: MirrorScope,
     private readonly options: Options,
   ) {}
 
@@ -30,7 +31,7 @@ export class Sources {
     const { name = "", namespace = "" } = (next ?? previous)?.metadata ?? {};
     const source = next?.metadata;
     const named = this.#automatic.get(name);
-    if (source && isAutoSource(source) && this.territory.isOurs(source) && !this.bar(source))
+    if (source && isAutoSource(source) && this.scope.limits.selects(source) && !this.bar(source))
       this.#automatic.set(name, (named ?? new Map<string, ObjectMeta>()).set(namespace, source));
     else if (named?.delete(namespace) && named.size === 0) this.#automatic.delete(name);
   }
@@ -48,7 +49,7 @@ export class Sources {
   bar(source: ObjectMeta): Problem | undefined {
     if (this.kind === "Secret" && this.runtime.guard.isKeyMaterial(source))
       return new Problem("KeyMaterial", `Secret "${keyOf(source)}" is key material, which is never mirrored.`);
-    const why = this.territory.barsSourcesIn(source.namespace ?? "");
+    const why = this.scope.limits.barsSourcesIn(source.namespace ?? "");
     return why
       ? new Problem("SourceNotAllowed", `${this.kind} "${keyOf(source)}" cannot be a source: ${why}`)
       : undefined;
@@ -73,7 +74,7 @@ export class Sources {
   }
 
   /** Raises a Warning for each fault of a source's own. Its mirrors are looked after one by one. */
-  review(source: KubeObject): Verdict {
+  review(source: KubeObject): ReconcileResult {
     const { metadata } = source;
     const labelsBarred = valueOf(metadata, MIRROR_LABELS) !== "" && !this.options.mirrorAllowLabels;
     const problems = [
@@ -85,8 +86,7 @@ export class Sources {
           `${MIRROR_LABELS} is ignored. An administrator can allow it with --mirror-allow-labels.`,
         ),
     ].filter((problem) => problem instanceof Problem);
-    for (const { reason, message } of problems)
-      this.runtime.events.warning(this.cache.resource, source, reason, message);
+    for (const problem of problems) this.runtime.events.problem(this.cache.resource, source, problem);
     return problems[0] ? { state: "failed", problem: problems[0] } : { state: "ready" };
   }
 }

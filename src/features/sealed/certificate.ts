@@ -1,8 +1,8 @@
-import { Damper } from "../../converge/damper.ts";
-import type { Runtime } from "../../converge/feature.ts";
 import { CERTIFICATE_CONFIG_MAP } from "../../converge/guard.ts";
-import { Problem } from "../../converge/problem.ts";
+import { RepairLimiter } from "../../converge/repair-limiter.ts";
+import type { Runtime } from "../../converge/runtime.ts";
 import { CONFIG_MAPS, keyOf, type DataObject } from "../../kube/objects.ts";
+import { Problem } from "../../problem.ts";
 import { KEYS_TOPIC } from "./key-keeper.ts";
 import type { Keyring } from "./keyring.ts";
 
@@ -17,7 +17,7 @@ export function publishCertificate(runtime: Runtime, keyring: Keyring): void {
     namespaces: [namespace],
     fieldSelector: `metadata.name=${place.name}`,
   });
-  const damper = new Damper();
+  const limiter = new RepairLimiter();
   const controller = runtime.control({
     kind: "SealingCertificate",
     cache,
@@ -30,7 +30,7 @@ export function publishCertificate(runtime: Runtime, keyring: Keyring): void {
       const live = cache.get(place);
       if (live?.data?.["cert.pem"] === key.certificate && live.data.fingerprint === data.fingerprint)
         return { state: "ready" };
-      if (live && damper.delay(data.fingerprint) > 0)
+      if (live && limiter.delay(data.fingerprint) > 0)
         throw new Problem(
           "Contested",
           `something keeps changing ConfigMap "${keyOf(place)}". Installs with different keys need different namespaces.`,
@@ -40,7 +40,7 @@ export function publishCertificate(runtime: Runtime, keyring: Keyring): void {
           ? client.patch(CONFIG_MAPS, place, { data })
           : client.create(CONFIG_MAPS, { metadata: place, data })),
       );
-      if (live) damper.count(data.fingerprint);
+      if (live) limiter.count(data.fingerprint);
       return { state: "ready", did: `published the certificate of ${data.fingerprint}` };
     },
   });

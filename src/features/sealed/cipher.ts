@@ -7,6 +7,7 @@ import {
   randomBytes,
   type KeyObject,
 } from "node:crypto";
+import { decodeBase64 } from "../../formats/base64.ts";
 
 const SESSION_KEY_BYTES = 32;
 const TAG_BYTES = 16;
@@ -47,9 +48,9 @@ export function sealValue(publicKey: KeyObject, label: string, value: Uint8Array
 export function readEnvelope(ciphertext: string): Envelope | { damage: string } {
   const text = ciphertext.replace(/[\r\n]/g, "");
   if (text === "") return { damage: "it is empty" };
-  // Node's decoder would skip what it does not know.
-  if (!/^[A-Za-z0-9+/]*={0,2}$/.test(text)) return { damage: "it is damaged: it is not valid base64" };
-  const bytes = Buffer.from(text, "base64");
+  // A ciphertext that was cut short is filled up first, so that the message names the likelier cause.
+  const bytes = decodeBase64(text.padStart(Math.ceil(text.length / 4) * 4, "A"));
+  if (!bytes) return { damage: "it is damaged: it is not valid base64" };
   const length = bytes.length >= 2 ? bytes.readUInt16BE() : 0;
   if (text.length % 4 !== 0 || bytes.length < 2 + length + TAG_BYTES) return { damage: "it is damaged or cut short" };
   if (length < SHORTEST_BLOCK) return { damage: "it is damaged, or is not a sealed value" };

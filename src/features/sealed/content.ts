@@ -1,8 +1,8 @@
 import { z } from "zod";
 import type { Claim, Content, Origin } from "../../converge/desired.ts";
-import { Problem } from "../../converge/problem.ts";
 import { annotateCommand, decodeTarget, type Target } from "../../converge/target.ts";
 import type { DataObject } from "../../kube/objects.ts";
+import { Problem } from "../../problem.ts";
 import { WHOLE_SECRET, type Spec } from "./schema.ts";
 import { ANNOTATION_PREFIX } from "./scope.ts";
 
@@ -34,6 +34,7 @@ export function claimFor(origin: Origin, spec: Spec, live: Target | undefined): 
     hold: says(PATCH) ? "merge" : "sole",
     own: !skipsOwner && (!says(PATCH) || managed),
     create: true,
+    mayMakeKeys: true,
     // A Secret that Sealed Secrets made without an owner has nothing but that annotation to show for it.
     adopt: says(MANAGED) || says(PATCH) || (skipsOwner && says(SKIP_OWNER)),
     optIn: `To hand it over: ${annotateCommand({ kind: "Secret", namespace, name }, `${MANAGED}=true`)}`,

@@ -1,4 +1,4 @@
-import { choice, duration, integer, text, toggle, type Flag, type Values } from "../../converge/flags.ts";
+import { choice, duration, integer, text, toggle, type Flag, type FlagValues } from "../../converge/flags.ts";
 
 const pairs = (help: string): Flag<Record<string, string>> => ({
   help,
@@ -49,4 +49,4 @@ export const flags = {
   metricsOmitSecretLabels: toggle("export no metric that names a SealedSecret"),
 };
 
-export type Options = Values<typeof flags>;
+export type Options = FlagValues<typeof flags>;

@@ -1,4 +1,4 @@
-import type { Feature } from "../../converge/feature.ts";
+import type { Feature } from "../feature.ts";
 import { flags } from "./flags.ts";
 
 export const sealed: Feature<typeof flags> = {
@@ -12,5 +12,6 @@ export const sealed: Feature<typeof flags> = {
       namespace === (keyNamespace || home) &&
       name.startsWith(keyPrefix) &&
       /^([a-z0-9]{5})?$/.test(name.slice(keyPrefix.length)),
+  inspect: async () => (await import("./inspect.ts")).inspector,
   setUp: async (runtime, options) => (await import("./set-up.ts")).setUp(runtime, options),
 };

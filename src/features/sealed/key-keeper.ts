@@ -1,12 +1,12 @@
-import type { Job, Verdict } from "../../converge/controller.ts";
-import type { Runtime } from "../../converge/feature.ts";
-import { SEALING_KEY_LABEL } from "../../converge/guard.ts";
-import { Problem, problemOf } from "../../converge/problem.ts";
+import type { Job, ReconcileResult } from "../../converge/controller.ts";
+import { problemOf } from "../../converge/errors.ts";
+import { isMirror, SEALING_KEY_LABEL } from "../../converge/guard.ts";
+import type { Runtime } from "../../converge/runtime.ts";
 import type { Cache } from "../../kube/cache.ts";
 import { hasStatus } from "../../kube/errors.ts";
 import { keyOf, SECRETS, type DataObject } from "../../kube/objects.ts";
+import { Problem } from "../../problem.ts";
 import type { Options } from "./flags.ts";
-import { isMirror } from "./key-secret.ts";
 import { Keyring } from "./keyring.ts";
 
 /** Published when the keys in use change, or the reason that there are none. */
@@ -54,7 +54,7 @@ export class KeyKeeper {
     this.runtime.topics.publish(KEYS_TOPIC);
   }
 
-  async #reconcile(job: Job): Promise<Verdict> {
+  async #reconcile(job: Job): Promise<ReconcileResult> {
     job.dependsOn(KEYS_TOPIC);
     try {
       const did = this.#dueAt() <= Date.now() ? await this.#makeKey() : undefined;

@@ -1,5 +1,5 @@
 import { X509Certificate, type KeyObject } from "node:crypto";
-import { SEALING_KEY_LABEL } from "../../converge/guard.ts";
+import { isMirror, SEALING_KEY_LABEL } from "../../converge/guard.ts";
 import type { DataObject, ObjectMeta } from "../../kube/objects.ts";
 import { fingerprintOf } from "./cipher.ts";
 import { PrivateKey } from "./private-key.ts";
@@ -14,9 +14,6 @@ export interface SealingKey {
   notBefore: number;
   notAfter: number;
 }
-
-export const isMirror = ({ annotations = {} }: ObjectMeta): boolean =>
-  "reflector.v1.k8s.emberstack.com/reflects" in annotations;
 
 /** Any other value of the label retires a key. The legacy key is known by its name, and has no label. */
 export function isActive({ name, labels }: ObjectMeta, prefix: string): boolean {

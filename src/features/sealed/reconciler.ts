@@ -1,12 +1,11 @@
-import type { Job, Verdict } from "../../converge/controller.ts";
+import type { Job, ReconcileResult } from "../../converge/controller.ts";
 import type { Content } from "../../converge/desired.ts";
-import type { Runtime } from "../../converge/feature.ts";
-import type { Situation } from "../../converge/order.ts";
-import { Problem, problemOf } from "../../converge/problem.ts";
-import { withTimes } from "../../converge/status.ts";
-import type { Outcome } from "../../converge/writer.ts";
+import type { LiveState } from "../../converge/request.ts";
+import type { Runtime } from "../../converge/runtime.ts";
+import type { Reconciler, Report, Result } from "../../converge/serve.ts";
+import { condition, conditionOf } from "../../converge/status.ts";
 import type { Cache } from "../../kube/cache.ts";
-import { keyOf } from "../../kube/objects.ts";
+import { Problem } from "../../problem.ts";
 import { claimFor, contentFor, patchesAnothersSecret } from "./content.ts";
 import type { Options } from "./flags.ts";
 import { HINTS } from "./hints.ts";
@@ -18,22 +17,23 @@ import { labelOf, unseal, type Unsealed } from "./unseal.ts";
 
 const UNSEAL_REASONS = ["DecryptionFailed", "TemplateError", "InvalidSpec", "NoKeys"];
 
-const PATCHING = {
-  type: "Patching",
-  status: "True",
-  reason: "SecretHasAnotherOwner",
-  message: "keys are added to a Secret that someone else made",
-} as const;
+const PATCHING = condition(
+  "Patching",
+  true,
+  "SecretHasAnotherOwner",
+  "keys are added to a Secret that someone else made",
+);
 
-const syncedOf = ({ metadata, status }: SealedSecret) =>
-  status?.observedGeneration === metadata.generation
-    ? status?.conditions?.find(({ type }) => type === "Synced")
-    : undefined;
+const syncedOf = (object: SealedSecret) =>
+  object.status?.observedGeneration === object.metadata.generation ? conditionOf(object, "Synced") : undefined;
 
-export const isPending = (object: SealedSecret): boolean => syncedOf(object) === undefined;
+interface Progress {
+  /** Whether the Secret is someone else's, to which this SealedSecret only adds keys. */
+  patching: boolean;
+}
 
-/** Turns each SealedSecret into an order for the Writer, and the outcome into its status. */
-export class SealedReconciler {
+/** Asks the Writer for each SealedSecret's Secret. */
+export class SealedReconciler implements Reconciler<SealedSecret, Progress> {
   /** A retry with the same object and keys would fail the same way, at the price of the same decryptions. */
   readonly #unopened = new Map<string, { attempt: string; problem: Problem }>();
   /** The version of each object that has had its Secret, for `--skip-recreate` when no status is kept to say so. */
@@ -43,38 +43,51 @@ export class SealedReconciler {
 
   constructor(
     private readonly runtime: Runtime,
-    private readonly cache: Cache<SealedSecret>,
+    readonly cache: Cache<SealedSecret>,
     private readonly keeper: KeyKeeper,
     private readonly options: Options,
     private readonly metrics: SealedMetrics,
   ) {}
 
-  async reconcile(job: Job): Promise<Verdict> {
-    const object = this.cache.get(job);
-    if (!object) {
-      this.#unopened.delete(job.key);
-      this.#served.delete(job.key);
-      this.#patching.delete(job.key);
-      return { state: "gone" };
-    }
-    if (object.metadata.deletionTimestamp) return { state: "skipped", why: "it is being deleted" };
-    job.dependsOn(KEYS_TOPIC);
-    this.metrics.unsealRequests.inc();
+  readonly isPending = (object: SealedSecret): boolean => syncedOf(object) === undefined;
 
-    const outcome = await this.#converge(job, object).catch((error: unknown) => ({ error }));
-    const problem = "error" in outcome ? problemOf(outcome.error) : undefined;
-    if (problem) this.#warn(object, problem);
-    else if ("did" in outcome && outcome.did)
-      this.runtime.events.normal(SEALED_SECRETS, object, "Unsealed", `SealedSecret unsealed: ${outcome.did}`);
-    if (this.options.updateStatus) await this.#writeStatus(object, problem);
-    // The CRD's default would keep Flux waiting for a status that never comes.
-    else if (!problem && object.status?.observedGeneration === -1)
-      await this.runtime.status.write(this.cache, object, {});
-    if ("error" in outcome) throw outcome.error;
-    return { state: "ready", did: outcome.did };
+  report({ status }: SealedSecret, { problem, did, patching }: Result<Progress>): Report {
+    const event = problem
+      ? {
+          reason: UNSEAL_REASONS.includes(problem.reason) ? "ErrUnsealFailed" : "ErrUpdateFailed",
+          message: problem.message,
+        }
+      : did === undefined
+        ? undefined
+        : { reason: "Unsealed", message: `SealedSecret unsealed: ${did}` };
+    if (!this.options.updateStatus) {
+      // The CRD's default would keep Flux waiting for a status that never comes.
+      const clears = !problem && status?.observedGeneration === -1;
+      return { event, status: clears ? { observedGeneration: undefined } : undefined };
+    }
+    // kubectl's STATUS and SYNCED columns read conditions[0], so Synced must stay first.
+    const conditions = [
+      condition("Synced", !problem, problem?.reason, problem?.message),
+      condition("Ready", !problem, problem?.reason ?? "Unsealed", problem?.message),
+    ];
+    return { event, status: { conditions: patching ? [...conditions, PATCHING] : conditions } };
   }
 
-  async #converge(job: Job, object: SealedSecret): Promise<Outcome> {
+  onResult({ key, namespace }: Job, result: ReconcileResult): void {
+    if (result.state === "gone")
+      for (const memory of [this.#unopened, this.#served, this.#patching]) memory.delete(key);
+    if (result.state !== "failed" || result.problem.reason === "Paused") return;
+    const { reason } = result.problem;
+    const label = UNSEAL_REASONS.includes(reason) ? "unseal" : reason === "NotManaged" ? "unmanaged" : "update";
+    this.metrics.unsealErrors.inc({ reason: label, namespace });
+  }
+
+  async reconcile(job: Job, object: SealedSecret, progress: Partial<Progress>): Promise<string | undefined> {
+    job.dependsOn(KEYS_TOPIC);
+    this.metrics.unsealRequests.inc();
+    const { uid } = object.metadata;
+    const seen = this.#patching.get(job.key);
+    progress.patching = seen && seen.uid === uid ? seen.is : conditionOf(object, PATCHING.type) !== undefined;
     const spec = readSpec(object.spec);
     if (spec.data && !this.options.acceptDeprecatedV1Data)
       throw new Problem(
@@ -84,7 +97,7 @@ export class SealedReconciler {
     const origin = { resource: SEALED_SECRETS, object };
     const synced = syncedOf(object);
     const { skipRecreate, updateStatus } = this.options;
-    const version = [object.metadata.uid, object.metadata.generation].join();
+    const version = [uid, object.metadata.generation].join();
     const served =
       synced?.status === "True" || synced?.reason === "NotRecreated" || this.#served.get(job.key) === version;
     const create = !(skipRecreate && served);
@@ -96,15 +109,15 @@ export class SealedReconciler {
       inputs,
       signer: this.keeper.keyring.signer,
       claim: (live) => {
-        if (live) this.#patching.set(job.key, { uid: object.metadata.uid, is: patchesAnothersSecret(spec, live) });
-        return { ...claimFor(origin, spec, live), create: create && !this.#isPatching(object) };
+        if (live) this.#patching.set(job.key, { uid, is: (progress.patching = patchesAnothersSecret(spec, live)) });
+        return { ...claimFor(origin, spec, live), create: create && !progress.patching };
       },
-      resolve: (situation) =>
-        this.#unlessHopeless(job.key, object, async () => this.#resolve(object, spec, situation, await early)),
+      resolve: (state) =>
+        this.#unlessFailedBefore(job.key, object, async () => this.#resolve(object, spec, state, await early)),
     });
     if (outcome.exists && skipRecreate && !updateStatus) this.#served.set(job.key, version);
-    if (outcome.exists) return outcome;
-    if (this.#isPatching(object))
+    if (outcome.exists) return outcome.did;
+    if (progress.patching)
       throw new Problem(
         "SecretMissing",
         "the Secret that this patches was deleted, and is left for its owner to make again. To have it made from this SealedSecret alone, delete the SealedSecret and apply it again.",
@@ -113,12 +126,6 @@ export class SealedReconciler {
       "NotRecreated",
       "the Secret was deleted, and --skip-recreate leaves it so. Change the SealedSecret to bring it back.",
     );
-  }
-
-  #isPatching({ metadata, status }: SealedSecret): boolean {
-    const seen = this.#patching.get(keyOf(metadata));
-    if (seen && seen.uid === metadata.uid) return seen.is;
-    return status?.conditions?.some(({ type }) => type === PATCHING.type) ?? false;
   }
 
   /**
@@ -133,7 +140,7 @@ export class SealedReconciler {
     return unseal(metadata, spec, keys, { terse: true }).catch(() => undefined);
   }
 
-  async #unlessHopeless(key: string, object: SealedSecret, resolve: () => Promise<Content>): Promise<Content> {
+  async #unlessFailedBefore(key: string, object: SealedSecret, resolve: () => Promise<Content>): Promise<Content> {
     const { keyring, obstacle } = this.keeper;
     if (keyring.keys.length === 0 && obstacle)
       throw new Problem("NoKeys", `no key could decrypt secret: ${obstacle.message}`);
@@ -148,7 +155,7 @@ export class SealedReconciler {
     });
   }
 
-  async #resolve(object: SealedSecret, spec: Spec, { previous }: Situation, early?: Unsealed): Promise<Content> {
+  async #resolve(object: SealedSecret, spec: Spec, { previous }: LiveState, early?: Unsealed): Promise<Content> {
     const { keyring } = this.keeper;
     const before = previous?.content;
     const likely = before?.signedWith?.flatMap((name) => keyring.byShortName(name)?.fingerprint ?? []);
@@ -173,27 +180,5 @@ export class SealedReconciler {
       immutable: content.immutable ?? (before?.immutable === undefined ? undefined : false),
       signedWith: signers.map(shortName),
     };
-  }
-
-  #warn(object: SealedSecret, { reason, message }: Problem): void {
-    if (reason === "Paused") return;
-    const unsealing = UNSEAL_REASONS.includes(reason);
-    const label = unsealing ? "unseal" : reason === "NotManaged" ? "unmanaged" : "update";
-    this.metrics.unsealErrors.inc({ reason: label, namespace: object.metadata.namespace ?? "" });
-    this.runtime.events.warning(SEALED_SECRETS, object, unsealing ? "ErrUnsealFailed" : "ErrUpdateFailed", message);
-  }
-
-  async #writeStatus(object: SealedSecret, problem: Problem | undefined): Promise<void> {
-    const state = problem
-      ? ({ status: "False", reason: problem.reason, message: problem.message } as const)
-      : ({ status: "True" } as const);
-    // kubectl's STATUS and SYNCED columns read conditions[0], so Synced must stay first.
-    const wanted = [
-      { type: "Synced", ...state },
-      { type: "Ready", reason: "Unsealed", ...state },
-      ...(this.#isPatching(object) ? [PATCHING] : []),
-    ];
-    const conditions = withTimes(wanted, object.status?.conditions);
-    await this.runtime.status.write(this.cache, object, { observedGeneration: object.metadata.generation, conditions });
   }
 }

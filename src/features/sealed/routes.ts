@@ -1,7 +1,7 @@
 import { z } from "zod";
-import type { HttpReply, HttpRequest, Runtime } from "../../converge/feature.ts";
-import { Problem } from "../../converge/problem.ts";
+import type { HttpReply, HttpRequest, Runtime } from "../../converge/runtime.ts";
 import type { ObjectMeta } from "../../kube/objects.ts";
+import { Problem } from "../../problem.ts";
 import { sealValue } from "./cipher.ts";
 import type { Options } from "./flags.ts";
 import type { KeyKeeper } from "./key-keeper.ts";

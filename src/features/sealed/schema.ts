@@ -1,8 +1,8 @@
 import { z } from "zod";
-import { Problem } from "../../converge/problem.ts";
-import type { Condition } from "../../converge/status.ts";
+import type { WithStatus } from "../../converge/status.ts";
 import type { Definition } from "../../kube/crd.ts";
-import type { KubeObject, Resource } from "../../kube/objects.ts";
+import type { Resource } from "../../kube/objects.ts";
+import { Problem, type Path } from "../../problem.ts";
 
 export const SEALED_SECRETS: Resource = {
   group: "bitnami.com",
@@ -69,6 +69,7 @@ export const definition: Definition = {
   resource: SEALED_SECRETS,
   schema: z.object({ spec, status: status.optional() }).describe("A Secret in encrypted form, safe to keep in Git."),
   initialStatus: { observedGeneration: -1 },
+  secretType: { field: "spec.template.type", metadata: ["spec.template.metadata"] },
   columns: [
     { name: "Status", type: "string", jsonPath: ".status.conditions[0].message" },
     { name: "Synced", type: "string", jsonPath: ".status.conditions[0].status" },
@@ -78,9 +79,8 @@ export const definition: Definition = {
 
 export type Spec = z.infer<typeof spec>;
 
-export interface SealedSecret extends KubeObject {
+export interface SealedSecret extends WithStatus {
   spec?: unknown;
-  status?: { observedGeneration?: number; conditions?: Condition[] };
 }
 
 const lenient = spec.extend({
@@ -92,16 +92,16 @@ const lenient = spec.extend({
 /** Checks a spec and returns it as it came: zod's copy would lack a key named `__proto__`. */
 export function readSpec(value: unknown): Spec {
   const [issue] = lenient.safeParse(value).error?.issues ?? [];
-  const invalid = (why: string) => new Problem("InvalidSpec", why);
+  const invalid = (field: Path, why: string) => new Problem("InvalidSpec", `${field.join(".")} ${why}`, field);
   if (issue) {
     const expected = issue.code === "invalid_type" ? `must be of type ${issue.expected}` : "is not valid";
-    throw invalid(`${["spec", ...issue.path.map(String)].join(".")} ${expected}. Correct it.`);
+    throw invalid(["spec", ...issue.path.map(String)], `${expected}. Correct it.`);
   }
   const result = value as Spec;
   if (!Object.values<unknown>(result.encryptedData ?? {}).every((ciphertext) => typeof ciphertext === "string"))
-    throw invalid("spec.encryptedData must hold only strings. Correct it.");
+    throw invalid(["spec", "encryptedData"], "must hold only strings. Correct it.");
   if (result.data && Object.keys(result.encryptedData ?? {}).length > 0)
-    throw invalid("spec.data cannot be used beside spec.encryptedData. Seal the Secret again.");
+    throw invalid(["spec", "data"], "cannot be used beside spec.encryptedData. Seal the Secret again.");
   return result;
 }
 
@@ -111,3 +111,6 @@ export const WHOLE_SECRET = "spec.data (whole Secret)";
 export function ciphertextsOf({ data, encryptedData }: Spec): Map<string, string> {
   return new Map(data ? [[WHOLE_SECRET, data]] : Object.entries(encryptedData ?? {}));
 }
+
+export const fieldOf = (key: string): Path =>
+  key === WHOLE_SECRET ? ["spec", "data"] : ["spec", "encryptedData", key];

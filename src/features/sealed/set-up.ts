@@ -1,9 +1,9 @@
-import type { Runtime } from "../../converge/feature.ts";
+import type { Runtime } from "../../converge/runtime.ts";
 import { publishCertificate } from "./certificate.ts";
 import type { Options } from "./flags.ts";
 import { KeyKeeper } from "./key-keeper.ts";
 import { createMetrics, exportConditions, exportKeys } from "./metrics.ts";
-import { isPending, SealedReconciler } from "./reconciler.ts";
+import { SealedReconciler } from "./reconciler.ts";
 import { serveRoutes } from "./routes.ts";
 import { SEALED_SECRETS, type SealedSecret } from "./schema.ts";
 
@@ -14,8 +14,7 @@ export function setUp(runtime: Runtime, options: Options): void {
   const metrics = createMetrics(runtime.metrics);
   const keeper = new KeyKeeper(runtime, options, () => metrics.decryptions.inc());
   const cache = runtime.watch<SealedSecret>(SEALED_SECRETS, { sharded: true });
-  const reconciler = new SealedReconciler(runtime, cache, keeper, options, metrics);
-  runtime.control({ kind: SEALED_SECRETS.kind, cache, isPending, reconcile: (job) => reconciler.reconcile(job) });
+  runtime.serve(new SealedReconciler(runtime, cache, keeper, options, metrics));
   runtime.writer.register(SEALED_SECRETS.kind, async (name, { metadata }) => {
     const place = { namespace: metadata.namespace, name };
     return (

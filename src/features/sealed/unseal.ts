@@ -1,8 +1,8 @@
-import { Problem } from "../../converge/problem.ts";
 import type { ObjectMeta } from "../../kube/objects.ts";
+import { Problem } from "../../problem.ts";
 import { openBody, readEnvelope, type Envelope, type Unwrapper } from "./cipher.ts";
 import { HINTS, readHints, type Hint } from "./hints.ts";
-import { ciphertextsOf, type Spec } from "./schema.ts";
+import { ciphertextsOf, fieldOf, type Spec } from "./schema.ts";
 import { explainMismatch, labelFor, scopeOf, SCOPES } from "./scope.ts";
 
 export interface Key extends Unwrapper {
@@ -64,7 +64,12 @@ export async function unseal(
   }
   if (failures.length === 0) return { values, usedKeys: [...used] };
   const untried = ciphertexts.size - values.size - failures.length;
-  throw new Problem("DecryptionFailed", failures.join(" ") + (untried > 0 ? ` ${untried} more were not tried.` : ""));
+  const message = failures.join(" ") + (untried > 0 ? ` ${untried} more were not tried.` : "");
+  throw new Problem(
+    "DecryptionFailed",
+    message,
+    fieldOf([...ciphertexts.keys()].find((name) => !values.has(name)) ?? ""),
+  );
 }
 
 function preferring(keys: readonly Key[], fingerprints: (string | undefined)[]): Key[] {

@@ -3,8 +3,8 @@ import { durationValue, formatDuration, hour, minute, parseDuration, second } fr
 import { formatTime, parseTime } from "../go/layout.ts";
 import { clampInt64, parseDecimal } from "../go/numbers.ts";
 import { orElse } from "../limits.ts";
-import { int64, Sized, Struct, type Value } from "../values.ts";
-import { fn, int, sized, string, struct, value, type Func, type Functions } from "./signature.ts";
+import { int64, Sized, Struct, type Func, type Value } from "../values.ts";
+import { fn, int, sized, string, struct, value, type Functions } from "./signature.ts";
 
 const zeroTime: Moment = { nanos: -62_135_596_800n * second, zone: utc };
 

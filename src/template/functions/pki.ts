@@ -1,9 +1,10 @@
 // External Secrets' functions for PEM, PKCS#12 and JWK.
 import { createPrivateKey, createPublicKey, subtle, type JsonWebKey } from "node:crypto";
+import { readPem, writePem } from "../../formats/pem.ts";
 import { Fault } from "../error.ts";
 import { encode, fromBuffer, toBuffer } from "../go/runes.ts";
 import { orElse } from "../limits.ts";
-import { firstBlock, pkcs8Of, privateKeyOf, readPem, writePem } from "../pki/pem.ts";
+import { firstBlock, pkcs8Of, privateKeyOf } from "../pki/keys.ts";
 import { strings } from "../values.ts";
 import { inWorker } from "../worker-client.ts";
 import { fn, lazily, string, type Functions } from "./signature.ts";

@@ -1,12 +1,5 @@
 import { Fault } from "../error.ts";
-import type { Constant } from "../syntax/tree.ts";
-import { Dict, Sized, Struct, typeOf, type Value } from "../values.ts";
-
-/** A parameter's Go type. `take` gives nothing for a value that Go would refuse. */
-export interface Parameter<T> {
-  name: string;
-  take: (value: Value, constant?: Constant) => T | undefined;
-}
+import { Dict, Sized, Struct, typeOf, type Constant, type Func, type Parameter, type Value } from "../values.ts";
 
 export const string: Parameter<string> = { name: "string", take: (v) => (typeof v === "string" ? v : undefined) };
 export const bool: Parameter<boolean> = { name: "bool", take: (v) => (typeof v === "boolean" ? v : undefined) };
@@ -50,19 +43,6 @@ export const struct = <T extends Struct>(name: string, type: new (...args: never
   name,
   take: (v) => (v instanceof type ? v : undefined),
 });
-
-export interface Func {
-  parameters: readonly Parameter<unknown>[];
-  rest?: Parameter<unknown>;
-  /** A promise marks a slow call, whose work is done off the event loop. */
-  call: (args: unknown[]) => Value | Promise<Value>;
-  /** Loads the package that `call` needs. */
-  load?: () => Promise<void>;
-  /** Its work does not grow with its arguments, so they are not weighed. */
-  shallow?: boolean;
-  /** Its work grows with the square of its arguments' items. */
-  quadratic?: boolean;
-}
 
 export type Functions = Record<string, Func>;
 

@@ -1,7 +1,7 @@
 // Semantic versions under Sprig's rules, which differ from npm's on commas, "!=", short versions and pre-releases.
 import { Fault } from "../error.ts";
-import { Sized, Struct } from "../values.ts";
-import { fn, string, struct, type Func, type Functions } from "./signature.ts";
+import { Sized, Struct, type Func } from "../values.ts";
+import { fn, string, struct, type Functions } from "./signature.ts";
 
 const longestText = 512;
 const label = "[\\dA-Za-z-]+(?:\\.[\\dA-Za-z-]+)*";

@@ -2,9 +2,8 @@ import { Fault } from "../error.ts";
 import { fitsInt64, parseFloat64, parseInteger } from "../go/numbers.ts";
 import { unescape } from "../go/quote.ts";
 import { codeOf, decode, runeCount } from "../go/runes.ts";
-import { Complex } from "../values.ts";
+import { Complex, type Constant } from "../values.ts";
 import type { Token } from "./lexer.ts";
-import type { Constant } from "./tree.ts";
 
 export function stringConstant({ text, at }: Token): string {
   const body = text.slice(1, -1);

@@ -1,13 +1,4 @@
-import type { Value } from "../values.ts";
-
-/** A constant takes the type that a function asks for, so `1e3` serves as an int and `2` as a float. */
-export interface Constant {
-  kind: "constant";
-  /** Its value where any type will do; nothing for an integer that is too large for an int. */
-  value: Value;
-  asInt?: bigint;
-  asFloat?: number;
-}
+import type { Constant } from "../values.ts";
 
 /** `at` is a byte offset in the source. `fields` are the `.names` that follow. */
 export type Operand = { at: number; fields: string[] } & (

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { eventually } from "../../support/index.ts";
-import { base64, conditionOf, entry, serve, type World } from "../world.ts";
+import { base64, entry, serve, type World } from "../world.ts";
 
 export function fetching(world: World) {
   test("properties, whole secrets, versions and metadata are spelt as External Secrets Operator spells them", async () => {

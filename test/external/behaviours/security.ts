@@ -10,7 +10,7 @@ export function security(world: World) {
     const t = await world.tenant();
     const credentials = [{ secretKeyRef: { name: "source", key: "file" } }];
     const gcpkms = { projectID: "p", locationID: "l", keyRingID: "r", cryptoKeyID: "k", credentials };
-    await t.cluster.apply(config(t.ns, "kms", [{ name: "gcp", gcpkms }, { name: "no provider at all" }]));
+    await t.cluster.apply(config(t.ns, "kms", [{ name: "gcp", gcpkms }, { name: "blank" }]));
     await t.secret("source", { file: "{}" });
     await t.settled();
     await t.pushSecret("push", {

@@ -62,11 +62,18 @@ const generator = (spec: z.ZodType) => ({
   categories: [...categories, "external-secrets-generators"],
 });
 
+const secretTypeIn = (spec: string, ...metadata: string[]) => ({
+  field: `${spec}.target.template.type`,
+  metadata: [...metadata, `${spec}.target.template.metadata`],
+  unsetKeeps: true,
+});
+
 export const definitions: Definition[] = [
   {
     ...stable,
     resource: resources.EXTERNAL_SECRETS,
     shortNames: ["es"],
+    secretType: secretTypeIn("spec"),
     // Argo CD's own check fails on a Ready condition that has no times. This status is replaced whole, never patched.
     initialStatus: { observedGeneration: -1 },
     schema: withStatus("A Secret whose values come from a store or a generator.", externalSecretSpec, {
@@ -86,6 +93,7 @@ export const definitions: Definition[] = [
     ...stable,
     resource: resources.CLUSTER_EXTERNAL_SECRETS,
     shortNames: ["ces"],
+    secretType: secretTypeIn("spec.externalSecretSpec", "spec.externalSecretMetadata"),
     schema: withStatus("An ExternalSecret in each of several namespaces.", clusterExternalSecretSpec, {
       ...fannedOut,
       externalSecretName: text,

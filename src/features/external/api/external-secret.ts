@@ -1,5 +1,6 @@
 import { z } from "zod";
-import { generatorRef, storeRef, strings } from "./references.ts";
+import { strings } from "../../../remote/references.ts";
+import { generatorRef, storeRef } from "./references.ts";
 
 const decoding = z.enum(["Auto", "Base64", "Base64URL", "None"]);
 export type Decoding = z.infer<typeof decoding>;

@@ -1,7 +1,8 @@
 import { z } from "zod";
+import { strings } from "../../../remote/references.ts";
 import { externalSecretSpec } from "./external-secret.ts";
 import { pushSecretSpec } from "./push-secret.ts";
-import { labelSelector, strings } from "./references.ts";
+import { labelSelector } from "./references.ts";
 
 const metadata = z.object({ labels: strings.optional(), annotations: strings.optional() }).optional();
 const name = z.string().optional().describe("The name in each namespace. Without it, this object's.");

@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import { Problem } from "../../../converge/problem.ts";
+import { Problem } from "../../../problem.ts";
 import type { Declared } from "./resources.ts";
 
 /** Zod's messages name what was expected, and never quote what was found. */
@@ -9,7 +9,8 @@ export function parse<Spec>(schema: z.ZodType<Spec>, value: unknown, place = "sp
   const faults = parsed.error.issues
     .slice(0, 5)
     .map(({ path, message }) => `${[place, ...path.map(String)].join(".")}: ${message}`);
-  throw new Problem("InvalidSpec", `${faults.join("; ")}.`);
+  const path = parsed.error.issues[0]?.path.filter((step) => typeof step !== "symbol") ?? [];
+  throw new Problem("InvalidSpec", `${faults.join("; ")}.`, [...place.split("."), ...path]);
 }
 
 /** The spec, or nothing if it is malformed: for those who only look, and leave the complaint to the reconciler. */
@@ -17,14 +18,11 @@ export const peek = <Spec>(schema: z.ZodType<Spec>, object: Declared | undefined
   object && schema.safeParse(object.spec).data;
 
 /** Says where a failure happened, ahead of its cause. */
-export async function within<Result>(
-  place: string | (() => string),
-  work: () => Result | Promise<Result>,
-): Promise<Result> {
+export async function within<Result>(place: string, work: () => Result | Promise<Result>): Promise<Result> {
   try {
     return await work();
   } catch (error) {
     if (!(error instanceof Problem)) throw error;
-    throw new Problem(error.reason, `${typeof place === "string" ? place : place()}: ${error.message}`);
+    throw new Problem(error.reason, `${place}: ${error.message}`);
   }
 }

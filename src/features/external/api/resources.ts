@@ -1,5 +1,5 @@
 import type { Condition } from "../../../converge/status.ts";
-import type { KubeObject, Resource } from "../../../kube/objects.ts";
+import type { KubeObject, ObjectMeta, Resource } from "../../../kube/objects.ts";
 
 const resource = (
   kind: string,
@@ -26,9 +26,9 @@ export const generatorResource = ({ kind, plural }: { kind: string; plural: stri
 export const CLUSTER_GENERATORS = generatorResource({ kind: "ClusterGenerator", plural: "clustergenerators" });
 
 /** Any object of this feature as the API server sends it. Its spec is read through a schema. */
-export interface Declared<Status = object> extends KubeObject {
+export interface Declared<Fields = object> extends KubeObject {
   spec?: unknown;
-  status?: Status & { conditions?: Condition[] };
+  status?: Fields & { conditions?: Condition[] };
 }
 
 export interface SyncStatus {
@@ -36,5 +36,6 @@ export interface SyncStatus {
   syncedResourceVersion?: string | undefined;
 }
 
-export const conditionOf = (object: Declared, type = "Ready"): Condition | undefined =>
-  object.status?.conditions?.find((condition) => condition.type === type);
+/** The cluster-wide object that made this one, if any. */
+export const parentOf = ({ ownerReferences = [] }: ObjectMeta) =>
+  ownerReferences.find(({ controller, kind }) => controller && /^Cluster(External|Push)Secret$/.test(kind));

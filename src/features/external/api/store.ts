@@ -1,6 +1,7 @@
 import { z } from "zod";
+import { retrySettings } from "../../../remote/references.ts";
 import { providers } from "../providers/index.ts";
-import { labelSelector, retrySettings } from "./references.ts";
+import { labelSelector } from "./references.ts";
 
 export const storeSpec = z.object({
   // Loose, so that a provider that we lack keeps its fields when our CRD replaces another.

@@ -1,3 +1,4 @@
+import type { z } from "zod";
 import type { Job } from "../../../converge/controller.ts";
 import type { Resource } from "../../../kube/objects.ts";
 import type { LabelSelector } from "../../../kube/selector.ts";
@@ -7,7 +8,7 @@ import { pushSecretSpec } from "../api/push-secret.ts";
 import { parse, peek } from "../api/read.ts";
 import { CLUSTER_EXTERNAL_SECRETS, CLUSTER_PUSH_SECRETS, type Declared } from "../api/resources.ts";
 import { pushSourcesOf } from "../push/reconcile.ts";
-import type { Sources } from "../stores/sources.ts";
+import type { StoreRegistry } from "../stores/registry.ts";
 import { sourcesOf, type Named } from "../support.ts";
 
 /** What a cluster-wide object asks for in each namespace. */
@@ -18,11 +19,12 @@ export interface Pattern {
   spec: object;
   namespaces: readonly string[];
   selectors: readonly LabelSelector[];
-  uses(sources: Sources, job: Job, namespace: string): Named[];
+  uses(sources: StoreRegistry, job: Job, namespace: string): Named[];
 }
 
 export interface FanOutKind {
   resource: Resource;
+  schema: z.ZodType;
   /** The field of the status that names the children. */
   nameField: "externalSecretName" | "pushSecretName";
   patternOf(parent: Declared): Pattern;
@@ -32,6 +34,7 @@ export interface FanOutKind {
 
 export const clusterExternalSecrets: FanOutKind = {
   resource: CLUSTER_EXTERNAL_SECRETS,
+  schema: clusterExternalSecretSpec,
   nameField: "externalSecretName",
   specOf: (child) => peek(externalSecretSpec, child),
   patternOf(parent) {
@@ -49,6 +52,7 @@ export const clusterExternalSecrets: FanOutKind = {
 
 export const clusterPushSecrets: FanOutKind = {
   resource: CLUSTER_PUSH_SECRETS,
+  schema: clusterPushSecretSpec,
   nameField: "pushSecretName",
   specOf: (child) => peek(pushSecretSpec, child),
   patternOf(parent) {

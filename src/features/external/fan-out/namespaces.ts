@@ -1,4 +1,4 @@
-import type { Runtime } from "../../../converge/feature.ts";
+import type { Runtime } from "../../../converge/runtime.ts";
 import { NAMESPACES, type KubeObject } from "../../../kube/objects.ts";
 import { NAMESPACE_FINALIZER_PREFIX, setFinalizer } from "../finalizers.ts";
 

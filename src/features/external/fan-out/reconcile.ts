@@ -1,35 +1,42 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Job, Verdict } from "../../../converge/controller.ts";
+import type { Job } from "../../../converge/controller.ts";
 import { PAUSED } from "../../../converge/desired.ts";
-import { Problem, problemOf } from "../../../converge/problem.ts";
+import { problemOf } from "../../../converge/errors.ts";
 import { paused, refersTo } from "../../../converge/refusals.ts";
+import type { Reconciler, Report, Result, Skip } from "../../../converge/serve.ts";
+import { condition, type Status } from "../../../converge/status.ts";
 import { kindTopic, objectTopic } from "../../../converge/topics.ts";
 import type { Cache } from "../../../kube/cache.ts";
 import { apiVersionOf, NAMESPACES } from "../../../kube/objects.ts";
 import { matchesLabels, requirementsOf } from "../../../kube/selector.ts";
+import { Problem } from "../../../problem.ts";
 import { annotation, FORCE_SYNC } from "../api/annotations.ts";
+import { peek } from "../api/read.ts";
 import type { Declared } from "../api/resources.ts";
 import type { Context } from "../context.ts";
 import {
   FAN_OUT_FINALIZER,
   hasFinalizer,
   NAMESPACE_FINALIZER_PREFIX,
-  refuseWhileCrdVanishes,
+  refuseWhileCrdIsDeleted,
   setFinalizer,
 } from "../finalizers.ts";
-import { condition, report } from "../report.ts";
 import type { FanOutKind, Pattern } from "./kinds.ts";
 
 const WRITES_AT_ONCE = 16;
 
+interface Progress {
+  fields: Status;
+}
+
 /** Keeps one child in each namespace that a ClusterExternalSecret or a ClusterPushSecret selects. */
-export class FanOut {
+export class FanOut implements Reconciler<Declared, Progress> {
   readonly #namespaces: Cache;
 
   constructor(
     private readonly context: Context,
     private readonly kind: FanOutKind,
-    private readonly parents: Cache<Declared>,
+    readonly cache: Cache<Declared>,
     private readonly children: Cache<Declared>,
   ) {
     this.#namespaces = context.runtime.metadata(NAMESPACES);
@@ -41,37 +48,37 @@ export class FanOut {
     });
   }
 
-  async reconcile(job: Job): Promise<Verdict> {
-    const { runtime, sources, options } = this.context;
-    const parent = this.parents.get(job);
-    if (!parent) return { state: "gone" };
+  leave(job: Job, parent: Declared): Skip | undefined {
+    const { sources, options } = this.context;
     job.dependsOn(kindTopic("Namespace"));
-    const fail = async (error: unknown, fields?: object): Promise<never> => {
-      const { message } = problemOf(error);
-      runtime.events.warning(this.kind.resource, parent, "Errored", message);
-      await report(runtime, this.parents, parent, [condition("Ready", false, "Errored", message)], fields);
-      throw error;
-    };
-
-    let pattern: Pattern;
-    try {
-      pattern = this.kind.patternOf(parent);
-    } catch (error) {
-      return parent.metadata.deletionTimestamp ? this.#finalize(parent) : fail(error);
-    }
+    if (!peek(this.kind.schema, parent)) return undefined;
+    const pattern = this.kind.patternOf(parent);
     const selected = this.#select(pattern);
-    const reasons = selected.flatMap(
+    const skips = selected.flatMap(
       (namespace) => sources.whyLeft(job, pattern.uses(sources, job, namespace), namespace) ?? [],
     );
     // Children for another class are harmless to make, but the other controller must not meet a second writer.
-    const [why] = reasons;
-    if (why && (options.leaveUnsupported || reasons.length === selected.length)) return { state: "skipped", why };
-    if (parent.metadata.deletionTimestamp) return this.#finalize(parent);
-    const pause = paused({ resource: this.kind.resource, object: parent }, undefined);
-    if (pause) return fail(pause);
-    if (this.#namespaces.stateOf() !== "synced")
-      return fail(this.#namespaces.failureOf() ?? new Problem("ApiError", "namespaces cannot be listed yet."));
+    return options.leaveUnsupported || skips.length === selected.length ? skips[0] : undefined;
+  }
 
+  report(_parent: Declared, { problem, fields }: Result<Progress>): Report {
+    const [reason, message] = problem
+      ? ["Errored", problem.message]
+      : ["Provisioned", "every selected namespace is provisioned"];
+    return {
+      status: { ...fields, conditions: [condition("Ready", !problem, reason, message)] },
+      event: problem && { reason, message },
+    };
+  }
+
+  async reconcile(job: Job, parent: Declared, progress: Partial<Progress>): Promise<string | undefined> {
+    const pattern = this.kind.patternOf(parent);
+    const pause = paused({ resource: this.kind.resource, object: parent }, undefined);
+    if (pause) throw pause;
+    if (this.#namespaces.stateOf() !== "synced")
+      throw this.#namespaces.failureOf() ?? new Problem("ApiError", "namespaces cannot be listed yet.");
+
+    const selected = this.#select(pattern);
     const name = pattern.name || job.name;
     job.dependsOn(this.#topic(name));
     const { failed, changes } = await this.#spread(job, parent, pattern, name, selected);
@@ -79,28 +86,15 @@ export class FanOut {
       a.namespace < b.namespace ? -1 : 1,
     );
     const provisioned = selected.filter((namespace) => !failed.has(namespace));
-    const fields = {
+    progress.fields = {
       [this.kind.nameField]: name,
       provisionedNamespaces: provisioned.length > 0 ? provisioned : undefined,
       failedNamespaces: failed.size > 0 ? failedNamespaces : undefined,
     };
     const [first] = failedNamespaces;
     if (first)
-      return fail(
-        new Problem("Errored", `${failed.size} of the namespaces failed. In "${first.namespace}", ${first.reason}`),
-        fields,
-      );
-    await report(
-      runtime,
-      this.parents,
-      parent,
-      [condition("Ready", true, "Provisioned", "every selected namespace is provisioned")],
-      fields,
-    );
-    return {
-      state: "ready",
-      did: changes > 0 ? `changed ${changes} of its ${this.children.resource.plural}` : undefined,
-    };
+      throw new Problem("Errored", `${failed.size} of the namespaces failed. In "${first.namespace}", ${first.reason}`);
+    return changes > 0 ? `changed ${changes} of its ${this.children.resource.plural}` : undefined;
   }
 
   #topic(name: string): string {
@@ -214,26 +208,17 @@ export class FanOut {
   }
 
   async #delete(child: Declared): Promise<boolean> {
-    refuseWhileCrdVanishes(this.context.runtime);
+    refuseWhileCrdIsDeleted(this.context.runtime);
     await this.context.runtime.client.delete(this.children.resource, child);
     return true;
   }
 
   /** We add no finalizer: the garbage collector removes the children. Those that upstream added are released. */
-  async #finalize(parent: Declared): Promise<Verdict> {
+  async finalize({ name }: Job, parent: Declared): Promise<void> {
     const { runtime } = this.context;
-    if (hasFinalizer(parent, FAN_OUT_FINALIZER)) {
-      for (const namespace of [...this.#namespaces.values()]) {
-        await setFinalizer(
-          runtime,
-          this.#namespaces,
-          namespace,
-          NAMESPACE_FINALIZER_PREFIX + parent.metadata.name,
-          false,
-        );
-      }
-      await setFinalizer(runtime, this.parents, parent, FAN_OUT_FINALIZER, false);
-    }
-    return { state: "skipped", why: "it is being deleted" };
+    if (!hasFinalizer(parent, FAN_OUT_FINALIZER)) return;
+    for (const namespace of [...this.#namespaces.values()])
+      await setFinalizer(runtime, this.#namespaces, namespace, NAMESPACE_FINALIZER_PREFIX + name, false);
+    await setFinalizer(runtime, this.cache, parent, FAN_OUT_FINALIZER, false);
   }
 }

@@ -1,7 +1,7 @@
 import { z } from "zod";
-import { Problem } from "../../../converge/problem.ts";
-import { awsIdentity, usesDefaultChain } from "../providers/aws/definition.ts";
-import { mapValues } from "../values/json.ts";
+import { mapValues } from "../../../formats/json.ts";
+import { Problem } from "../../../problem.ts";
+import { awsIdentity, usesDefaultChain } from "../../../remote/aws/identity.ts";
 import type { GeneratorDefinition } from "./generator.ts";
 
 const schema = z.object({ ...awsIdentity.shape, scope: z.string().optional().describe("Only private is supported.") });

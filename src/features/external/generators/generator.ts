@@ -1,5 +1,5 @@
 import type { z } from "zod";
-import type { Connection } from "../providers/provider.ts";
+import type { Connection } from "../../../remote/connection.ts";
 import type { Values } from "../values/keys.ts";
 
 export interface Generated {

@@ -1,6 +1,6 @@
 import { randomInt, randomUUID } from "node:crypto";
 import { z } from "zod";
-import { Problem } from "../../../converge/problem.ts";
+import { Problem } from "../../../problem.ts";
 import type { GeneratorDefinition } from "./generator.ts";
 
 export const MAX_LENGTH = 4096;

@@ -2,7 +2,7 @@
 import { generateKeyPair, randomBytes, type KeyObject } from "node:crypto";
 import { promisify } from "node:util";
 import { z } from "zod";
-import { Problem } from "../../../converge/problem.ts";
+import { Problem } from "../../../problem.ts";
 import type { GeneratorDefinition } from "./generator.ts";
 
 const schema = z.object({

@@ -1,9 +1,10 @@
 import { z } from "zod";
-import { Problem } from "../../../converge/problem.ts";
-import { retrySettings } from "../api/references.ts";
-import { vault, vaultSchema } from "../providers/vault/definition.ts";
+import { bytesOf, dig, mapValues, members, textOf, type Json } from "../../../formats/json.ts";
+import { Problem } from "../../../problem.ts";
+import { retrySettings } from "../../../remote/references.ts";
+import { vault } from "../providers/vault/definition.ts";
 import { failure, succeeded } from "../providers/vault/replies.ts";
-import { bytesOf, dig, mapValues, members, textOf, type Json } from "../values/json.ts";
+import { vaultSchema } from "../providers/vault/schema.ts";
 import type { GeneratorDefinition } from "./generator.ts";
 
 const schema = z.object({

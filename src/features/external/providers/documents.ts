@@ -1,11 +1,20 @@
 // Reading and changing the secrets of stores that hold one value, often JSON, under each name.
 import { isUtf8 } from "node:buffer";
 import { z } from "zod";
-import { Problem } from "../../../converge/problem.ts";
-import { bytesOf, jsonOf, mapValues, members, objectOf, parseJson, stringsOf, type Json } from "../values/json.ts";
+import {
+  bytesOf,
+  jsonOf,
+  mapValues,
+  members,
+  objectOf,
+  parseJson,
+  stringsOf,
+  type Json,
+} from "../../../formats/json.ts";
+import { Problem } from "../../../problem.ts";
 import type { Values } from "../values/keys.ts";
 import { selectProperty } from "../values/property.ts";
-import type { Mark, Push, RemoteSecret, Slot } from "./provider.ts";
+import type { Mark, Push, RemoteSecret, RemoteSnapshot } from "./provider.ts";
 
 /** @param spread how `extract` spells one field. */
 export function documentOf(value: Buffer, spread: (field: Json) => Buffer = bytesOf): RemoteSecret {
@@ -101,7 +110,7 @@ export const tagsFor = ({ namespace }: Mark): Record<string, string> => ({
   ...(namespace && { [PUSHED_FROM]: namespace }),
 });
 
-export const holderOf = (tags: ReadonlyMap<string, string>): Exclude<Slot["holder"], "nobody"> =>
+export const holderOf = (tags: ReadonlyMap<string, string>): Exclude<RemoteSnapshot["holder"], "nobody"> =>
   tags.get(MANAGED_BY) === "external-secrets" ? { namespace: tags.get(PUSHED_FROM) } : "stranger";
 
 /** A user's tags, which may not forge the mark. */

@@ -1,6 +1,6 @@
 // A store whose values are in its own spec, for trying things out. What is pushed to it lasts until a restart.
 import { z } from "zod";
-import { Problem } from "../../../converge/problem.ts";
+import { Problem } from "../../../problem.ts";
 import { afterPushes, afterRemoving, documentOf, hasProperty, verbatim } from "./documents.ts";
 import type { Mark, Provider, ProviderDefinition } from "./provider.ts";
 

@@ -1,8 +1,7 @@
 // What a secret store must do, and what it is given. Policies, ownership and retries are built on this, once.
 import type { z } from "zod";
-import type { DataObject } from "../../../kube/objects.ts";
+import type { Connection } from "../../../remote/connection.ts";
 import type { Find } from "../api/external-secret.ts";
-import type { RetrySettings, SecretKeyRef, ServiceAccountRef, Trust } from "../api/references.ts";
 import type { Values } from "../values/keys.ts";
 
 /** Every method throws a Problem for a failure. Absence is a result, and must be certain. */
@@ -14,14 +13,14 @@ export interface Provider {
   /** Returns nothing only when the store says that there is no such secret. */
   read(key: string, options: ReadOptions): Promise<RemoteSecret | undefined>;
   /** The whole value of each secret under `path`, with `tags`, that `wanted` accepts; by name. Nothing when the path itself is absent. */
-  find(query: Find, wanted: (name: string, path: string) => boolean): Promise<Values | undefined>;
-  /** Reads a secret in order to push to it. `options` is the `spec` of the entry's PushSecretMetadata. */
-  open(key: string, options: unknown): Promise<Slot>;
+  find?(query: Find, wanted: (name: string, path: string) => boolean): Promise<Values | undefined>;
+  /** Reads a secret in order to push to it. Without it, the store is read-only. `options` is the entry's `metadata.spec`. */
+  open?(key: string, options: unknown): Promise<RemoteSnapshot>;
   /**
    * Whether `deletionPolicy` may act on this absence. Otherwise the sync fails and the Secret stays. Each provider
    * answers true exactly where External Secrets Operator's returns `NoSecretErr`.
    */
-  countsAsDeleted(absence: Absence): boolean;
+  countsAsDeleted?: ((absence: Absence) => boolean) | undefined;
   /** Whether `updatePolicy: IfNotExists` leaves an existing secret alone even when it lacks the pushed property. */
   readonly existsAsWhole?: boolean;
   /** How to create missing values without a race, or why this store cannot. */
@@ -72,11 +71,11 @@ export interface Push {
 export type Write = () => Promise<boolean>;
 
 /** One remote secret at one moment. */
-export interface Slot {
+export interface RemoteSnapshot {
   /** Nothing is there, someone else's secret is, or a pushed one is. */
   readonly holder: "nobody" | "stranger" | Mark;
   has(property: string | undefined): boolean;
-  /** The secret as it was when the slot was opened, without its mark. */
+  /** The secret as it was when the snapshot was opened, without its mark. */
   read(): RemoteSecret | undefined;
   /** The write that makes the secret hold these, keeping the rest of it. Nothing when it already does. */
   put(pushes: readonly Push[], mark: Mark): Write | undefined;
@@ -87,7 +86,7 @@ export interface Slot {
 }
 
 /** Tells a value that was deleted from a store that was emptied, or replaced by another. */
-export interface Origin {
+export interface StoreIdentity {
   server: string;
   /** Changes when the storage at that place is made anew. */
   mount: string;
@@ -97,7 +96,7 @@ export interface Creation {
   /** Whether a secret can be one bare value, so that an entry needs no property. */
   readonly wholeValues: boolean;
   /** Never from a cache that outlives the provider. */
-  origin(key: string): Promise<Origin>;
+  origin(key: string): Promise<StoreIdentity>;
   /**
    * Adds properties, or with "" the whole value, to the secret as `read` last saw it. Resolves to false when it has
    * changed since.
@@ -105,62 +104,15 @@ export interface Creation {
   add(key: string, values: ReadonlyMap<string, string>): Promise<boolean>;
 }
 
-/** A provider's only way into the cluster. It keeps to the namespaces and identities that the store may use. */
-export interface Access {
-  /** The store or generator, for messages and session tags. */
-  readonly owner: { kind: string; name: string };
-  /** The namespace that the work is for. Empty while a ClusterSecretStore is validated. */
-  readonly namespace: string;
-  /** Whether only an administrator can have written the configuration. */
-  readonly trusted: boolean;
-  /** Whether the store is an administrator's, and lets this namespace use any path. */
-  readonly anyPath: boolean;
-  secret(ref: SecretKeyRef, defaultKey?: string): Promise<Buffer>;
-  certificates(trust: Trust): Promise<Buffer | undefined>;
-  serviceAccount(ref: ServiceAccountRef): ServiceAccount;
-  /** Throws unless the store may act as the operator. */
-  operatorIdentity(): { token(): Promise<string> };
-}
-
-export interface ServiceAccount {
-  /** `namespace/name`. */
-  readonly id: string;
-  annotations(): Promise<Record<string, string>>;
-  token(audiences: readonly string[], seconds: number): Promise<string>;
-}
-
-/** Something that outlives a sync, such as a login or a pool of connections. */
-export interface Closable {
-  close(): void;
-}
-
-export interface Environment {
-  /** Returns the one object for an identity, making it when needed. The identity may hold credentials. */
-  share<Shared extends Closable>(identity: readonly unknown[], make: () => Shared): Shared;
-  /** Counts and times one request to a store. */
-  measure<Result>(provider: string, call: string, request: () => Promise<Result>): Promise<Result>;
-  /** The servers that namespaced stores may use. Empty allows all. */
-  readonly allowedServers: readonly string[];
-  readonly timeoutMs: number;
-  /** The cluster that the operator runs against. */
-  readonly cluster: { url: string; ca: Buffer | undefined };
-  /** Whether a Secret is, or would pass for, one of the operator's keys or credentials. */
-  isKeyMaterial(secret: DataObject): boolean;
-  /** Throws for a Secret type that would mint a credential. */
-  checkType(type: string | undefined): void;
-}
-
-export interface Connection {
-  access: Access;
-  environment: Environment;
-  retry?: RetrySettings | undefined;
-}
-
 export interface ProviderDefinition<Config = unknown> {
   readonly schema: z.ZodType<Config>;
   /** What the configuration asks for that we lack. */
   unsupported?(config: Config): string | undefined;
   usesOperatorIdentity?(config: Config): boolean;
+  /** Says that the provider has no `open`, for a store that cannot connect until a namespace uses it. */
+  readonly readOnly?: boolean;
+  /** The `provider` label that External Secrets Operator's metric has for a call. By default, the provider's name. */
+  metricLabel?(call: string): string | undefined;
   /** Why missing values cannot be created, where the configuration alone shows it. */
   cannotCreate?(config: Config): string | undefined;
   /** Called once a sync. What should last longer goes through `environment.share`. */

@@ -1,6 +1,6 @@
 // Which values of a source go where.
 import { z } from "zod";
-import { Problem } from "../../../converge/problem.ts";
+import { Problem } from "../../../problem.ts";
 import type { PushEntry, PushSecretSpec, StoreSelector } from "../api/push-secret.ts";
 import { parse, within } from "../api/read.ts";
 import type { Push } from "../providers/provider.ts";

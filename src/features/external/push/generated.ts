@@ -1,20 +1,21 @@
 // A generator's values between two rotations. They exist only in the stores, so that is where they are read from.
 import { isDeepStrictEqual } from "node:util";
-import { Problem, problemOf } from "../../../converge/problem.ts";
+import { problemOf } from "../../../converge/errors.ts";
+import { Problem } from "../../../problem.ts";
 import type { PushSecretSpec } from "../api/push-secret.ts";
 import type { Values } from "../values/keys.ts";
-import type { Courier } from "./courier.ts";
 import type { Delivery, Source } from "./deliveries.ts";
 import { placeOf, type Pushed } from "./ledger.ts";
+import type { PushSession } from "./session.ts";
 
-export interface Plan {
+export interface GeneratedPush {
   deliveries: Delivery[];
   /** False when only what is absent may be written. */
   replace: boolean;
 }
 
 export interface Continuation {
-  courier: Courier;
+  session: PushSession;
   spec: PushSecretSpec;
   /** The spec that the stored values were pushed under. Unknown if it was edited while the operator was down. */
   previous: PushSecretSpec | undefined;
@@ -39,10 +40,10 @@ const unknownValue = () =>
  * The deliveries that go with the values at these places. Resolves with nothing when a whole new set is due, because
  * the stores have none or have lost a part. Throws rather than mix two sets, such as the halves of two key pairs.
  */
-export async function continuing(how: Continuation, places: readonly Pushed[]): Promise<Plan | undefined> {
-  const { courier, spec, previous, fill, render } = how;
+export async function continuing(how: Continuation, places: readonly Pushed[]): Promise<GeneratedPush | undefined> {
+  const { session, spec, previous, fill, render } = how;
   const replaces = spec.updatePolicy === "Replace";
-  const { values, present, exact } = await readStores(courier, places, replaces);
+  const { values, present, exact } = await readStores(session, places, replaces);
   if (present.length === 0) return undefined;
 
   const templateEdited = previous ? !isDeepStrictEqual(spec.template, previous.template) : spec.template !== undefined;
@@ -78,10 +79,10 @@ export async function continuing(how: Continuation, places: readonly Pushed[]): 
 }
 
 /** `exact` is false when the stores disagree, or hold a value in another form than it was pushed in. */
-async function readStores(courier: Courier, places: readonly Pushed[], onlyOurs: boolean) {
+async function readStores(session: PushSession, places: readonly Pushed[], onlyOurs: boolean) {
   const stored = { values: new Map() as Values, present: [] as Pushed[], exact: true };
   for (const place of places) {
-    const found = await courier.readBack(place, onlyOurs);
+    const found = await session.readBack(place, onlyOurs);
     if (!found) continue;
     stored.present.push(place);
     stored.exact &&= found.exact;

@@ -6,7 +6,7 @@ import { keyOf, type ObjectMeta } from "../../../kube/objects.ts";
 import { readLedger, type Pushed, type PushSecret } from "./ledger.ts";
 
 /** A remote property that a PushSecret has pushed, or is pushing now. */
-export interface Claim extends Pushed {
+export interface PropertyClaim extends Pushed {
   by: ObjectMeta;
   /** False while the push is not yet in the PushSecret's status. */
   listed: boolean;
@@ -15,7 +15,7 @@ export interface Claim extends Pushed {
 const ageOf = (metadata: ObjectMeta) => `${metadata.creationTimestamp ?? ""} ${keyOf(metadata)}`;
 
 /** Whether another PushSecret's claim to a property is better than ours. */
-export const outranks = (theirs: Claim, ours: Claim): boolean =>
+export const outranks = (theirs: PropertyClaim, ours: PropertyClaim): boolean =>
   !ours.listed || (theirs.listed && ageOf(theirs.by) < ageOf(ours.by));
 
 const lastSegment = (key: string) => key.split("/").findLast(Boolean) ?? "";
@@ -32,8 +32,8 @@ function mayOverlap({ entry: a }: Pushed, { entry: b }: Pushed): boolean {
 
 /** The claims of all the cluster's PushSecrets. */
 export class Holders {
-  readonly #listed = new WeakMap<PushSecret, Claim[]>();
-  readonly #underWay = new Map<string, Claim[]>();
+  readonly #listed = new WeakMap<PushSecret, PropertyClaim[]>();
+  readonly #underWay = new Map<string, PropertyClaim[]>();
   readonly #overwritten = new Set<string>();
 
   constructor(
@@ -42,7 +42,7 @@ export class Holders {
   ) {}
 
   /** Other PushSecrets' claims that may be to the same value. Without a namespace, those of every namespace. */
-  near(ours: Claim, namespace: string | undefined): Claim[] {
+  near(ours: PropertyClaim, namespace: string | undefined): PropertyClaim[] {
     const listed = [...this.cache.values(namespace)].flatMap((object) => {
       const claims =
         this.#listed.get(object) ?? readLedger(object).map((one) => ({ ...one, by: object.metadata, listed: true }));
@@ -58,7 +58,7 @@ export class Holders {
   }
 
   /** Shows claims to other PushSecrets until `release`, so that two first pushes at once do not both win. */
-  announce({ key }: Job, claims: readonly Claim[]): void {
+  announce({ key }: Job, claims: readonly PropertyClaim[]): void {
     this.#underWay.set(key, [...(this.#underWay.get(key) ?? []), ...claims.filter(({ listed }) => !listed)]);
   }
 
@@ -67,7 +67,7 @@ export class Holders {
   }
 
   /** Has a PushSecret compare with its stores again, because the holder has changed a value that both list. */
-  overwrote({ by }: Claim): void {
+  overwrote({ by }: PropertyClaim): void {
     this.#overwritten.add(keyOf(by));
     this.topics.publish(`overwritten:${keyOf(by)}`);
   }

@@ -1,31 +1,34 @@
 import { isDeepStrictEqual } from "node:util";
-import type { Job, Verdict } from "../../../converge/controller.ts";
-import { Damper } from "../../../converge/damper.ts";
-import { Problem, problemOf } from "../../../converge/problem.ts";
+import type { Job, ReconcileResult } from "../../../converge/controller.ts";
+import { problemOf } from "../../../converge/errors.ts";
 import { paused } from "../../../converge/refusals.ts";
+import { RepairLimiter } from "../../../converge/repair-limiter.ts";
+import type { Reconciler, Report, Result, Skip } from "../../../converge/serve.ts";
+import { condition, conditionOf } from "../../../converge/status.ts";
+import { count } from "../../../formats/text.ts";
 import type { Cache } from "../../../kube/cache.ts";
 import { timestamp } from "../../../kube/objects.ts";
+import { Problem } from "../../../problem.ts";
 import { forceSyncOf } from "../api/annotations.ts";
 import { pushSecretSpec, type PushSecretSpec, type StoreSelector } from "../api/push-secret.ts";
 import { parse, peek } from "../api/read.ts";
-import { conditionOf, PUSH_SECRETS } from "../api/resources.ts";
+import { PUSH_SECRETS, type SyncStatus } from "../api/resources.ts";
 import { pushSecretFaults, refuseFaults } from "../api/rules.ts";
 import type { Context } from "../context.ts";
 import { hasFinalizer, PUSH_FINALIZER, setFinalizer } from "../finalizers.ts";
 import type { Generated } from "../generators/generator.ts";
-import { condition, report } from "../report.ts";
-import { idOf, type Sources } from "../stores/sources.ts";
+import { idOf, type StoreRegistry } from "../stores/registry.ts";
 import type { Named } from "../support.ts";
 import { renewalTime, scheduleOf, type Schedule } from "../sync/schedule.ts";
 import { templateSources } from "../sync/template.ts";
 import { versionOf } from "../sync/upstream.ts";
 import type { Values } from "../values/keys.ts";
-import { Courier, type Pace } from "./courier.ts";
 import { deliveriesOf, type Delivery, type Source } from "./deliveries.ts";
-import { continuing, sourceOf, type Plan } from "./generated.ts";
+import { continuing, sourceOf, type GeneratedPush } from "./generated.ts";
 import type { Holders } from "./holders.ts";
 import { placeOf, type PushSecret } from "./ledger.ts";
-import { applyTemplate, readSecrets, selectedSecrets, SOURCE_DELETED } from "./source.ts";
+import { PushSession, type Pace } from "./session.ts";
+import { applyTemplate, readSecrets, selectedSecrets } from "./source.ts";
 
 const SYNCED = "PushSecret synced successfully";
 /** The message is the one place, on any CRD, where a credential's end outlives a restart. */
@@ -36,19 +39,32 @@ const ECHO_MS = 5000;
 const withRenewal = (message: string, renewAt: number) =>
   renewAt < Infinity ? message.replace(/\.$/, "") + RENEWAL + timestamp(renewAt) : message;
 
-export function storesOf(sources: Sources, job: Job | undefined, spec: PushSecretSpec, namespace: string): Named[] {
+export function storesOf(
+  sources: StoreRegistry,
+  job: Job | undefined,
+  spec: PushSecretSpec,
+  namespace: string,
+): Named[] {
   const all = spec.secretStoreRefs.flatMap((selector) => sources.select(job, selector, namespace));
   return [...new Map(all.map((store) => [idOf(store), store])).values()];
 }
 
-export const pushSourcesOf = (sources: Sources, job: Job, spec: PushSecretSpec, namespace: string): Named[] => [
+export const pushSourcesOf = (sources: StoreRegistry, job: Job, spec: PushSecretSpec, namespace: string): Named[] => [
   ...storesOf(sources, job, spec, namespace),
   ...(spec.selector.generatorRef ? [spec.selector.generatorRef] : []),
 ];
 
+function specUnlessPaused(object: PushSecret): PushSecretSpec {
+  const spec = parse(pushSecretSpec, object.spec);
+  const pause = paused({ resource: PUSH_SECRETS, object }, undefined);
+  if (pause) throw pause;
+  return spec;
+}
+
+/** What is remembered of one PushSecret between reconciles. */
 interface Memory {
   uid: string | undefined;
-  /** The inputs of the last turn that succeeded. */
+  /** The inputs of the last push that succeeded. */
   pushed?: string | undefined;
   /** Generated values that have yet to reach every store. A retry must not make others. */
   pending?: (Generated & { generator: string; renewAt: number }) | undefined;
@@ -61,69 +77,81 @@ interface Memory {
   /** The `force-sync` annotation that was last acted on. It stays on the object, and later edits are not requests. */
   answered?: string;
   renewAt: number;
+  /** What the fields above become once the status has been written. */
+  next?: Partial<Memory> | undefined;
 }
 
-interface Turn {
+interface PushContext {
   job: Job;
   object: PushSecret;
   spec: PushSecretSpec;
-  courier: Courier;
+  session: PushSession;
   memory: Memory;
   schedule: Schedule;
 }
 
-export class Pusher {
+interface Progress {
+  session: PushSession;
+  renewAt: number;
+  times: SyncStatus;
+}
+
+export class PushReconciler implements Reconciler<PushSecret, Progress> {
   readonly #memories = new Map<string, Memory>();
-  readonly #damper = new Damper();
+  readonly #limiter = new RepairLimiter();
 
   constructor(
     private readonly context: Context,
-    private readonly cache: Cache<PushSecret>,
+    readonly cache: Cache<PushSecret>,
     private readonly holders: Holders,
   ) {}
 
-  async reconcile(job: Job): Promise<Verdict> {
-    const { runtime, sources } = this.context;
-    const object = this.cache.get(job);
-    if (!object) {
-      this.#memories.delete(job.key);
-      return { state: "gone" };
-    }
-    const readable = peek(pushSecretSpec, object);
-    const why = readable && sources.whyLeft(job, pushSourcesOf(sources, job, readable, job.namespace), job.namespace);
-    if (why) return { state: "skipped", why };
-    const ending = object.metadata.deletionTimestamp !== undefined;
-    if (ending && !hasFinalizer(object, PUSH_FINALIZER)) return { state: "skipped", why: "it is being deleted" };
+  leave(job: Job, object: PushSecret): Skip | undefined {
+    const { sources } = this.context;
+    const spec = peek(pushSecretSpec, object);
+    return spec && sources.whyLeft(job, pushSourcesOf(sources, job, spec, job.namespace), job.namespace);
+  }
 
-    const courier = new Courier(this.context, this.holders, job, object);
-    const memory = this.#memoryOf(job, object, readable);
+  async reconcile(job: Job, object: PushSecret, progress: Partial<Progress>): Promise<string | undefined> {
+    const session = (progress.session = new PushSession(this.context, this.holders, job, object));
+    const memory = this.#memoryOf(job, object, peek(pushSecretSpec, object));
     const pushed = this.holders.wasOverwritten(job) ? undefined : memory.pushed;
     memory.pushed = undefined;
     try {
-      const spec = readable ?? parse(pushSecretSpec, object.spec);
-      const pause = paused({ resource: PUSH_SECRETS, object }, undefined);
-      if (pause) throw pause;
-      const deletes = spec.deletionPolicy === "Delete";
-      if (ending) await courier.retire([], deletes);
-      await setFinalizer(runtime, this.cache, object, PUSH_FINALIZER, deletes && !ending);
-      if (ending) return { state: "skipped", why: "it is being deleted" };
+      const spec = specUnlessPaused(object);
+      await setFinalizer(this.context.runtime, this.cache, object, PUSH_FINALIZER, spec.deletionPolicy === "Delete");
       refuseFaults(pushSecretFaults(spec));
       const schedule = scheduleOf(object, spec, Date.now());
-      return await this.#sync({ job, object, spec, courier, memory, schedule }, pushed);
-    } catch (error) {
-      const problem = problemOf(error);
-      const reason =
-        problem.reason === SOURCE_DELETED && readable?.deletionPolicy === "Delete" ? SOURCE_DELETED : "Errored";
-      const message =
-        problem.message + (ending ? " To delete the PushSecret and leave its values, set deletionPolicy: None." : "");
-      runtime.events.warning(PUSH_SECRETS, object, reason, message);
-      const renewAt = Math.min(memory.renewAt, memory.pending?.renewAt ?? Infinity);
-      const failed = condition("Ready", false, reason, withRenewal(message, renewAt));
-      await report(runtime, this.cache, object, [failed], courier.status);
-      throw error;
+      Object.assign(progress, await this.#sync({ job, object, spec, session, memory, schedule }, pushed));
     } finally {
-      this.holders.release(job);
+      progress.renewAt ??= Math.min(memory.renewAt, memory.pending?.renewAt ?? Infinity);
     }
+    return session.changes > 0 ? `changed ${count(session.changes, "remote secret")}` : undefined;
+  }
+
+  async finalize(job: Job, object: PushSecret, progress: Partial<Progress>): Promise<void> {
+    if (!hasFinalizer(object, PUSH_FINALIZER)) return;
+    progress.session = new PushSession(this.context, this.holders, job, object);
+    await progress.session.retire([], specUnlessPaused(object).deletionPolicy === "Delete");
+    await setFinalizer(this.context.runtime, this.cache, object, PUSH_FINALIZER, false);
+  }
+
+  report(object: PushSecret, { problem, did, session, times, renewAt = Infinity }: Result<Progress>): Report {
+    const deletes = peek(pushSecretSpec, object)?.deletionPolicy === "Delete";
+    const reason = !problem ? "Synced" : problem.reason === "SourceDeleted" && deletes ? problem.reason : "Errored";
+    const wayOut = object.metadata.deletionTimestamp
+      ? " To delete the PushSecret and leave its values, set deletionPolicy: None."
+      : "";
+    const message = problem ? problem.message + wayOut : did;
+    const conditions = [condition("Ready", !problem, reason, withRenewal((problem && message) ?? SYNCED, renewAt))];
+    return { status: { conditions, ...session?.status, ...times }, event: message ? { reason, message } : undefined };
+  }
+
+  onResult(job: Job, { state }: ReconcileResult): void {
+    this.holders.release(job);
+    const memory = this.#memories.get(job.key);
+    if (state === "ready" && memory) Object.assign(memory, memory.next);
+    if (state === "gone") this.#memories.delete(job.key);
   }
 
   #memoryOf(job: Job, object: PushSecret, spec: PushSecretSpec | undefined): Memory {
@@ -140,37 +168,33 @@ export class Pusher {
     return memory;
   }
 
-  async #sync(turn: Turn, pushed: string | undefined): Promise<Verdict> {
-    const { runtime } = this.context;
-    const { job, object, spec, courier, memory, schedule } = turn;
+  async #sync(push: PushContext, pushed: string | undefined): Promise<Partial<Progress>> {
+    const { job, object, spec, session, memory, schedule } = push;
     const now = Date.now();
     memory.answered ??= schedule.forced ? "" : forceSyncOf(object);
     const synced = object.status?.syncedResourceVersion;
     const due = schedule.due !== undefined || synced !== versionOf(object.metadata, synced) || memory.renewAt <= now;
     // With no interval, nothing but an edit of the PushSecret or the end of its credentials touches a store again.
-    const { inputs, deferred } = due || schedule.policy !== "once" ? await this.#push(turn, due, pushed) : {};
+    const { inputs, deferred } = due || schedule.policy !== "once" ? await this.#push(push, due, pushed) : {};
 
     // A removal waits for the next refresh, which other pushes must not put off.
-    const refreshTime = due || (courier.changes > 0 && !deferred) ? timestamp(now) : undefined;
+    const refreshTime = due || (session.changes > 0 && !deferred) ? timestamp(now) : undefined;
     const renewAt = memory.pending?.renewAt ?? memory.renewAt;
-    const ready = condition("Ready", true, "Synced", withRenewal(SYNCED, renewAt));
-    const times = refreshTime && { refreshTime, syncedResourceVersion: versionOf(object.metadata) };
-    await report(runtime, this.cache, object, [ready], { ...courier.status, ...times });
-    const answered = forceSyncOf(object);
-    Object.assign(memory, { pushed: inputs, pending: undefined, echo: false, answered, renewAt, spec });
+    memory.next = { pushed: inputs, pending: undefined, echo: false, answered: forceSyncOf(object), renewAt, spec };
 
     const next = Math.min(renewAt, schedule.nextAfter(Date.parse(refreshTime ?? object.status?.refreshTime ?? "")));
     if (next < Infinity) job.after(next - Date.now() + 1);
-    const did =
-      courier.changes > 0 ? `changed ${courier.changes} remote secret${courier.changes > 1 ? "s" : ""}` : undefined;
-    if (did) runtime.events.normal(PUSH_SECRETS, object, "Synced", did);
-    return { state: "ready", did };
+    return { renewAt, times: refreshTime ? { refreshTime, syncedResourceVersion: versionOf(object.metadata) } : {} };
   }
 
   /** Pushes if a refresh is due or an input has changed. Only a refresh that is due removes anything from a store. */
-  async #push(turn: Turn, due: boolean, pushed: string | undefined): Promise<{ inputs?: string; deferred?: boolean }> {
+  async #push(
+    push: PushContext,
+    due: boolean,
+    pushed: string | undefined,
+  ): Promise<{ inputs?: string; deferred?: boolean }> {
     const { sources, lookups } = this.context;
-    const { job, object, spec, courier } = turn;
+    const { job, object, spec, session } = push;
     const stores = storesOf(sources, job, spec, job.namespace);
     if (stores.length === 0) throw new Problem("MissingReference", "secretStoreRefs matches no store.");
     const secrets = selectedSecrets(this.context, job, spec.selector);
@@ -183,66 +207,66 @@ export class Pusher {
     const settled = pushed ? pushed === inputs : spec.selector.generatorRef && conditionOf(object)?.status === "True";
     if (settled && !due) return { inputs };
     const { deliveries, replace } = spec.selector.generatorRef
-      ? await this.#generate(turn, spec.selector.generatorRef, stores)
-      : { deliveries: await this.#deliveries(turn, await this.#read(turn, secrets, due), stores), replace: true };
-    await courier.deliver(deliveries, replace && spec.updatePolicy === "Replace", this.#pace(turn, due));
+      ? await this.#generate(push, spec.selector.generatorRef, stores)
+      : { deliveries: await this.#deliveries(push, await this.#read(push, secrets, due), stores), replace: true };
+    await session.deliver(deliveries, replace && spec.updatePolicy === "Replace", this.#pace(push, due));
     const deletes = spec.deletionPolicy === "Delete";
-    if (due || !deletes) await courier.retire(deliveries, deletes);
+    if (due || !deletes) await session.retire(deliveries, deletes);
     if (deliveries.length === 0 && spec.dataTo?.length)
       throw new Problem("Missing", "nothing is pushed: dataTo matches no key, or its rewrite makes every name empty.");
     const places = new Set(deliveries.map(placeOf));
-    return { inputs, deferred: courier.pushed.some((one) => !places.has(placeOf(one))) };
+    return { inputs, deferred: session.pushed.some((one) => !places.has(placeOf(one))) };
   }
 
   /** Slows down a PushSecret whose every push calls for another, as when it pushes into its own source. */
-  #pace({ job, memory }: Turn, due: boolean): Pace {
+  #pace({ job, memory }: PushContext, due: boolean): Pace {
     memory.echo ||= Date.now() - (memory.wroteAt ?? 0) < ECHO_MS;
     return {
       check: (secret) => {
-        const wait = due ? 0 : this.#damper.delay(job.key + secret);
+        const wait = due ? 0 : this.#limiter.delay(job.key + secret);
         if (wait === 0) return;
         job.after(wait);
         const cure = "Make sure that the PushSecret does not write to its own source";
         throw new Problem("Contested", `the source changes again after each push, so pushes are slowed down. ${cure}.`);
       },
       count: (secret) => {
-        if (memory.echo && !due) this.#damper.count(job.key + secret);
+        if (memory.echo && !due) this.#limiter.count(job.key + secret);
         memory.wroteAt = Date.now();
       },
     };
   }
 
   /** The source Secrets, with the template applied. */
-  async #read(turn: Turn, secrets: Parameters<typeof readSecrets>[2], due: boolean): Promise<Source[]> {
-    const { job, object, spec, courier, schedule } = turn;
+  async #read(push: PushContext, secrets: Parameters<typeof readSecrets>[2], due: boolean): Promise<Source[]> {
+    const { job, object, spec, session, schedule } = push;
     const found = await readSecrets(this.context, job, secrets).catch(async (error: unknown) => {
       const { reason, message } = problemOf(error);
-      if (reason !== SOURCE_DELETED || !spec.selector.secret?.name || spec.deletionPolicy !== "Delete") throw error;
-      if (due) await courier.retire([], true);
-      if (courier.pushed.length === 0) throw error;
+      if (reason !== "SourceDeleted" || !spec.selector.secret?.name || spec.deletionPolicy !== "Delete") throw error;
+      if (due) await session.retire([], true);
+      if (session.pushed.length === 0) throw error;
       job.after(schedule.nextAfter(Date.parse(object.status?.refreshTime ?? "")) - Date.now() + 1);
       throw new Problem(reason, `${message} Unless it is back by the next refresh, its values leave the store.`);
     });
     return Promise.all(found.map((source) => applyTemplate(this.context, job, spec, source)));
   }
 
-  #deliveries({ job, spec }: Turn, rendered: readonly Source[], stores: readonly Named[]): Promise<Delivery[]> {
+  #deliveries({ job, spec }: PushContext, rendered: readonly Source[], stores: readonly Named[]): Promise<Delivery[]> {
     const picks = (selector: StoreSelector, store: Named) =>
       this.context.sources.select(job, selector, job.namespace).some((one) => idOf(one) === idOf(store));
     return deliveriesOf(spec, rendered, stores, picks);
   }
 
   /** Runs the generator for a rotation, or when the stores lack its values. Otherwise the stored values are used. */
-  async #generate(turn: Turn, generator: Named, stores: readonly Named[]): Promise<Plan> {
+  async #generate(push: PushContext, generator: Named, stores: readonly Named[]): Promise<GeneratedPush> {
     const { sources } = this.context;
-    const { job, object, spec, courier, memory, schedule } = turn;
+    const { job, object, spec, session, memory, schedule } = push;
     const { run, independentKeys } = await sources.generator(job, generator, job.namespace);
     const replaces = spec.updatePolicy === "Replace";
     const render = (values: Values) => applyTemplate(this.context, job, spec, sourceOf(values));
-    const deliveriesOf = (source: Source) => this.#deliveries(turn, [source], stores);
+    const deliveriesOf = (source: Source) => this.#deliveries(push, [source], stores);
     if (memory.pending?.generator !== idOf(generator) || (memory.pending.expires ?? Infinity) <= Date.now())
       memory.pending = undefined;
-    const generate = async (): Promise<Plan> => {
+    const generate = async (): Promise<GeneratedPush> => {
       if (!memory.pending) {
         const made = await run();
         const renewAt = replaces && made.expires ? renewalTime(made.expires, Date.now()) : Infinity;
@@ -253,13 +277,13 @@ export class Pusher {
 
     const forced = schedule.policy !== "once" && ![memory.answered, ""].includes(forceSyncOf(object));
     const switched = memory.spec && !isDeepStrictEqual(memory.spec.selector, spec.selector);
-    const isFirst = courier.pushed.length === 0;
+    const isFirst = session.pushed.length === 0;
     if (!replaces) memory.renewAt = Infinity;
     if (replaces && (schedule.due === "interval" || forced || switched || memory.renewAt <= Date.now()))
       return generate();
     if (memory.pending && !isFirst) return generate();
 
-    let places = courier.pushed.filter(({ store }) => sources.find(job, store, job.namespace));
+    let places = session.pushed.filter(({ store }) => sources.find(job, store, job.namespace));
     // A recreated PushSecret keeps the values of the one before it, except credentials, whose end it cannot know.
     if (isFirst && (replaces || spec.dataTo)) {
       const plan = await generate();
@@ -268,7 +292,7 @@ export class Pusher {
     } else if (isFirst) places = stores.flatMap((store) => (spec.data ?? []).map((entry) => ({ store, entry })));
     const fill = independentKeys ? async () => (await run()).values : undefined;
     const previous = isFirst || !object.status?.syncedResourceVersion ? spec : memory.spec;
-    const kept = await continuing({ courier, spec, previous, fill, render, deliveriesOf }, places);
+    const kept = await continuing({ session, spec, previous, fill, render, deliveriesOf }, places);
     if (!kept) return generate();
     memory.pending = undefined;
     return kept;

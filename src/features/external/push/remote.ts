@@ -1,6 +1,6 @@
 // Ownership and check-and-set for every provider.
-import { Problem } from "../../../converge/problem.ts";
-import type { Provider, Push, Slot } from "../providers/provider.ts";
+import { Problem } from "../../../problem.ts";
+import type { Provider, Push, RemoteSnapshot } from "../providers/provider.ts";
 
 /** Each lost race means that another writer has won one. */
 const MAX_RACES = 20;
@@ -14,11 +14,11 @@ export interface Destination {
   /** Throws unless the namespace may be the first to put a secret there. */
   checkFirstPush?: () => void;
   /** Called before each attempt to write. Throws to prevent it. */
-  checkWrite?: (slot: Slot) => Promise<void>;
+  checkWrite?: (snapshot: RemoteSnapshot) => Promise<void>;
 }
 
 /** Why this namespace may not change the secret. */
-export function foreignness({ holder }: Slot, namespace: string): string | undefined {
+export function foreignness({ holder }: RemoteSnapshot, namespace: string): string | undefined {
   if (holder === "nobody") return undefined;
   if (holder === "stranger")
     return "it exists and was not pushed, so it is left alone. To hand it over, mark it managed-by=external-secrets";
@@ -26,12 +26,17 @@ export function foreignness({ holder }: Slot, namespace: string): string | undef
   return "it was pushed from another namespace. To share it, remove its mark sealwright.dev/pushed-from";
 }
 
+export async function snapshotOf({ provider, key, options }: Pick<Destination, "provider" | "key" | "options">) {
+  if (provider.open) return provider.open(key, options);
+  throw new Problem("Unsupported", "the store is read-only. Push to another store.");
+}
+
 async function untilWon<Result>(
-  { provider, key, options }: Destination,
-  attempt: (slot: Slot) => Promise<Result | undefined>,
+  destination: Destination,
+  attempt: (snapshot: RemoteSnapshot) => Promise<Result | undefined>,
 ): Promise<Result> {
   for (let race = 0; race < MAX_RACES; race++) {
-    const result = await attempt(await provider.open(key, options));
+    const result = await attempt(await snapshotOf(destination));
     if (result !== undefined) return result;
   }
   throw new Problem("Contested", "other writers keep changing the secret. This is tried again.");
@@ -46,18 +51,18 @@ export function pushTo(
   pushes: readonly Push[],
   replace: boolean,
 ): Promise<"written" | "unchanged" | "foreign"> {
-  return untilWon(destination, async (slot) => {
+  return untilWon(destination, async (snapshot) => {
     const { namespace, provider } = destination;
-    const foreign = foreignness(slot, namespace);
+    const foreign = foreignness(snapshot, namespace);
     const wanted = replace
       ? pushes
-      : pushes.filter(({ property }) => !slot.has(provider.existsAsWhole ? undefined : property));
+      : pushes.filter(({ property }) => !snapshot.has(provider.existsAsWhole ? undefined : property));
     // Whether a stranger's secret equals a guess is not ours to tell.
-    const write = wanted.length > 0 && (slot.holder === "stranger" || slot.put(wanted, { namespace }));
+    const write = wanted.length > 0 && (snapshot.holder === "stranger" || snapshot.put(wanted, { namespace }));
     if (!write) return foreign ? "foreign" : "unchanged";
     if (foreign || write === true) throw new Problem("NotOwned", `${foreign ?? ""}.`);
-    if (slot.holder === "nobody") destination.checkFirstPush?.();
-    await destination.checkWrite?.(slot);
+    if (snapshot.holder === "nobody") destination.checkFirstPush?.();
+    await destination.checkWrite?.(snapshot);
     return (await write()) ? "written" : undefined;
   });
 }
@@ -66,11 +71,11 @@ export function pushTo(
 export function removeFrom(
   destination: Destination,
   property: string | undefined,
-  spare: (slot: Slot) => Promise<boolean>,
+  spare: (snapshot: RemoteSnapshot) => Promise<boolean>,
 ): Promise<boolean> {
-  return untilWon(destination, async (slot) => {
-    if (slot.holder === "nobody" || foreignness(slot, destination.namespace)) return false;
-    if ((property && !slot.has(property)) || (await spare(slot))) return false;
-    return (await slot.remove(property)) || undefined;
+  return untilWon(destination, async (snapshot) => {
+    if (snapshot.holder === "nobody" || foreignness(snapshot, destination.namespace)) return false;
+    if ((property && !snapshot.has(property)) || (await spare(snapshot))) return false;
+    return (await snapshot.remove(property)) || undefined;
   });
 }

@@ -1,15 +1,13 @@
 import type { Job } from "../../../converge/controller.ts";
-import { Problem } from "../../../converge/problem.ts";
 import { kindTopic } from "../../../converge/topics.ts";
 import { SECRETS, type ObjectMeta } from "../../../kube/objects.ts";
 import { matchesLabels, requirementsOf } from "../../../kube/selector.ts";
 import { isTrackingAnnotation, isTrackingLabel } from "../../../kube/tracking.ts";
+import { Problem } from "../../../problem.ts";
 import type { PushSecretSpec } from "../api/push-secret.ts";
 import type { Context } from "../context.ts";
 import { asStrings, renderTemplate } from "../sync/template.ts";
 import type { Source } from "./deliveries.ts";
-
-export const SOURCE_DELETED = "SourceDeleted";
 
 /** The Secrets that the selector picks, as far as the watch has seen them. Key material is never picked. */
 export function selectedSecrets(
@@ -43,7 +41,7 @@ export async function readSecrets({ runtime }: Context, job: Job, selected: read
     const reference = { kind: "Secret", namespace: job.namespace, name } as const;
     const read = () => runtime.references.read(job, job.namespace, reference);
     const secret = (await read()) ?? (await runtime.writer.settle(reference).then(read));
-    if (!secret) throw new Problem(SOURCE_DELETED, `the source, Secret "${name}", does not exist.`);
+    if (!secret) throw new Problem("SourceDeleted", `the source, Secret "${name}", does not exist.`);
     const { labels = {}, annotations = {} } = secret.metadata;
     sources.push({
       data: new Map(secret.data),

@@ -1,18 +1,15 @@
 import type { Job } from "../../../converge/controller.ts";
-import type { Runtime } from "../../../converge/feature.ts";
-import { Problem } from "../../../converge/problem.ts";
 import type { Reference } from "../../../converge/references.ts";
+import type { Runtime } from "../../../converge/runtime.ts";
 import type { Target } from "../../../converge/target.ts";
 import { objectTopic } from "../../../converge/topics.ts";
 import { hasStatus } from "../../../kube/errors.ts";
 import { CONFIG_MAPS, SECRETS, SERVICE_ACCOUNTS, type KubeObject, type ObjectMeta } from "../../../kube/objects.ts";
-import type { ServiceAccountRef } from "../api/references.ts";
-import type { Options } from "../index.ts";
-import type { Access, ServiceAccount } from "../providers/provider.ts";
+import { Problem } from "../../../problem.ts";
+import type { Access, ServiceAccount } from "../../../remote/connection.ts";
+import type { ServiceAccountRef } from "../../../remote/references.ts";
+import type { Options } from "../flags.ts";
 import type { Named } from "../support.ts";
-
-/** The reason of a reference that only a consumer's namespace can complete. */
-export const NEEDS_CONSUMER = "NeedsConsumer";
 
 const MAX_KEPT = 256;
 const MAX_KEPT_BYTES = 64 * 1024;
@@ -86,7 +83,7 @@ export class Lookups {
       if (!ref.name) throw new Problem("InvalidSpec", `a reference to a ${kind} has no name. Add one.`);
       // A ClusterGenerator is written for every namespace, and reads only from its consumer's.
       const wanted = (owner.kind !== "ClusterGenerator" && ref.namespace) || namespace;
-      if (!wanted) throw new Problem(NEEDS_CONSUMER, `${kind} "${ref.name}" is read from each consumer's namespace.`);
+      if (!wanted) throw new Problem("NeedsConsumer", `${kind} "${ref.name}" is read from each consumer's namespace.`);
       if (trusted || wanted === namespace) return { name: ref.name, namespace: wanted };
       throw new Problem(
         "InvalidReference",

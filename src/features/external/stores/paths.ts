@@ -1,5 +1,5 @@
+import { matchesGlob } from "../../../formats/glob.ts";
 import type { Provider } from "../providers/provider.ts";
-import { matchesGlob } from "../values/property.ts";
 
 /** Holds the namespace's place while a pattern is resolved: one named "secret" or "data" would be taken for a prefix. */
 const STAND_IN = "sealwright.namespace.stand-in";

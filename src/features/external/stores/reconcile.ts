@@ -1,15 +1,15 @@
-import type { Job, Verdict } from "../../../converge/controller.ts";
-import { Problem, problemOf } from "../../../converge/problem.ts";
+import type { Job } from "../../../converge/controller.ts";
+import { problemOf } from "../../../converge/errors.ts";
+import type { Reconciler, Report, Result, Skip } from "../../../converge/serve.ts";
+import { condition, conditionOf, type Condition } from "../../../converge/status.ts";
+import { parseDuration } from "../../../formats/duration.ts";
 import type { Cache } from "../../../kube/cache.ts";
-import { parseDuration } from "../../../kube/duration.ts";
 import type { Declared } from "../api/resources.ts";
 import type { Context } from "../context.ts";
 import { setFinalizer, STORE_FINALIZER } from "../finalizers.ts";
 import type { PushIndex } from "../push/push-index.ts";
-import { condition, report } from "../report.ts";
 import { readStore, type Named } from "../support.ts";
 import { jittered } from "../sync/schedule.ts";
-import { NEEDS_CONSUMER } from "./access.ts";
 
 const USUAL_INTERVAL_MS = 5 * 60_000;
 
@@ -18,50 +18,58 @@ function intervalOf(written: unknown): number {
   return ms && ms > 0 ? Math.max(ms, 1000) : USUAL_INTERVAL_MS;
 }
 
-/** Validates a store. Its consumers do not wait for the result: each reports what it finds itself. */
-export async function reconcileStore(
-  context: Context,
-  cache: Cache<Declared>,
-  pushes: PushIndex,
-  job: Job,
-): Promise<Verdict> {
-  const { runtime, sources } = context;
-  const object = cache.get(job);
-  if (!object) return { state: "gone" };
-  const store = { kind: cache.resource.kind, name: job.name };
-  const why = sources.whyLeft(job, [store], job.namespace);
-  if (why) return { state: "skipped", why };
-
-  const needed = pushes.needsToDeleteFrom(job, store);
-  await setFinalizer(runtime, cache, object, STORE_FINALIZER, needed);
-  if (object.metadata.deletionTimestamp && !needed) return { state: "skipped", why: "it is being deleted" };
-
-  try {
-    const { spec } = readStore(object);
-    job.after(jittered(intervalOf(spec.refreshInterval), object));
-    const [reason, message] = await validate(context, job, store);
-    const changed = await report(runtime, cache, object, [condition("Ready", true, reason, message)], {
-      capabilities: "ReadWrite",
-    });
-    if (changed) runtime.events.normal(cache.resource, object, reason, message);
-    return { state: "ready" };
-  } catch (error) {
-    const { reason, message } = problemOf(error);
-    const cause = message.replace(`${store.kind} "${store.name}": `, "");
-    runtime.events.warning(cache.resource, object, "InvalidProviderConfig", cause);
-    await report(runtime, cache, object, [condition("Ready", false, "InvalidProviderConfig", cause)]);
-    throw reason === "InternalError" ? error : new Problem(reason, cause);
-  }
+interface Progress {
+  valid: Condition;
+  capabilities: "ReadOnly" | "ReadWrite";
 }
 
-async function validate({ sources }: Context, job: Job, store: Named): Promise<[reason: string, message: string]> {
-  try {
-    const { provider } = await sources.open(job, store, job.namespace);
-    return (await provider.validate())
-      ? ["Valid", "store validated"]
-      : ["ValidationUnknown", "the store cannot be validated"];
-  } catch (error) {
-    if (!(error instanceof Problem && error.reason === NEEDS_CONSUMER)) throw error;
-    return ["Valid", "not logged in to: the credentials come from each consumer's namespace"];
+/** Validates stores. Their consumers do not wait for the result: each reports what it finds itself. */
+export class StoreReconciler implements Reconciler<Declared, Progress> {
+  constructor(
+    private readonly context: Context,
+    readonly cache: Cache<Declared>,
+    private readonly pushes: PushIndex,
+  ) {}
+
+  leave(job: Job): Skip | undefined {
+    return this.context.sources.whyLeft(job, [this.#named(job)], job.namespace);
+  }
+
+  /** A store has a finalizer for as long as a PushSecret will have to delete from it. */
+  finalize(job: Job, object: Declared): Promise<void> {
+    const needed = this.pushes.needsToDeleteFrom(job, this.#named(job));
+    return setFinalizer(this.context.runtime, this.cache, object, STORE_FINALIZER, needed);
+  }
+
+  async reconcile(job: Job, object: Declared, progress: Partial<Progress>): Promise<undefined> {
+    await this.finalize(job, object);
+    const { spec, definition } = readStore(object);
+    job.after(jittered(intervalOf(spec.refreshInterval), object));
+    const valid = (reason: string, message: string) => condition("Ready", true, reason, message);
+    try {
+      const provider = await this.context.sources.connect(job, this.#named(job), object, job.namespace);
+      progress.capabilities = provider.open ? "ReadWrite" : "ReadOnly";
+      progress.valid = (await provider.validate())
+        ? valid("Valid", "store validated")
+        : valid("ValidationUnknown", "the store cannot be validated");
+    } catch (error) {
+      if (problemOf(error).reason !== "NeedsConsumer") throw error;
+      progress.capabilities = definition.readOnly ? "ReadOnly" : "ReadWrite";
+      progress.valid = valid("Valid", "not logged in to: the credentials come from each consumer's namespace");
+    }
+  }
+
+  report(object: Declared, { problem, valid, capabilities }: Result<Progress>): Report {
+    const ready = valid ?? condition("Ready", false, "InvalidProviderConfig", problem?.message);
+    const { reason = "", message = "" } = ready;
+    const isNews = problem !== undefined || conditionOf(object)?.message !== message;
+    return {
+      status: { conditions: [ready], ...(valid && { capabilities }) },
+      event: isNews ? { reason, message } : undefined,
+    };
+  }
+
+  #named({ name }: Job): Named {
+    return { kind: this.cache.resource.kind, name };
   }
 }

@@ -1,16 +1,17 @@
 // What an ExternalSecret wants in its Secret.
 import type { Content } from "../../../converge/desired.ts";
 import { hasTrackingMarks } from "../../../converge/metadata.ts";
-import type { Previous, Situation } from "../../../converge/order.ts";
-import { Problem } from "../../../converge/problem.ts";
+import type { LiveState, Previous } from "../../../converge/request.ts";
+import { Problem } from "../../../problem.ts";
 import { OPTIONAL_KEYS } from "../api/annotations.ts";
 import type { Values } from "../values/keys.ts";
+import { choose } from "./choice.ts";
+import type { SyncContext } from "./context.ts";
 import { Fetcher } from "./fetch.ts";
 import { generatorEntries, inherited } from "./generate.ts";
 import { declaredNow, renderAroundUnknown } from "./inherited.ts";
 import { readNote, writeNote } from "./note.ts";
 import { asStrings, hidesValues, renderTemplate } from "./template.ts";
-import { isHandedOver, type Turn } from "./turn.ts";
 import { CREATED_BY, createdBy, DATA_HASH, hasValidHash, MANAGED } from "./upstream.ts";
 
 export interface Resolution {
@@ -19,7 +20,7 @@ export interface Resolution {
   fetched: boolean;
 }
 
-function marked({ object, spec }: Turn, content: Content): Content {
+function marked({ object, spec }: SyncContext, content: Content): Content {
   const { [CREATED_BY]: _creator, ...labels } = content.labels ?? {};
   const { [DATA_HASH]: _hash, ...annotations } = content.annotations ?? {};
   const owner = spec.target.creationPolicy === "Owner" && { [CREATED_BY]: createdBy(object.metadata) };
@@ -27,55 +28,45 @@ function marked({ object, spec }: Turn, content: Content): Content {
 }
 
 /** The content as it stands, signed anew: for a takeover, or after the install's key was lost. */
-async function carriedOver(turn: Turn, { content, intact }: Previous): Promise<Resolution> {
+async function carriedOver(sync: SyncContext, { content, intact }: Previous): Promise<Resolution> {
   const note = readNote(content.note);
-  const sources = [...generatorEntries(turn.spec).values()];
+  const sources = [...generatorEntries(sync.spec).values()];
   if (sources.length > 0 && !intact) {
-    const keys = [...content.data.keys()].filter((key) => !turn.spec.data?.some(({ secretKey }) => secretKey === key));
-    note.generated ??= sources.map((source) => ({ ...inherited(turn, source), keys }));
-    note.declared = await declaredNow(turn);
+    const keys = [...content.data.keys()].filter((key) => !sync.spec.data?.some(({ secretKey }) => secretKey === key));
+    note.generated ??= sources.map((source) => ({ ...inherited(sync, source), keys }));
+    note.declared = await declaredNow(sync);
   }
-  return { content: marked(turn, { ...content, note: writeNote(note) }), fetched: false };
+  return { content: marked(sync, { ...content, note: writeNote(note) }), fetched: false };
 }
 
 /** @param due whether the policy, or a credential's end, asks for a sync. If not, the core found something amiss. */
-export async function resolveContent(turn: Turn, situation: Situation, due: boolean): Promise<Resolution> {
-  const { spec, schedule, now } = turn;
-  const { live, previous, recreate } = situation;
-  if (live && previous) {
-    if (live.immutable && spec.target.immutable && recreate !== "always") return carriedOver(turn, previous);
-    if (!due && isHandedOver(turn)) {
-      const prunable = !spec.target.template && hasTrackingMarks(previous.content);
-      return prunable ? carriedOver(turn, previous) : { content: "keep", fetched: false };
-    }
-    const unchanged = previous.content.data.size > 0 && hasValidHash(live);
-    // Neither signature verifies: the record is absent, or its key is. Upstream's hash is then what vouches.
-    const unsigned = !previous.intact && !previous.sameInputs;
-    const standing = unchanged || (spec.target.creationPolicy === "Orphan" && !previous.recorded);
-    if (!due && ((unsigned && standing) || (previous.intact && schedule.policy === "once")))
-      return carriedOver(turn, previous);
-    const frozen = schedule.allowedFrom(now) > now;
-    if (!due && frozen && previous.intact) {
-      turn.job.after(schedule.allowedFrom(now) - now);
-      return { content: "keep", fetched: false };
-    }
-    if (!due && unchanged && !previous.intact && (frozen || schedule.policy !== "periodic")) {
-      // Only labels or annotations were tampered with, which is no licence to refresh the values.
-      const repaired = await fetchContent(turn, situation);
-      if (typeof repaired.content === "string") return { content: "keep", fetched: false };
-      return {
-        content: { ...repaired.content, data: previous.content.data, note: previous.content.note },
-        fetched: false,
-      };
-    }
-  }
-  return fetchContent(turn, situation);
+export async function resolveContent(sync: SyncContext, state: LiveState, due: boolean): Promise<Resolution> {
+  const { job, spec, schedule, now } = sync;
+  const { live, previous, recreate } = state;
+  if (!live || !previous) return fetchContent(sync, state);
+  const frozenForMs = schedule.allowedFrom(now) - now;
+  const choice = choose({
+    due,
+    policy: schedule.policy,
+    frozen: frozenForMs > 0,
+    immutable: live.immutable && spec.target.immutable === true && recreate !== "always",
+    orphan: spec.target.creationPolicy === "Orphan",
+    tracked: !spec.target.template && hasTrackingMarks(previous.content),
+    dataUnchanged: previous.content.data.size > 0 && hasValidHash(live),
+    record: previous,
+  });
+  if (choice === "fetch") return fetchContent(sync, state);
+  if (choice === "carryOver") return carriedOver(sync, previous);
+  if (frozenForMs > 0) job.after(frozenForMs);
+  const { content } = choice === "keep" ? { content: choice } : await fetchContent(sync, state);
+  const { data, note } = previous.content;
+  return { content: typeof content === "string" ? "keep" : { ...content, data, note }, fetched: false };
 }
 
-export async function fetchContent(turn: Turn, situation: Situation): Promise<Resolution> {
-  const { creationPolicy, deletionPolicy, immutable, template } = turn.spec.target;
-  const { previous } = situation;
-  const { values, incomplete, spared, note } = await new Fetcher(turn, situation).fetch();
+export async function fetchContent(sync: SyncContext, state: LiveState): Promise<Resolution> {
+  const { creationPolicy, deletionPolicy, immutable, template } = sync.spec.target;
+  const { previous } = state;
+  const { values, incomplete, spared, note } = await new Fetcher(sync, state).fetch();
   const empty = values.size === 0 && !incomplete;
   if (empty && deletionPolicy === "Retain" && !spared)
     throw new Problem(
@@ -93,30 +84,30 @@ export async function fetchContent(turn: Turn, situation: Situation): Promise<Re
 
   const rendered = previous?.intact && previous.sameInputs ? readNote(previous.content.note).rendered : undefined;
   // Rendering the same values again would change a salt, and restart whatever watches the Secret.
-  if (previous && rendered && rendered === (await digestOf(turn, values)))
-    return { content: marked(turn, { ...previous.content, note: writeNote({ ...note, rendered }) }), fetched: true };
+  if (previous && rendered && rendered === (await digestOf(sync, values)))
+    return { content: marked(sync, { ...previous.content, note: writeNote({ ...note, rendered }) }), fetched: true };
 
-  const { salted, ...content } = await render(turn, values, incomplete ? previous?.content : undefined);
-  if (salted && !incomplete) note.rendered = await digestOf(turn, values);
-  if (note.generated?.some(({ sealed }) => !sealed)) note.declared = await declaredNow(turn);
+  const { salted, ...content } = await render(sync, values, incomplete ? previous?.content : undefined);
+  if (salted && !incomplete) note.rendered = await digestOf(sync, values);
+  if (note.generated?.some(({ sealed }) => !sealed)) note.declared = await declaredNow(sync);
   const rest = {
     type: template?.type || undefined,
     finalizers: template?.metadata?.finalizers,
     immutable: immutable || undefined,
   };
-  return { content: marked(turn, { ...content, ...rest, note: writeNote(note) }), fetched: true };
+  return { content: marked(sync, { ...content, ...rest, note: writeNote(note) }), fetched: true };
 }
 
-function digestOf({ context, job }: Turn, values: Values): Promise<string> {
+function digestOf({ context, job }: SyncContext, values: Values): Promise<string> {
   const entries = [...values].map(([key, value]) => JSON.stringify([key, value.toString("base64")]));
   return context.runtime.installKey.digest(`rendered ${job.key}`, entries.sort().join());
 }
 
 /** @param before the Secret's present content, if it is all that is known of some generated values. */
-async function render(turn: Turn, values: Values, before: Content | undefined) {
-  const { context, job, object, spec } = turn;
+async function render(sync: SyncContext, values: Values, before: Content | undefined) {
+  const { context, job, object, spec } = sync;
   const { template } = spec.target;
-  const around = before && (await renderAroundUnknown(turn, values, before));
+  const around = before && (await renderAroundUnknown(sync, values, before));
   if (!template) return { data: values, labels: object.metadata.labels, annotations: object.metadata.annotations };
   const { data, labels, annotations, salted } = around ?? (await renderTemplate(context, job, template, values));
   const kept = template.mergePolicy === "Merge" || !hidesValues(template) ? values : [];

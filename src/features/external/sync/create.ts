@@ -1,16 +1,17 @@
 // Create if missing. A value goes into the store first; the Secret is then filled from what the store holds.
 import { isUtf8 } from "node:buffer";
-import type { Situation } from "../../../converge/order.ts";
-import { Problem, problemOf } from "../../../converge/problem.ts";
-import { createAnnotation, CREATE_KEYS } from "../api/annotations.ts";
+import { problemOf } from "../../../converge/errors.ts";
+import type { LiveState } from "../../../converge/request.ts";
+import { Problem } from "../../../problem.ts";
+import { CREATE_KEYS, createAnnotation } from "../api/annotations.ts";
 import { within } from "../api/read.ts";
 import type { Creation } from "../providers/provider.ts";
-import { remedyFor, type Remedy } from "./loss.ts";
+import type { SyncContext } from "./context.ts";
+import { BAD_ANNOTATION, createOptionsOf, type CreateOptions } from "./create-options.ts";
+import { lossActionFor, type LossAction } from "./loss.ts";
 import { readNote, type ValueOrigin } from "./note.ts";
 import type { Located, Reader } from "./reader.ts";
-import { BAD_ANNOTATION, recipeOf, type Recipe } from "./recipe.ts";
 import { hidesValues } from "./template.ts";
-import type { Turn } from "./turn.ts";
 
 /** Each lost race means that another writer has won one, so only a crowd on one path needs many. */
 const MAX_RACES = 20;
@@ -26,11 +27,11 @@ export class Creator {
   readonly #recorded: ValueOrigin[] | undefined;
 
   constructor(
-    private readonly turn: Turn,
+    private readonly sync: SyncContext,
     private readonly reader: Reader,
-    private readonly situation: Situation,
+    private readonly state: LiveState,
   ) {
-    this.#recorded = readNote(situation.previous?.content.note).origins;
+    this.#recorded = readNote(state.previous?.content.note).origins;
   }
 
   /** Resolves with the origin of each value, for the Secret's record. */
@@ -50,7 +51,7 @@ export class Creator {
     if (absent.length > 0) {
       await this.#create(absent).catch((error: unknown) => {
         const { reason, message } = problemOf(error);
-        this.turn.created.fail(reason === BAD_ANNOTATION ? reason : "ErrorCreating", message);
+        this.sync.created.fail(reason === BAD_ANNOTATION ? reason : "ErrorCreating", message);
         throw error;
       });
       for (const entry of absent) await look(entry);
@@ -74,12 +75,12 @@ export class Creator {
   }
 
   async #create(absent: readonly Entry[]): Promise<void> {
-    const { object, created } = this.turn;
+    const { object, created } = this.sync;
     const enabled = createAnnotation(object) === "true";
-    const recipe = recipeOf(object);
+    const options = createOptionsOf(object);
     const wanted: Entry[] = [];
     for (const entry of absent) {
-      const obstacle = enabled ? obstacleTo(entry, recipe) : 'the create annotation is not "true"';
+      const obstacle = enabled ? obstacleTo(entry, options) : 'the create annotation is not "true"';
       if (!obstacle) wanted.push(entry);
       else if (!entry.optional) {
         const { message } = await this.reader.absence(entry);
@@ -88,10 +89,10 @@ export class Creator {
     }
 
     // Every entry is judged before anything is written.
-    const remedies = new Map<Entry, Remedy>();
-    for (const entry of wanted) remedies.set(entry, await within(entry.label, () => this.#remedy(entry, recipe)));
-    const lost = [...remedies].filter(
-      ([, remedy]) => remedy.action === "restore" || (remedy.action === "generate" && remedy.lost),
+    const actions = new Map<Entry, LossAction>();
+    for (const entry of wanted) actions.set(entry, await within(entry.label, () => this.#action(entry, options)));
+    const lost = [...actions].filter(
+      ([, next]) => next.action === "restore" || (next.action === "generate" && next.lost),
     );
     for (const [{ label }, { action }] of lost) {
       const what =
@@ -104,8 +105,8 @@ export class Creator {
     if (wanted.length > 0) await created.creating();
 
     const valueFor = (entry: Entry) => {
-      const remedy = remedies.get(entry);
-      return remedy?.action === "restore" ? remedy.value : recipe.generate();
+      const action = actions.get(entry);
+      return action?.action === "restore" ? action.value : options.generate();
     };
     for (const path of new Set(wanted.map((entry) => entry.path))) {
       await this.#write(
@@ -115,30 +116,30 @@ export class Creator {
     }
   }
 
-  async #remedy(entry: Entry, { onLoss }: Recipe): Promise<Remedy> {
+  async #action(entry: Entry, { onLoss }: CreateOptions): Promise<LossAction> {
     const { store, path, ref, secretKey } = entry;
     store.checkCreation(path);
     const here = { ...(await creationOf(entry).origin(ref.key)), path };
     const candidates = this.#recorded?.filter(({ property }) => property === (ref.property ?? "")) ?? [];
     const recorded = candidates.find((origin) => origin.path === path) ?? candidates.find(({ key }) => key === ref.key);
 
-    const data = this.situation.live?.data ?? new Map<string, Buffer>();
+    const data = this.state.live?.data ?? new Map<string, Buffer>();
     let proven: string | undefined;
     for (const value of data.values()) {
       if (recorded && isUtf8(value) && (await this.#digest(recorded, value)) === recorded.digest)
         proven = value.toString();
     }
-    const ours = this.situation.previous?.content.data.size ?? 0;
-    const mayHold = data.has(secretKey) || (ours > 0 && hidesValues(this.turn.spec.target.template));
+    const ours = this.state.previous?.content.data.size ?? 0;
+    const mayHold = data.has(secretKey) || (ours > 0 && hidesValues(this.sync.spec.target.template));
     // A list of origins that lacks this one shows the entry to be new, unless its key was filled some other way.
     const isNew =
-      this.#recorded !== undefined && !recorded && !(data.has(secretKey) && this.turn.spec.dataFrom?.length);
-    const remedy = remedyFor({ here, recorded, proven, onLoss, held: proven !== undefined || (mayHold && !isNew) });
-    if (remedy.action !== "report") return remedy;
+      this.#recorded !== undefined && !recorded && !(data.has(secretKey) && this.sync.spec.dataFrom?.length);
+    const action = lossActionFor({ here, recorded, proven, onLoss, held: proven !== undefined || (mayHold && !isNew) });
+    if (action.action !== "report") return action;
     const cure = "Put the value back in the store, or delete the Secret to have a new one made";
     throw new Problem(
       "Lost",
-      `the value is missing. Nothing is created, because the Secret holds one and ${remedy.why}. ${cure}.`,
+      `the value is missing. Nothing is created, because the Secret holds one and ${action.why}. ${cure}.`,
     );
   }
 
@@ -157,7 +158,7 @@ export class Creator {
         );
       }
       const won = await within(first.label, () => creationOf(first).add(first.ref.key, values));
-      if (won) this.turn.created.made(together.map(({ label }) => label));
+      if (won) this.sync.created.made(together.map(({ label }) => label));
       this.reader.forget(first.path);
     }
     throw new Problem(
@@ -167,8 +168,8 @@ export class Creator {
   }
 
   #digest({ server, mount, path, property }: Omit<ValueOrigin, "digest">, value: Buffer): Promise<string> {
-    const place = JSON.stringify(["origin", this.turn.job.namespace, server, mount, path, property]);
-    return this.turn.context.runtime.installKey.digest(place, value);
+    const place = JSON.stringify(["origin", this.sync.job.namespace, server, mount, path, property]);
+    return this.sync.context.runtime.installKey.digest(place, value);
   }
 }
 
@@ -178,9 +179,9 @@ function creationOf({ store }: Entry): Creation {
   return creation;
 }
 
-function obstacleTo({ ref, store, secretKey }: Entry, recipe: Recipe): string | undefined {
+function obstacleTo({ ref, store, secretKey }: Entry, options: CreateOptions): string | undefined {
   const { creation } = store.provider;
-  if (!recipe.covers(secretKey)) return `${CREATE_KEYS} does not list it`;
+  if (!options.covers(secretKey)) return `${CREATE_KEYS} does not list it`;
   if ("refused" in creation) return creation.refused;
   if (ref.version) return "the entry pins a version";
   if (ref.metadataPolicy === "Fetch") return "the entry reads metadata";

@@ -1,27 +1,26 @@
-import type { Condition } from "../../../converge/status.ts";
+import { condition, conditionOf, type Condition } from "../../../converge/status.ts";
+import type { Cache } from "../../../kube/cache.ts";
 import { createAnnotation } from "../api/annotations.ts";
-import { conditionOf, EXTERNAL_SECRETS, type Declared } from "../api/resources.ts";
+import { EXTERNAL_SECRETS, type Declared } from "../api/resources.ts";
 import type { Context } from "../context.ts";
-import { condition } from "../report.ts";
 import type { Note } from "./note.ts";
 
 const SUCCESS = condition("Created", true, "Success", "a missing value was created in the store");
 const CREATING = condition("Created", false, "Creating", "a missing value is being created in the store");
 const EXISTS = condition("Created", true, "Exists", "every value is in the store");
 
-/** The `Created` condition through one turn. External Secrets Operator's CRD refuses it, so there it is told in Events. */
+/** The `Created` condition through one sync. External Secrets Operator's CRD refuses it, so there it is told in Events. */
 export class Created {
   readonly asked: boolean;
   #condition: Condition | undefined;
   #made: string[] = [];
-  /** An earlier turn set out to write a value, and did not live to say how that went. */
+  /** An earlier sync set out to write a value, and did not live to say how that went. */
   #interrupted: boolean;
 
   constructor(
     private readonly context: Context,
+    private readonly cache: Cache<Declared>,
     private readonly object: Declared,
-    /** Writes the status in the middle of a sync. */
-    private readonly show: (created: Condition) => Promise<unknown>,
   ) {
     this.asked = createAnnotation(object) !== undefined;
     this.#condition = this.asked ? conditionOf(object, "Created") : undefined;
@@ -45,13 +44,13 @@ export class Created {
     if (this.#condition && this.#condition.reason !== "Exists") return;
     if (!(await this.context.runtime.status.keepsCondition(EXTERNAL_SECRETS, "Created"))) return;
     this.#condition = CREATING;
-    await this.show(CREATING);
+    await this.#show();
   }
 
   async recreating(message: string): Promise<void> {
     this.#event("warning", "Recreating", message);
     this.#condition = condition("Created", false, "Recreating", message);
-    await this.show(this.#condition);
+    await this.#show();
   }
 
   fail(reason: string, message: string): void {
@@ -74,6 +73,13 @@ export class Created {
   /** Brings the condition back when the status has lost it, or the CRD has only now come to keep it. */
   recall({ origins, made }: Note): void {
     if (this.asked && origins) this.#condition ??= made ? SUCCESS : EXISTS;
+  }
+
+  /** Writes the condition in the middle of a sync. `Ready` and `observedGeneration` stay until the sync has ended. */
+  #show(): Promise<void> {
+    const ready = conditionOf(this.object);
+    const conditions = ready ? [ready, ...this.conditions] : this.conditions;
+    return this.context.runtime.status.write(this.cache, this.object, { conditions });
   }
 
   #event(type: "normal" | "warning", reason: string, message: string): void {

@@ -1,18 +1,18 @@
-import type { Situation } from "../../../converge/order.ts";
-import { Problem } from "../../../converge/problem.ts";
+import type { LiveState } from "../../../converge/request.ts";
+import { Problem } from "../../../problem.ts";
 import { createAnnotation, listIn, OPTIONAL_KEYS } from "../api/annotations.ts";
 import type { DataFromEntry, Find, RemoteRef } from "../api/external-secret.ts";
 import { within } from "../api/read.ts";
 import { decode } from "../values/decode.ts";
 import { checkKeys, convertKeys, rewriteKeys, type Values } from "../values/keys.ts";
 import { matchesPattern } from "../values/pattern.ts";
+import type { SyncContext } from "./context.ts";
 import { Creator, type Entry } from "./create.ts";
+import { BAD_ANNOTATION } from "./create-options.ts";
 import { generate } from "./generate.ts";
 import { leftOver } from "./inherited.ts";
 import { readNote, type Generation, type Note } from "./note.ts";
 import { Reader, type Located } from "./reader.ts";
-import { BAD_ANNOTATION } from "./recipe.ts";
-import type { Turn } from "./turn.ts";
 
 const READS_AT_ONCE = 8;
 
@@ -50,22 +50,22 @@ export class Fetcher {
   #spared = false;
 
   constructor(
-    private readonly turn: Turn,
-    private readonly situation: Situation,
+    private readonly sync: SyncContext,
+    private readonly state: LiveState,
   ) {
-    this.#reader = new Reader(turn.context.sources, turn.job, turn.spec);
-    this.#optional = listIn(turn.object, OPTIONAL_KEYS) ?? [];
+    this.#reader = new Reader(sync.context.sources, sync.job, sync.spec);
+    this.#optional = listIn(sync.object, OPTIONAL_KEYS) ?? [];
   }
 
   async fetch(): Promise<Fetched> {
-    const { spec, created } = this.turn;
+    const { spec, created } = this.sync;
     const entries: Entry[] = [];
     for (const [index, { secretKey, remoteRef, sourceRef }] of (spec.data ?? []).entries()) {
       const located = await this.#reader.locate(`data[${index}] (${secretKey})`, remoteRef, sourceRef?.storeRef);
       entries.push({ ...located, secretKey, optional: this.#optional.includes(secretKey) });
     }
     const note: Note = {};
-    if (created.asked) note.origins = await new Creator(this.turn, this.#reader, this.situation).ensure(entries);
+    if (created.asked) note.origins = await new Creator(this.sync, this.#reader, this.state).ensure(entries);
     const single = await this.#data(entries);
 
     // Generators run last, so that no credential is issued for a sync that then fails.
@@ -80,18 +80,18 @@ export class Fetcher {
       const source = entry.sourceRef?.generatorRef;
       if (!source) continue;
       await within(`dataFrom[${index}]`, async () => {
-        const { values, incomplete, generation } = await generate(this.turn, entry, source, this.situation);
+        const { values, incomplete, generation } = await generate(this.sync, entry, source, this.state);
         parts.set(entry, await shape(values, entry));
         (note.generated ??= []).push(generation);
         if (incomplete) uncopied.push(generation);
       });
     }
-    if (created.asked) note.made = created.settle(readNote(this.situation.previous?.content.note));
+    if (created.asked) note.made = created.settle(readNote(this.state.previous?.content.note));
 
     const others = new Map([...dataFrom.flatMap(([, entry]) => [...(parts.get(entry) ?? [])]), ...single]);
     const values = new Map(others);
     for (const generation of uncopied) {
-      const kept = leftOver(this.turn, generation, this.situation.previous?.content ?? { data: others }, others);
+      const kept = leftOver(this.sync, generation, this.state.previous?.content ?? { data: others }, others);
       generation.keys = [...kept.keys()];
       for (const [key, value] of kept) values.set(key, value);
     }
@@ -123,11 +123,13 @@ export class Fetcher {
     const store = await this.#reader.store(entry.sourceRef?.storeRef);
     const label = `${place} under "${query.path ?? ""}"`;
     const wanted = (name: string, path: string) => store.allows(path) && matchesPattern(query.name?.regexp ?? "", name);
-    const found = await within(label, () => store.provider.find(query, wanted));
+    if (!store.provider.find)
+      throw new Problem("Unsupported", `${label}: ${store.id} cannot list its secrets. Name each one.`);
+    const found = await within(label, () => store.provider.find?.(query, wanted));
     if (found?.size === 0) this.#spared ||= this.#optional.includes(query.path ?? "");
     if (found) return within(label, () => shape(found, entry));
     const key = query.path ?? "";
-    const deleted = store.provider.countsAsDeleted({ entry: "find", key, onlyProperty: false });
+    const deleted = store.provider.countsAsDeleted?.({ entry: "find", key, onlyProperty: false });
     if (this.#goesOn(this.#optional.includes(key), deleted)) return new Map();
     throw this.#uncreatable(
       new Problem("Missing", `${label}: there is no secret there. Put one there, or correct the path.`),
@@ -138,17 +140,17 @@ export class Fetcher {
     const { key, version, metadataPolicy } = located.ref;
     const onlyProperty = (await this.#reader.secret(located)) !== undefined;
     const absence = { entry, key, version, metadata: metadataPolicy === "Fetch", onlyProperty };
-    return this.#goesOn(optional, located.store.provider.countsAsDeleted(absence));
+    return this.#goesOn(optional, located.store.provider.countsAsDeleted?.(absence));
   }
 
   /** Whether the sync goes on without something that is truly absent. */
-  #goesOn(optional: boolean, deleted: boolean): boolean {
+  #goesOn(optional: boolean, deleted = false): boolean {
     this.#spared ||= optional;
-    return optional || (deleted && this.turn.spec.target.deletionPolicy !== "Retain");
+    return optional || (deleted && this.sync.spec.target.deletionPolicy !== "Retain");
   }
 
   #uncreatable(absence: Problem): Problem {
-    const { created, object } = this.turn;
+    const { created, object } = this.sync;
     if (!created.asked) return absence;
     const message = `${absence.message} Nothing is created: dataFrom names no key.`;
     created.fail(createAnnotation(object) === "true" ? "ErrorCreating" : BAD_ANNOTATION, message);

@@ -1,31 +1,21 @@
 // Generated values, which exist nowhere but in the Secret, and so are kept until the refresh policy says otherwise.
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
-import type { Situation } from "../../../converge/order.ts";
+import type { LiveState } from "../../../converge/request.ts";
+import { mapValues } from "../../../formats/json.ts";
 import { forceSyncOf } from "../api/annotations.ts";
 import type { DataFromEntry, ExternalSecretSpec } from "../api/external-secret.ts";
 import type { Generated } from "../generators/generator.ts";
-import { idOf } from "../stores/sources.ts";
+import { idOf } from "../stores/registry.ts";
 import type { Named } from "../support.ts";
-import { mapValues } from "../values/json.ts";
 import type { Values } from "../values/keys.ts";
+import { isHandedOver, type SyncContext } from "./context.ts";
 import { findInSecret, generatedValueUnknown } from "./inherited.ts";
-import { readNote, type Generation } from "./note.ts";
+import { readNote, type Generation, type Output } from "./note.ts";
 import { renewalTime } from "./schedule.ts";
-import { isHandedOver, type Turn } from "./turn.ts";
 import { hasValidHash } from "./upstream.ts";
 
 /** All of an object's annotations must fit 256 KiB. */
 const MAX_SEALED = 48 * 1024;
-
-export interface Output {
-  values: Values;
-  generation: Generation;
-  /** Some values are not among `values`, because the Secret was taken over and holds them only in another form. */
-  incomplete?: boolean;
-}
-
-/** By generator entry and the generator's spec. */
-export type Undelivered = Map<string, Output>;
 
 /** Names each generator entry in a way that adding or moving other entries does not change. */
 export function generatorEntries({ dataFrom = [] }: ExternalSecretSpec): Map<DataFromEntry, string> {
@@ -41,14 +31,14 @@ export function generatorEntries({ dataFrom = [] }: ExternalSecretSpec): Map<Dat
 }
 
 /** What is assumed of values that were generated before we kept a note. */
-export const inherited = ({ object, schedule, now }: Turn, source: string): Generation => ({
+export const inherited = ({ object, schedule, now }: SyncContext, source: string): Generation => ({
   source,
   at: Date.parse(object.status?.refreshTime ?? "") || now,
   forced: schedule.forced ? "" : forceSyncOf(object),
 });
 
 export function isDueForRotation(
-  { object, schedule, now }: Turn,
+  { object, schedule, now }: SyncContext,
   { at, forced, renewAt = Infinity }: Generation,
 ): boolean {
   const asked = schedule.policy !== "once" && ![forced, ""].includes(forceSyncOf(object));
@@ -56,18 +46,23 @@ export function isDueForRotation(
 }
 
 /** The values of one generator entry: new ones if they are due, and otherwise those that the Secret has. */
-export async function generate(turn: Turn, entry: DataFromEntry, named: Named, situation: Situation): Promise<Output> {
-  const { context, job, object, spec, now } = turn;
-  const { live, previous } = situation;
+export async function generate(
+  sync: SyncContext,
+  entry: DataFromEntry,
+  named: Named,
+  state: LiveState,
+): Promise<Output> {
+  const { context, job, object, spec, now } = sync;
+  const { live, previous } = state;
   const source = generatorEntries(spec).get(entry) ?? "";
   const { run, version, independentKeys, issuesCredential } = await context.sources.generator(
     job,
     named,
     job.namespace,
   );
-  const box = await boxFor(turn, source);
+  const box = await boxFor(sync, source);
   const noted = readNote(previous?.content.note).generated?.find((generation) => generation.source === source);
-  const earlier = noted ?? (previous?.content.data.size && !previous.recorded ? inherited(turn, source) : undefined);
+  const earlier = noted ?? (previous?.content.data.size && !previous.recorded ? inherited(sync, source) : undefined);
 
   const fresh = ({ values, expires }: Generated): Output => {
     const renewAt = expires && Math.floor(renewalTime(expires, Date.now()));
@@ -81,12 +76,12 @@ export async function generate(turn: Turn, entry: DataFromEntry, named: Named, s
     const undelivered = context.undelivered.get(job.key) ?? new Map<string, Output>();
     const id = JSON.stringify([object.metadata.uid, source, version]);
     const waiting = undelivered.get(id);
-    if (waiting && !isDueForRotation(turn, waiting.generation)) return waiting;
+    if (waiting && !isDueForRotation(sync, waiting.generation)) return waiting;
     const output = fresh(await run());
     context.undelivered.set(job.key, undelivered.set(id, output));
     return output;
   };
-  if (!earlier || !live || isDueForRotation(turn, earlier)) return issue();
+  if (!earlier || !live || isDueForRotation(sync, earlier)) return issue();
 
   const opened = box.open(earlier.sealed);
   const keep = (values: Values, kept: Values): Output => {
@@ -98,7 +93,7 @@ export async function generate(turn: Turn, entry: DataFromEntry, named: Named, s
   if (opened) return keep(independentKeys ? (await run()).values : opened, opened);
 
   // There is no copy, as after a takeover, so the Secret itself is all that knows the values.
-  const damaged = !previous?.intact && !hasValidHash(live) && !isHandedOver(turn);
+  const damaged = !previous?.intact && !hasValidHash(live) && !isHandedOver(sync);
   const generation = { ...earlier, sealed: undefined };
   if (issuesCredential) return damaged ? issue() : { values: new Map(), generation, incomplete: true };
 
@@ -112,7 +107,7 @@ export async function generate(turn: Turn, entry: DataFromEntry, named: Named, s
 }
 
 /** AES-256-GCM under a key for this one entry of this one ExternalSecret: a note copied elsewhere does not open. */
-async function boxFor({ context, job }: Turn, source: string) {
+async function boxFor({ context, job }: SyncContext, source: string) {
   const info = Buffer.from(hkdfSync("sha256", `${job.key}/${source}`, "", "place", 32));
   const key = Buffer.from(hkdfSync("sha256", await context.runtime.installKey.get(), "generated values", info, 32));
   return {

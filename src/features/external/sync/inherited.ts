@@ -1,15 +1,15 @@
 // Generated values of which we have no copy, because External Secrets Operator made them. Until the next rotation,
 // the Secret's keys that contain them stay as they are, and an edit that would have to change one is refused.
 import type { Content } from "../../../converge/desired.ts";
-import { Problem } from "../../../converge/problem.ts";
 import type { Target } from "../../../converge/target.ts";
+import { mapValues } from "../../../formats/json.ts";
+import { Problem } from "../../../problem.ts";
 import { keysRead } from "../../../template/render.ts";
 import type { DataFromEntry, Template } from "../api/external-secret.ts";
-import { mapValues } from "../values/json.ts";
 import { rewriteKeys, type Values } from "../values/keys.ts";
+import type { SyncContext } from "./context.ts";
 import { readNote, type Generation } from "./note.ts";
 import { hidesValues, renderEntries, templateEntries, templateOptions, type TemplateEntry } from "./template.ts";
-import type { Turn } from "./turn.ts";
 
 export const generatedValueUnknown = () =>
   new Problem(
@@ -38,44 +38,44 @@ export async function findInSecret(sample: Values, entry: DataFromEntry, templat
 }
 
 /** A credential's keys are not known without issuing one, so they are the Secret's keys that nothing else gives. */
-export const leftOver = ({ spec }: Turn, { keys }: Generation, before: Content, others: Values): Values =>
+export const leftOver = ({ spec }: SyncContext, { keys }: Generation, before: Content, others: Values): Values =>
   new Map(
     [...before.data].filter(
       ([key]) => !others.has(key) && isPlain(key, spec.target.template) && (keys?.includes(key) ?? true),
     ),
   );
 
-const entriesOf = async ({ context, job, spec }: Turn) =>
+const entriesOf = async ({ context, job, spec }: SyncContext) =>
   spec.target.template ? templateEntries(context, job, spec.target.template) : [];
 
-const keysReadBy = ({ context }: Turn, { name, source }: TemplateEntry) =>
+const keysReadBy = ({ context }: SyncContext, { name, source }: TemplateEntry) =>
   keysRead(source, templateOptions(context, name));
 
 /** Covers the template and the entries that fetch what it reads. Without a template, the generators' rewrites. */
-function digestOf(turn: Turn, entry?: TemplateEntry): Promise<string> {
-  const { data = [], dataFrom = [] } = turn.spec;
-  const read = entry && keysReadBy(turn, entry);
+function digestOf(sync: SyncContext, entry?: TemplateEntry): Promise<string> {
+  const { data = [], dataFrom = [] } = sync.spec;
+  const read = entry && keysReadBy(sync, entry);
   const facts = entry
     ? [entry, dataFrom, data.filter(({ secretKey }) => read === "all" || read?.includes(secretKey))]
     : dataFrom.filter(({ sourceRef }) => sourceRef?.generatorRef).flatMap(({ rewrite = [] }) => rewrite);
-  return turn.context.runtime.installKey.digest(`declared ${turn.job.key}`, JSON.stringify(facts));
+  return sync.context.runtime.installKey.digest(`declared ${sync.job.key}`, JSON.stringify(facts));
 }
 
 /** What the record keeps, so that a later edit can be told from the spec that the Secret was made from. */
-export const declaredNow = async (turn: Turn): Promise<string[]> =>
-  Promise.all([undefined, ...(await entriesOf(turn))].map((entry) => digestOf(turn, entry)));
+export const declaredNow = async (sync: SyncContext): Promise<string[]> =>
+  Promise.all([undefined, ...(await entriesOf(sync))].map((entry) => digestOf(sync, entry)));
 
 /** Renders the templates that read only these values. The output of the others is taken from the Secret. */
-export async function renderAroundUnknown(turn: Turn, values: Values, before: Content) {
-  const { object, schedule } = turn;
-  const entries = await entriesOf(turn);
+export async function renderAroundUnknown(sync: SyncContext, values: Values, before: Content) {
+  const { object, schedule } = sync;
+  const entries = await entriesOf(sync);
   const dependent = entries.filter((entry) => {
-    const read = keysReadBy(turn, entry);
+    const read = keysReadBy(sync, entry);
     return read === "all" || read.some((key) => !values.has(key));
   });
   const { declared } = readNote(before.note);
   if (declared) {
-    const digests = await Promise.all([undefined, ...dependent].map((entry) => digestOf(turn, entry)));
+    const digests = await Promise.all([undefined, ...dependent].map((entry) => digestOf(sync, entry)));
     if (digests.some((digest) => !declared.includes(digest))) throw generatedValueUnknown();
   } else if (dependent.length > 0 && schedule.due === "edit") {
     // With no digests to compare, any edit of the spec may have been one of these templates.
@@ -84,7 +84,7 @@ export async function renderAroundUnknown(turn: Turn, values: Values, before: Co
   }
 
   const independent = entries.filter((entry) => !dependent.includes(entry));
-  const rendered = await renderEntries(turn.context, independent, values);
+  const rendered = await renderEntries(sync.context, independent, values);
   for (const { field, name, isMap } of dependent) {
     const held =
       field === "data" ? before.data : mapValues(Object.entries(before[field] ?? {}), (text) => Buffer.from(text));

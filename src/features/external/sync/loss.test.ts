@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { remedyFor } from "./loss.ts";
+import { lossActionFor } from "./loss.ts";
 
 const here = { server: "https://vault", path: "secret/data/db", mount: "kv_1" };
 const usual = { here, recorded: here, held: true, proven: "value", onLoss: "recreate" };
@@ -24,6 +24,6 @@ test.for([
   ["there is no record", { recorded: undefined }, { action: "report" }],
   ["on-loss is report", { onLoss: "report" }, { action: "report" }],
   ["on-loss is report, and the store was rebuilt", { onLoss: "report", recorded: rebuilt }, { action: "report" }],
-])("a value is absent and %s", ([, evidence, remedy]) =>
-  expect(remedyFor({ ...usual, ...evidence })).toMatchObject(remedy),
+])("a value is absent and %s", ([, evidence, action]) =>
+  expect(lossActionFor({ ...usual, ...evidence })).toMatchObject(action),
 );

@@ -1,11 +1,11 @@
 // What to do about a value that the store lacks. An emptied store must never rotate every password.
 import { ON_LOSS } from "../api/annotations.ts";
-import type { Origin } from "../providers/provider.ts";
+import type { StoreIdentity } from "../providers/provider.ts";
 import type { ValueOrigin } from "./note.ts";
 
 export interface Evidence {
   /** Where the value would be created now. */
-  here: Origin & { path: string };
+  here: StoreIdentity & { path: string };
   /** Where the last sync found it. */
   recorded: ValueOrigin | undefined;
   /** Whether the Secret holds this entry's value, or may hold it inside a template's output. */
@@ -15,11 +15,11 @@ export interface Evidence {
   onLoss: "recreate" | "report";
 }
 
-export type Remedy =
+export type LossAction =
   { action: "generate"; lost: boolean } | { action: "restore"; value: string } | { action: "report"; why: string };
 
-export function remedyFor({ here, recorded, held, proven, onLoss }: Evidence): Remedy {
-  const report = (why: string): Remedy => ({ action: "report", why });
+export function lossActionFor({ here, recorded, held, proven, onLoss }: Evidence): LossAction {
+  const report = (why: string): LossAction => ({ action: "report", why });
   if (!held) return { action: "generate", lost: recorded !== undefined };
   if (onLoss === "report") return report(`${ON_LOSS} is "report"`);
   if (!recorded?.mount) return report("there is no record of where that came from");

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import type { Values } from "../values/keys.ts";
 
 const origin = z.object({
   /** The entry as it is written, and where that led. */
@@ -55,3 +56,11 @@ export const writeNote = ({ origins, made, generated, rendered, declared }: Note
 /** When the first of its credentials must be replaced. */
 export const renewalIn = ({ generated = [] }: Note): number =>
   Math.min(...generated.map(({ renewAt = Infinity }) => renewAt));
+
+/** What one generator entry gives to a sync. */
+export interface Output {
+  values: Values;
+  generation: Generation;
+  /** Some values are not among `values`, because the Secret was taken over and holds them only in another form. */
+  incomplete?: boolean;
+}

@@ -1,10 +1,10 @@
 import type { Job } from "../../../converge/controller.ts";
-import { Problem } from "../../../converge/problem.ts";
+import { Problem } from "../../../problem.ts";
 import type { ExternalSecretSpec, RemoteRef } from "../api/external-secret.ts";
 import { within } from "../api/read.ts";
 import type { StoreRef } from "../api/references.ts";
 import type { RemoteSecret } from "../providers/provider.ts";
-import { idOf, type OpenStore, type Sources } from "../stores/sources.ts";
+import { idOf, type OpenStore, type StoreRegistry } from "../stores/registry.ts";
 import { storeNamed } from "../support.ts";
 
 /** An entry of `data`, or an `extract`, with its store opened and its path checked. */
@@ -22,7 +22,7 @@ export class Reader {
   readonly #reads = new Map<string, Promise<RemoteSecret | undefined>>();
 
   constructor(
-    private readonly sources: Sources,
+    private readonly sources: StoreRegistry,
     private readonly job: Job,
     private readonly spec: ExternalSecretSpec,
   ) {}

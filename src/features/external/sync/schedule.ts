@@ -1,8 +1,8 @@
 // When an object is due, as a pure function of the object and the time.
 import { Cron } from "croner";
-import { Problem } from "../../../converge/problem.ts";
-import { parseDuration } from "../../../kube/duration.ts";
+import { parseDuration } from "../../../formats/duration.ts";
 import type { KubeObject } from "../../../kube/objects.ts";
+import { Problem } from "../../../problem.ts";
 import { forceSyncOf } from "../api/annotations.ts";
 import type { ExternalSecretSpec } from "../api/external-secret.ts";
 import type { Declared, SyncStatus } from "../api/resources.ts";

@@ -5,7 +5,7 @@ import type { Template } from "../api/external-secret.ts";
 import { within } from "../api/read.ts";
 import type { Context } from "../context.ts";
 import { decode } from "../values/decode.ts";
-import { mapValues } from "../values/json.ts";
+import { mapValues } from "../../../formats/json.ts";
 import type { Values } from "../values/keys.ts";
 
 export interface Rendered {

@@ -2,7 +2,7 @@
 import { createHash } from "node:crypto";
 import type { Target } from "../../../converge/target.ts";
 import type { ObjectMeta } from "../../../kube/objects.ts";
-import { byBytes } from "../values/json.ts";
+import { byBytes } from "../../../formats/json.ts";
 
 export const MANAGED = "reconcile.external-secrets.io/managed";
 export const CREATED_BY = "reconcile.external-secrets.io/created-by";

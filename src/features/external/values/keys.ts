@@ -1,8 +1,17 @@
 // From the names in a store to the keys of a Secret, and back.
-import { Problem } from "../../../converge/problem.ts";
+import {
+  byBytes,
+  bytesOf,
+  canonical,
+  mapValues,
+  members,
+  objectOf,
+  parseJson,
+  type Json,
+} from "../../../formats/json.ts";
+import { Problem } from "../../../problem.ts";
 import { render } from "../../../template/render.ts";
 import type { Rewrite } from "../api/external-secret.ts";
-import { byBytes, bytesOf, canonical, mapValues, members, objectOf, parseJson, type Json } from "./json.ts";
 import { replaceAll } from "./pattern.ts";
 
 export type Values = Map<string, Buffer>;

@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { parseDocument } from "yaml";
-import { Problem } from "../../../converge/problem.ts";
+import { Problem } from "../../../problem.ts";
 import type { Values } from "./keys.ts";
 
 /** Scalars keep their spelling, so that a password such as `007` or `no` is not turned into a number or `false`. */

@@ -1,4 +1,4 @@
-import { Problem } from "../../../converge/problem.ts";
+import { Problem } from "../../../problem.ts";
 import { Fault } from "../../../template/error.ts";
 import { Pattern } from "../../../template/go/regexp.ts";
 import { decode, encode } from "../../../template/go/runes.ts";

@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseJson } from "./json.ts";
-import { matchesGlob, selectProperty } from "./property.ts";
+import { matchesGlob } from "../../../formats/glob.ts";
+import { parseJson } from "../../../formats/json.ts";
+import { selectProperty } from "./property.ts";
 
 const users = [
   { name: "ann", age: 30, roles: ["admin"] },

@@ -1,6 +1,16 @@
 // The `property` of a remote reference: the part of GJSON's path syntax that selects values.
-import { Problem } from "../../../converge/problem.ts";
-import { arrayOf, elements, endOfString, jsonOf, members, parseJson, textOf, type Json } from "./json.ts";
+import { matchesGlob } from "../../../formats/glob.ts";
+import {
+  arrayOf,
+  elements,
+  endOfString,
+  jsonOf,
+  members,
+  parseJson,
+  textOf,
+  type Json,
+} from "../../../formats/json.ts";
+import { Problem } from "../../../problem.ts";
 
 const MAX_LENGTH = 1024;
 
@@ -82,22 +92,4 @@ function satisfies(item: Json, query: string): boolean {
   const [left, right] = /^[-\d]/.test(value) ? [Number(value), Number(wanted)] : [textOf(value), wanted];
   if (operator === "!=") return left !== right;
   return left === right ? operator.includes("=") : operator.startsWith(left < right ? "<" : ">");
-}
-
-/** `*` is any run of characters, `?` any one, and a backslash escapes. It backtracks to the last star only. */
-export function matchesGlob(glob: string, text: string): boolean {
-  const tokens = glob.match(/\\.|./gsu) ?? [];
-  const characters = Array.from(text);
-  let star: { token: number; character: number } | undefined;
-  let token = 0;
-  for (let character = 0; character < characters.length;) {
-    const wanted = tokens[token];
-    if (wanted === "*") star = { token: ++token, character };
-    else if (wanted === "?" || wanted?.replace(/^\\(?=.)/s, "") === characters[character]) {
-      token++;
-      character++;
-    } else if (star) [token, character] = [star.token, ++star.character];
-    else return false;
-  }
-  return tokens.slice(token).every((left) => left === "*");
 }

@@ -1,7 +1,7 @@
 import { ECRClient, GetAuthorizationTokenCommand, type AuthorizationData } from "@aws-sdk/client-ecr";
-import type { Connection } from "../provider.ts";
-import { openAccount } from "./account.ts";
-import type { AwsIdentity } from "./definition.ts";
+import { openAccount } from "../../../../remote/aws/account.ts";
+import type { AwsIdentity } from "../../../../remote/aws/identity.ts";
+import type { Connection } from "../../../../remote/connection.ts";
 
 export async function authorize(identity: AwsIdentity, connection: Connection): Promise<AuthorizationData | undefined> {
   const account = await openAccount(identity, connection);

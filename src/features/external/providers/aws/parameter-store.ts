@@ -10,9 +10,11 @@ import {
   type PutParameterRequest,
 } from "@aws-sdk/client-ssm";
 import { z } from "zod";
-import { Problem } from "../../../../converge/problem.ts";
+import { mapValues, stringsOf } from "../../../../formats/json.ts";
+import { Problem } from "../../../../problem.ts";
+import { openAccount, type Account } from "../../../../remote/aws/account.ts";
+import type { Connection } from "../../../../remote/connection.ts";
 import type { Find } from "../../api/external-secret.ts";
-import { mapValues, stringsOf } from "../../values/json.ts";
 import type { Values } from "../../values/keys.ts";
 import {
   afterAdding,
@@ -29,9 +31,8 @@ import {
   userTags,
   verbatim,
 } from "../documents.ts";
-import type { Absence, Connection, Creation, Provider, ReadOptions, Slot } from "../provider.ts";
-import { openAccount, type Account } from "./account.ts";
-import type { AwsConfig } from "./definition.ts";
+import type { Absence, Creation, Provider, ReadOptions, RemoteSnapshot } from "../provider.ts";
+import type { AwsConfig } from "./schema.ts";
 import { fromTagList, tagDocument, toTagList } from "./tags.ts";
 
 const optionsSchema = z.strictObject({
@@ -118,7 +119,7 @@ class ParameterStore implements Provider {
     return found;
   }
 
-  async open(key: string, spec: unknown): Promise<Slot> {
+  async open(key: string, spec: unknown): Promise<RemoteSnapshot> {
     const options = pushOptions(optionsSchema, spec);
     const Name = this.locate(key);
     const parameter = await this.#get(Name);

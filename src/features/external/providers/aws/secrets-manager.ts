@@ -13,7 +13,9 @@ import {
   type Filter,
 } from "@aws-sdk/client-secrets-manager";
 import { z } from "zod";
-import { Problem } from "../../../../converge/problem.ts";
+import { Problem } from "../../../../problem.ts";
+import { openAccount, type Account } from "../../../../remote/aws/account.ts";
+import type { Connection } from "../../../../remote/connection.ts";
 import type { Find } from "../../api/external-secret.ts";
 import type { Values } from "../../values/keys.ts";
 import {
@@ -30,9 +32,8 @@ import {
   userTags,
   verbatim,
 } from "../documents.ts";
-import type { Absence, Connection, Creation, Provider, ReadOptions, Slot } from "../provider.ts";
-import { openAccount, type Account } from "./account.ts";
-import type { AwsConfig } from "./definition.ts";
+import type { Absence, Creation, Provider, ReadOptions, RemoteSnapshot } from "../provider.ts";
+import type { AwsConfig } from "./schema.ts";
 import { fromTagList, tagDocument, toTagList } from "./tags.ts";
 
 const NOT_FOUND = "ResourceNotFoundException";
@@ -135,7 +136,7 @@ class SecretsManager implements Provider {
     return found;
   }
 
-  async open(key: string, spec: unknown): Promise<Slot> {
+  async open(key: string, spec: unknown): Promise<RemoteSnapshot> {
     const options = pushOptions(optionsSchema, spec);
     const SecretId = this.locate(key);
     const description = await this.#describe(SecretId);

@@ -1,4 +1,4 @@
-import { stringsOf } from "../../values/json.ts";
+import { stringsOf } from "../../../../formats/json.ts";
 import { documentOf } from "../documents.ts";
 import type { RemoteSecret } from "../provider.ts";
 

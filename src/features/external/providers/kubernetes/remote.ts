@@ -1,9 +1,9 @@
 import { parse } from "yaml";
 import { z } from "zod";
-import { Problem } from "../../../../converge/problem.ts";
-import { encodePath, Server, type Reply, type Tls } from "../http.ts";
-import type { Closable, Connection, ServiceAccount } from "../provider.ts";
-import { THIS_CLUSTER, type KubernetesConfig } from "./definition.ts";
+import { Problem } from "../../../../problem.ts";
+import type { Closable, Connection, ServiceAccount } from "../../../../remote/connection.ts";
+import { encodePath, Server, type Reply, type Tls } from "../../../../remote/http.ts";
+import { THIS_CLUSTER, type KubernetesConfig } from "./schema.ts";
 
 const TOKEN_SECONDS = 3600;
 

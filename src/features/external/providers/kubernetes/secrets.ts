@@ -1,18 +1,19 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { heldBy } from "../../../../converge/managed-fields.ts";
-import { Problem } from "../../../../converge/problem.ts";
+import { canonical, dig, jsonOf, mapValues } from "../../../../formats/json.ts";
 import type { DataObject } from "../../../../kube/objects.ts";
 import { isLabelKey, isLabelValue } from "../../../../kube/selector.ts";
 import { isTrackingAnnotation, isTrackingLabel } from "../../../../kube/tracking.ts";
-import { strings } from "../../api/references.ts";
-import { canonical, dig, jsonOf, mapValues } from "../../values/json.ts";
+import { Problem } from "../../../../problem.ts";
+import type { Connection } from "../../../../remote/connection.ts";
+import type { Reply } from "../../../../remote/http.ts";
+import { strings } from "../../../../remote/references.ts";
 import type { Values } from "../../values/keys.ts";
 import { documentOf, holderOf, objectIn, payloadOf, pushOptions, tagsFor } from "../documents.ts";
-import type { Reply } from "../http.ts";
-import type { Connection, Provider, Push, RemoteSecret, Slot } from "../provider.ts";
-import { NO_CREATION, type KubernetesConfig } from "./definition.ts";
+import type { Provider, Push, RemoteSecret, RemoteSnapshot } from "../provider.ts";
 import { openRemote } from "./remote.ts";
+import { NO_CREATION, type KubernetesConfig } from "./schema.ts";
 
 const optionsSchema = z.strictObject({
   sourceMergePolicy: z.enum(["Merge", "Replace"]).optional(),
@@ -81,7 +82,7 @@ export async function connectSecrets(config: KubernetesConfig, connection: Conne
     return guarded(accepted(reply, "get", namespace) as DataObject);
   }
 
-  async function open(name: string, spec: unknown): Promise<Slot> {
+  async function open(name: string, spec: unknown): Promise<RemoteSnapshot> {
     const options = pushOptions(optionsSchema, spec);
     if (options.remoteNamespace && !access.anyPath) {
       throw new Problem("Forbidden", "metadata.spec.remoteNamespace needs a ClusterSecretStore without allowed-paths.");
@@ -199,7 +200,7 @@ function remoteSecretOf(data: Values, nested = false): RemoteSecret {
 }
 
 /** External Secrets Operator leaves no mark on what it pushes, but the API server records it as the data's writer. */
-function holderOfSecret({ metadata }: DataObject): Exclude<Slot["holder"], "nobody"> {
+function holderOfSecret({ metadata }: DataObject): Exclude<RemoteSnapshot["holder"], "nobody"> {
   const holder = holderOf(new Map(Object.entries(metadata.annotations ?? {})));
   const upstream = metadata.managedFields?.some(
     ({ manager, fieldsV1 }) => manager === "external-secrets" && fieldsV1?.["f:data"],

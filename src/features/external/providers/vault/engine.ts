@@ -1,9 +1,9 @@
-import { Problem } from "../../../../converge/problem.ts";
-import { dig, elements, jsonOf, mapValues, members, objectOf, textOf, type Json } from "../../values/json.ts";
-import type { Reply } from "../http.ts";
-import type { VaultConfig } from "./definition.ts";
+import { dig, elements, jsonOf, mapValues, members, objectOf, textOf, type Json } from "../../../../formats/json.ts";
+import { Problem } from "../../../../problem.ts";
+import type { Reply } from "../../../../remote/http.ts";
 import { apiPath, type KvPath } from "./paths.ts";
 import { failure, says, wrongVersion } from "./replies.ts";
+import type { VaultConfig } from "./schema.ts";
 import type { Call, Session } from "./session.ts";
 
 export interface Stored {

@@ -1,14 +1,15 @@
-import { Problem } from "../../../../converge/problem.ts";
+import { canonical, dig, members, stringsOf, textOf, type Json } from "../../../../formats/json.ts";
+import { Problem } from "../../../../problem.ts";
+import type { Connection } from "../../../../remote/connection.ts";
 import type { Find } from "../../api/external-secret.ts";
-import { canonical, dig, members, stringsOf, textOf, type Json } from "../../values/json.ts";
 import type { Values } from "../../values/keys.ts";
 import { afterAdding, documentOf, hasTags } from "../documents.ts";
-import type { Connection, Creation, Provider } from "../provider.ts";
-import { NO_CHECK_AND_SET, type VaultConfig } from "./definition.ts";
+import type { Creation, Provider } from "../provider.ts";
 import { Engine, tagsIn, type Stored } from "./engine.ts";
 import { apiPath, splitKey } from "./paths.ts";
+import { NO_CHECK_AND_SET, type VaultConfig } from "./schema.ts";
 import { openSession } from "./session.ts";
-import { openSlot } from "./slot.ts";
+import { openSlot } from "./snapshot.ts";
 
 const MAX_LISTED = 10_000;
 const READS_AT_ONCE = 8;

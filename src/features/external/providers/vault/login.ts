@@ -1,8 +1,8 @@
-import { Problem } from "../../../../converge/problem.ts";
-import type { SecretKeyRef, ServiceAccountRef } from "../../api/references.ts";
-import type { Tls } from "../http.ts";
-import type { Access } from "../provider.ts";
-import type { VaultConfig } from "./definition.ts";
+import { Problem } from "../../../../problem.ts";
+import type { Access } from "../../../../remote/connection.ts";
+import type { Tls } from "../../../../remote/http.ts";
+import type { SecretKeyRef, ServiceAccountRef } from "../../../../remote/references.ts";
+import type { VaultConfig } from "./schema.ts";
 
 const TOKEN_SECONDS = 600;
 

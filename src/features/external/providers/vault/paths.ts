@@ -1,5 +1,5 @@
-import { encodePath } from "../http.ts";
-import type { VaultConfig } from "./definition.ts";
+import { encodePath } from "../../../../remote/http.ts";
+import type { VaultConfig } from "./schema.ts";
 
 type Layout = Pick<VaultConfig, "path" | "version">;
 

@@ -1,7 +1,7 @@
 // Vault's failures in our own words. Its text is matched and never repeated, since a server can put anything there.
-import { Problem } from "../../../../converge/problem.ts";
-import { dig } from "../../values/json.ts";
-import type { Reply } from "../http.ts";
+import { dig } from "../../../../formats/json.ts";
+import { Problem } from "../../../../problem.ts";
+import type { Reply } from "../../../../remote/http.ts";
 
 export const says = (reply: Reply, words: RegExp): boolean =>
   words.test(`${dig(reply.body, "errors") ?? ""}${dig(reply.body, "warnings") ?? ""}`);

@@ -1,10 +1,10 @@
-import { dig, textOf, type Json } from "../../values/json.ts";
-import { encodePath, Server, withRetries, type Reply } from "../http.ts";
-import type { Closable, Connection } from "../provider.ts";
-import { retryPlan } from "../retry.ts";
-import type { VaultConfig } from "./definition.ts";
+import { dig, textOf, type Json } from "../../../../formats/json.ts";
+import type { Closable, Connection } from "../../../../remote/connection.ts";
+import { encodePath, Server, withRetries, type Reply } from "../../../../remote/http.ts";
+import { retryPlan } from "../../../../remote/retry.ts";
 import { clientPair, loginFor, type Login } from "./login.ts";
 import { failure, loginFailure, says, succeeded } from "./replies.ts";
+import type { VaultConfig } from "./schema.ts";
 
 /** How long a refused login is remembered. Vault locks a user out after a few, so many objects must share each one. */
 const REFUSAL_MS = 2000;

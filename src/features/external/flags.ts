@@ -1,0 +1,20 @@
+import { duration, integer, list, text, toggle, type FlagValues } from "../../converge/flags.ts";
+
+export const flags = {
+  controllerClass: text("serve stores whose spec.controller is this, or unset", "default", "class"),
+  leaveUnsupported: toggle("write nothing to objects whose provider, auth method or generator is not supported"),
+  operatorIdentityNamespaces: list(
+    "namespaces whose stores may use the operator's token and cloud credentials",
+    "namespaces",
+  ),
+  storeAllowedServers: list(
+    "the only servers that namespaced stores may use, as [scheme://]host[:port] with *",
+    "servers",
+  ),
+  storeConcurrency: integer("how many objects of one store are synced at once", 16, 1),
+  storeTimeout: duration("how long a store may take over one request", "15s"),
+  templateLeftDelimiter: text("opens an action in ExternalSecret and PushSecret templates", "{{"),
+  templateRightDelimiter: text("closes an action in ExternalSecret and PushSecret templates", "}}"),
+};
+
+export type Options = FlagValues<typeof flags>;

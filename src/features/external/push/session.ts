@@ -1,0 +1,232 @@
+import type { Job } from "../../../converge/controller.ts";
+import { problemOf } from "../../../converge/errors.ts";
+import { objectTopic } from "../../../converge/topics.ts";
+import { keyOf } from "../../../kube/objects.ts";
+import { Problem } from "../../../problem.ts";
+import { within } from "../api/read.ts";
+import { PUSH_SECRETS } from "../api/resources.ts";
+import type { Context } from "../context.ts";
+import { refuseWhileCrdIsDeleted } from "../finalizers.ts";
+import type { RemoteSnapshot } from "../providers/provider.ts";
+import { idOf, type OpenStore } from "../stores/registry.ts";
+import type { Named } from "../support.ts";
+import type { Values } from "../values/keys.ts";
+import { optionsOf, type Delivery } from "./deliveries.ts";
+import { outranks, type Holders, type PropertyClaim } from "./holders.ts";
+import { placeOf, readLedger, writeLedger, type Pushed, type PushSecret } from "./ledger.ts";
+import { foreignness, pushTo, removeFrom, snapshotOf, type Destination } from "./remote.ts";
+
+/** Equal for entries that name one remote secret in the same way. */
+const secretOf = ({ store, entry }: Pushed) =>
+  JSON.stringify([idOf(store), entry.match.remoteRef.remoteKey, entry.metadata]);
+
+/** Limits how often one remote secret is written. */
+export interface Pace {
+  /** Throws if the write must wait. */
+  check(secret: string): void;
+  count(secret: string): void;
+}
+
+/** One push's dealings with a PushSecret's stores. Its ledger is true at every step, so a failure loses no entry. */
+export class PushSession {
+  /** How many remote secrets were changed. */
+  changes = 0;
+  readonly #ledger: Map<string, Pushed>;
+  readonly #stores = new Map<string, Promise<OpenStore>>();
+
+  constructor(
+    private readonly context: Context,
+    private readonly holders: Holders,
+    private readonly job: Job,
+    private readonly object: PushSecret,
+  ) {
+    this.#ledger = new Map(readLedger(object).map((pushed) => [placeOf(pushed), pushed]));
+  }
+
+  get status(): object {
+    return { syncedPushSecrets: writeLedger(this.#ledger.values()) };
+  }
+
+  get pushed(): Pushed[] {
+    return [...this.#ledger.values()];
+  }
+
+  /** Tries every destination, so that one store that is down holds up no other, and then throws the first failure. */
+  async deliver(deliveries: readonly Delivery[], replace: boolean, pace?: Pace): Promise<void> {
+    const groups = new Map<string, [Delivery, ...Delivery[]]>();
+    for (const delivery of deliveries) {
+      const id = secretOf(delivery);
+      const group = groups.get(id);
+      groups.set(id, group ? [...group, delivery] : [delivery]);
+    }
+    const failures: unknown[] = [];
+    const down = new Set<string>();
+    for (const [id, group] of groups) {
+      const [first] = group;
+      if (down.has(idOf(first.store))) continue;
+      try {
+        let sharers: PropertyClaim[] = [];
+        const checkWrite = async (snapshot: RemoteSnapshot) => {
+          sharers = await this.#claim(group, snapshot);
+          pace?.check(id);
+        };
+        const pushes = group.map(({ push }) => push);
+        const result = await this.#at(first, (destination) => pushTo({ ...destination, checkWrite }, pushes, replace));
+        if (result === "written") {
+          this.changes++;
+          pace?.count(id);
+          for (const sharer of sharers) this.holders.overwrote(sharer);
+        }
+        for (const { store, entry } of group) {
+          if (result === "foreign") this.#ledger.delete(placeOf({ store, entry }));
+          else this.#ledger.set(placeOf({ store, entry }), { store, entry });
+        }
+      } catch (error) {
+        failures.push(error);
+        if (problemOf(error).reason === "Unreachable") down.add(idOf(first.store));
+      }
+    }
+    if (failures.length > 0) throw failures[0];
+  }
+
+  /**
+   * The values that the store holds under an entry, by the source's keys. `exact` says that pushing them again would
+   * change nothing, which is not so where the store holds them in another form.
+   */
+  readBack(pushed: Pushed, onlyOurs: boolean): Promise<{ values: Values; exact: boolean } | undefined> {
+    const { secretKey, remoteRef } = pushed.entry.match;
+    const property = remoteRef.property || undefined;
+    return this.#at(pushed, async (destination) => {
+      const { namespace } = destination;
+      const snapshot = await snapshotOf(destination);
+      if (!snapshot.has(property) || (onlyOurs && foreignness(snapshot, namespace))) return undefined;
+      const secret = snapshot.read();
+      const value = !secretKey ? secret?.fields(property) : property ? secret?.property(property) : secret?.whole();
+      if (!value) return undefined;
+      const push = { value, property, source: { keys: [], labels: {}, annotations: {} } };
+      const values = Buffer.isBuffer(value) ? new Map([[secretKey ?? "", value]]) : value;
+      return { values, exact: !snapshot.put([push], { namespace }) };
+    });
+  }
+
+  /** Takes out of the ledger, and with `remove` out of the stores, all that is not among `kept`. */
+  async retire(kept: readonly Pushed[], remove: boolean): Promise<void> {
+    const places = new Set(kept.map(placeOf));
+    for (const [place, pushed] of [...this.#ledger]) {
+      if (places.has(place)) continue;
+      if (remove) await this.#remove(pushed, kept);
+      this.#ledger.delete(place);
+    }
+  }
+
+  async #remove(pushed: Pushed, kept: readonly Pushed[]): Promise<void> {
+    const { runtime, sources } = this.context;
+    const { namespace } = this.job;
+    refuseWhileCrdIsDeleted(runtime);
+    const property = pushed.entry.match.remoteRef.property || undefined;
+    // Another store, or another spelling of the key, may lead to the very secret that is still being pushed.
+    const isStillPushed = async (snapshot: RemoteSnapshot) => {
+      const identity = await snapshot.identity();
+      for (const other of kept) {
+        const otherProperty = other.entry.match.remoteRef.property;
+        if (property && otherProperty && property !== otherProperty) continue;
+        if (identity === (await (await this.#at(other, snapshotOf)).identity())) return true;
+      }
+      const sharers = await this.#sharers(pushed, this.#near(pushed, snapshot), snapshot);
+      return sharers.some(({ by }) => !by.deletionTimestamp);
+    };
+    try {
+      if (await this.#at(pushed, (destination) => removeFrom(destination, property, isStillPushed))) this.changes++;
+    } catch (error) {
+      const storeGone =
+        !sources.find(this.job, pushed.store, namespace) && sources.isInStep(pushed.store.kind, namespace);
+      // Nothing can be created in a namespace that is being deleted, so waiting for a credential would block it for ever.
+      const hopeless =
+        error instanceof Problem &&
+        error.reason === "MissingReference" &&
+        (storeGone || sources.isEnding(this.job, namespace));
+      if (!hopeless) throw error;
+      runtime.events.warning(
+        PUSH_SECRETS,
+        this.object,
+        "LeftBehind",
+        `"${pushed.entry.match.remoteRef.remoteKey}" stays in the store: ${error.message}`,
+      );
+    }
+  }
+
+  /** Throws if another PushSecret holds one of these. Resolves with the claims that ours outrank. */
+  async #claim(group: readonly Pushed[], snapshot: RemoteSnapshot): Promise<PropertyClaim[]> {
+    const claims = group.map((pushed) => ({ ours: this.#claimTo(pushed), near: this.#near(pushed, snapshot) }));
+    this.holders.announce(
+      this.job,
+      claims.map(({ ours }) => ours),
+    );
+    const outranked: PropertyClaim[] = [];
+    for (const { ours, near } of claims) {
+      for (const theirs of await this.#sharers(ours, near, snapshot)) {
+        if (outranks(theirs, ours)) {
+          this.job.dependsOn(objectTopic(PUSH_SECRETS.kind, theirs.by));
+          const { property } = theirs.entry.match.remoteRef;
+          const what = property ? `property "${property}"` : "the whole secret";
+          throw new Problem(
+            "Conflict",
+            `${what} is held by PushSecret "${keyOf(theirs.by)}". Remove the entry from one of the two.`,
+          );
+        }
+        if (theirs.listed) outranked.push(theirs);
+      }
+    }
+    return outranked;
+  }
+
+  #claimTo({ store, entry }: Pushed): PropertyClaim {
+    return { store, entry, by: this.object.metadata, listed: this.#ledger.has(placeOf({ store, entry })) };
+  }
+
+  /** Other namespaces can push to a secret only when its mark names none. */
+  #near(pushed: Pushed, { holder }: RemoteSnapshot): PropertyClaim[] {
+    const shared = typeof holder === "object" && !holder.namespace;
+    return this.holders.near(this.#claimTo(pushed), shared ? undefined : this.job.namespace);
+  }
+
+  /** Those of the claims that lead to this very secret. One whose store cannot be asked is taken to lead elsewhere. */
+  async #sharers(ours: Pushed, claims: readonly PropertyClaim[], snapshot: RemoteSnapshot): Promise<PropertyClaim[]> {
+    const path = (await this.#open(ours.store)).provider.locate(ours.entry.match.remoteRef.remoteKey);
+    const identityOf = async ({ store, entry, by }: PropertyClaim) => {
+      const key = entry.match.remoteRef.remoteKey;
+      const { provider } = await this.#open(store, by.namespace);
+      if (provider.locate(key) !== path) return undefined;
+      return (await snapshotOf({ provider, key, options: optionsOf(entry) })).identity();
+    };
+    const sharers: PropertyClaim[] = [];
+    for (const claim of claims) {
+      const same = claim.by.namespace === this.job.namespace && secretOf(claim) === secretOf(ours);
+      const identity = same ? undefined : await identityOf(claim).catch(() => undefined);
+      if (same || (identity && identity === (await snapshot.identity()))) sharers.push(claim);
+    }
+    return sharers;
+  }
+
+  async #at<Result>({ store, entry }: Pushed, work: (destination: Destination) => Promise<Result>): Promise<Result> {
+    const open = await this.#open(store);
+    const key = entry.match.remoteRef.remoteKey;
+    const path = await within(`"${key}" in ${open.id}`, () => open.resolve(key));
+    return within(`${path} in ${open.id}`, () =>
+      work({
+        provider: open.provider,
+        key,
+        options: optionsOf(entry),
+        namespace: this.job.namespace,
+        checkFirstPush: () => open.checkFirstPush(path),
+      }),
+    );
+  }
+
+  #open(store: Named, namespace = this.job.namespace): Promise<OpenStore> {
+    const id = `${namespace}/${idOf(store)}`;
+    const open = this.#stores.get(id) ?? this.context.sources.open(this.job, store, namespace);
+    this.#stores.set(id, open);
+    return open;
+  }
+}

@@ -1,0 +1,20 @@
+import type { Flags, FlagValues } from "../converge/flags.ts";
+import type { KeyRule } from "../converge/guard.ts";
+import type { Runtime } from "../converge/runtime.ts";
+import type { Inspector } from "../inspect/inspector.ts";
+import type { Definition } from "../kube/crd.ts";
+
+/** A feature's `index.ts`. It is always loaded, so it imports the rest of its folder only when asked. */
+export interface Feature<F extends Flags = Flags> {
+  name: string;
+  flags: F;
+  definitions(): Promise<Definition[]>;
+  /** Recognises the feature's keys. It applies even while the feature is switched off. */
+  protects?(options: FlagValues<F>, operatorNamespace: string): KeyRule;
+  /** Tells the guard of keys that only the cluster's objects name. It too is called while the feature is switched off. */
+  watchKeys?(runtime: Runtime): Promise<void>;
+  /** Declares watches, controllers and routes. Nothing runs until every feature has been set up. */
+  setUp(runtime: Runtime, options: FlagValues<F>): Promise<void>;
+  /** What `check`, `status` and `explain` need to know about the feature's objects. */
+  inspect(): Promise<Inspector>;
+}

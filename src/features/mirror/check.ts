@@ -1,0 +1,46 @@
+import { ALLOWED, AUTO_ENABLED, isTrue, linkOf, REFLECTOR, REFLECTS, valueOf } from "./annotations.ts";
+import { describeFault, rulesOf } from "./rules.ts";
+import type { Manifest } from "../../manifests/manifest.ts";
+import { error, warning, type Remark } from "../../inspect/finding.ts";
+
+/** Where objects keep the annotations that end up on a Secret. The last is cert-manager's. */
+const PLACES = [
+  "metadata",
+  "spec.template.metadata",
+  "spec.target.template.metadata",
+  "spec.externalSecretSpec.target.template.metadata",
+  "spec.secretTemplate",
+].map((place) => [...place.split("."), "annotations"]);
+
+const KNOWN =
+  /^(reflection-(allowed|auto-enabled|(allowed|auto)-namespaces(-selector)?)|(auto-)?reflects|reflected-(at|version))$/;
+
+export function* checkMirror(manifest: Manifest): Generator<Remark> {
+  for (const place of PLACES) {
+    const names = manifest.node(place)?.kind === "mapping" ? manifest.keys(place) : [];
+    const ours = names.filter((name) => name.startsWith(REFLECTOR) || name.startsWith("sealwright.dev/mirror-"));
+    const annotations: Record<string, string> = {};
+    for (const name of ours) {
+      const path = [...place, name];
+      const node = manifest.node(path);
+      const text = node?.kind === "scalar" ? node.text : "";
+      if (node?.kind !== "scalar" || (node.value !== null && typeof node.value !== "string")) {
+        yield error("mirror", path, "an annotation must be text, and Kubernetes will refuse this one: quote it");
+      }
+      if (name.startsWith(REFLECTOR) && !KNOWN.test(name.slice(REFLECTOR.length))) {
+        yield warning("mirror", path, "there is no such annotation. Check its spelling");
+      }
+      // A template or a variable is filled in later.
+      if (!/\{\{|\$\{/.test(text)) annotations[name] = text;
+    }
+
+    const metadata = { name: "", annotations };
+    for (const fault of rulesOf(metadata).faults)
+      yield error("mirror", [...place, fault.annotation], describeFault(fault));
+    if (valueOf(metadata, REFLECTS) && !linkOf(metadata))
+      yield error("mirror", [...place, REFLECTS], 'reflects must be "namespace/name"');
+    if (isTrue(metadata, AUTO_ENABLED) && !ours.includes(ALLOWED)) {
+      yield warning("mirror", [...place, AUTO_ENABLED], `this does nothing without ${ALLOWED}: "true"`);
+    }
+  }
+}

@@ -1,0 +1,51 @@
+// What a feature tells `check`, `status` and `explain` about its objects.
+import type { TargetKind, TargetName } from "../converge/target.ts";
+import type { Manifest } from "../manifests/manifest.ts";
+import type { ClusterReader } from "./cluster-reader.ts";
+import type { Remark } from "./finding.ts";
+import type { Health } from "./health.ts";
+
+/** One box in the tree that `explain` draws: a key, a store, an object, a Secret or a mirror. Its children come from it. */
+export interface LineageNode extends Partial<Health> {
+  kind: string;
+  name: string;
+  detail?: string | undefined;
+  children: LineageNode[];
+}
+
+/** One row of `status`: a Secret that an object makes, mirrors or pushes. */
+export interface Flow {
+  /** Its name is empty if the origin names no single Secret. */
+  target: TargetName;
+  origin: { kind: string; name: string; namespace?: string | undefined; relation: "made" | "mirrored" | "pushed" };
+  /** The name of the object that declares it, by which `explain` finds it too. */
+  declaredBy?: string;
+  /** For a copy: `explain` draws the tree around the original. `exists` is false if the copy is yet to be made. */
+  copyOf?: { original: TargetName; exists: boolean } | undefined;
+  health(): Promise<Health>;
+  /** The roots of the tree that leads from the keys or stores, through the origin, to `children`. */
+  explain?(children: LineageNode[]): Promise<LineageNode[]>;
+}
+
+/** What a feature does with a Secret that it reads. */
+export interface Uses {
+  nodes: LineageNode[];
+  /** A fault in the Secret's own annotations. */
+  health?: Health | undefined;
+  /** The namespaces that get no copy, and why. */
+  absences?: { namespaces: string[]; reason: string }[];
+}
+
+export interface Inspector {
+  /** `check` parses a file only if it has a kind that ends in Secret, or matches this. */
+  mentions?: RegExp;
+  /** Judges one object of a file, whatever its kind, with no cluster. */
+  check(manifest: Manifest): Iterable<Remark> | Promise<Remark[]>;
+  /** In one namespace, or in all. With `kind`, only the flows of targets of that kind are needed. */
+  flows(cluster: ClusterReader, namespace?: string, kind?: TargetKind): Promise<Flow[]>;
+  uses?(cluster: ClusterReader, target: TargetName): Promise<Uses>;
+  /** For a name that no Secret has: the Secret that the user may have expected a copy of. */
+  suggest?(cluster: ClusterReader, asked: TargetName): Promise<TargetName | undefined>;
+  /** For a name that no Secret has: the tree of the feature's object of that name. */
+  trace?(cluster: ClusterReader, asked: TargetName): Promise<LineageNode[]>;
+}

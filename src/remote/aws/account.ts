@@ -1,0 +1,200 @@
+import {
+  AssumeRoleCommand,
+  AssumeRoleWithWebIdentityCommand,
+  GetCallerIdentityCommand,
+  STSClient,
+  type Credentials,
+  type Tag,
+} from "@aws-sdk/client-sts";
+import { defaultProvider } from "@aws-sdk/credential-provider-node";
+import { cached } from "../../kube/cached.ts";
+import { Problem } from "../../problem.ts";
+import type { Access, Closable, Connection, Environment } from "../connection.ts";
+import type { SecretKeyRef } from "../references.ts";
+import { retryPlan } from "../retry.ts";
+import { awsProblem } from "./errors.ts";
+import { usesDefaultChain, type AwsIdentity } from "./identity.ts";
+import { checkReply } from "./replies.ts";
+
+// The SDK is bundled, so its notice about the Node version that later releases need is of no use to anyone.
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
+
+const SESSION_NAME = "external-secrets-provider-aws";
+const RENEW_BEFORE_MS = 5 * 60_000;
+
+interface Keys {
+  accessKeyId: string;
+  secretAccessKey: string;
+  sessionToken?: string;
+  expiration?: Date;
+}
+type Source = () => Promise<Keys>;
+
+/** One identity in one region: its credentials, and a client for each service that it has used. */
+export class Account implements Closable {
+  readonly #clients = new Map<string, { destroy(): void }>();
+  readonly #credentials: Source;
+  #id: string | undefined;
+
+  constructor(
+    readonly region: string,
+    private readonly environment: Pick<Environment, "timeoutMs" | "measure">,
+    private readonly retries: number,
+    credentials: (account: Account) => Source,
+  ) {
+    this.#credentials = cached(credentials(this), ({ expiration }) => Number(expiration ?? Infinity) - RENEW_BEFORE_MS);
+  }
+
+  /** @param service as in `AWS_<service>_ENDPOINT`. Without that variable, the SDK reads `AWS_ENDPOINT_URL_<service>`. */
+  settings(service: string, credentials: Source | undefined = this.#credentials) {
+    const { timeoutMs } = this.environment;
+    return {
+      region: this.region,
+      // The SDK writes to the object that it is given.
+      credentials: async () => ({ ...(await credentials()) }),
+      endpoint: process.env[`AWS_${service}_ENDPOINT`],
+      maxAttempts: this.retries + 1,
+      // Slows every request of this identity down while AWS throttles it.
+      retryMode: "adaptive",
+      requestHandler: { connectionTimeout: timeoutMs, requestTimeout: timeoutMs, throwOnRequestTimeout: true },
+    };
+  }
+
+  client<Client extends { destroy(): void }>(
+    service: string,
+    Kind: new (settings: ReturnType<Account["settings"]>) => Client,
+  ): Client {
+    const client = (this.#clients.get(service) as Client | undefined) ?? new Kind(this.settings(service));
+    this.#clients.set(service, client);
+    return client;
+  }
+
+  /**
+   * Makes one request. Resolves to nothing for the errors named in `expected`.
+   * @param action as an IAM policy names it.
+   */
+  async call<Result>(
+    action: string,
+    request: () => Promise<Result>,
+    ...expected: string[]
+  ): Promise<Result | undefined> {
+    return this.environment.measure("aws", action, () =>
+      request()
+        .then((reply) => checkReply(action, reply))
+        .catch((error: unknown) => {
+          if (error instanceof Error && expected.includes(error.name)) return undefined;
+          throw awsProblem(action, error);
+        }),
+    );
+  }
+
+  async validate(): Promise<boolean> {
+    await this.call("credentials", this.#credentials);
+    return true;
+  }
+
+  /** The account and region, which is where a secret lives. */
+  async place(): Promise<string> {
+    const ask = () => this.client("STS", STSClient).send(new GetCallerIdentityCommand());
+    this.#id ??= (await this.call("sts:GetCallerIdentity", ask))?.Account;
+    return `AWS account ${this.#id ?? ""} in ${this.region}`;
+  }
+
+  close(): void {
+    for (const client of this.#clients.values()) client.destroy();
+  }
+}
+
+/** The process's own AWS credentials. */
+export const defaultChain = ({ region }: Account): Source =>
+  defaultProvider({ clientConfig: { region, endpoint: process.env.AWS_STS_ENDPOINT } });
+
+async function exchange(
+  account: Account,
+  action: string,
+  source: Source,
+  request: (sts: STSClient) => Promise<{ Credentials?: Credentials | undefined }>,
+): Promise<Keys> {
+  const sts = new STSClient(account.settings("STS", source));
+  const keys = (await account.call(action, () => request(sts)).finally(() => sts.destroy()))?.Credentials;
+  if (!keys?.AccessKeyId || !keys.SecretAccessKey) throw new Problem("InvalidReply", `${action} gave no credentials.`);
+  const { AccessKeyId, SecretAccessKey, SessionToken, Expiration } = keys;
+  return {
+    accessKeyId: AccessKeyId,
+    secretAccessKey: SecretAccessKey,
+    sessionToken: SessionToken,
+    expiration: Expiration,
+  };
+}
+
+/** The credentials that come before any role, and what tells them from others. */
+async function baseOf(config: AwsIdentity, access: Access): Promise<[unknown, (account: Account) => Source]> {
+  if (usesDefaultChain(config)) {
+    access.operatorIdentity();
+    return ["operator", defaultChain];
+  }
+  const ref = config.auth?.jwt?.serviceAccountRef;
+  if (ref) {
+    const serviceAccount = access.serviceAccount(ref);
+    const annotations = await serviceAccount.annotations();
+    const RoleArn = annotations["eks.amazonaws.com/role-arn"];
+    if (!RoleArn) {
+      throw new Problem(
+        "InvalidSpec",
+        `ServiceAccount ${serviceAccount.id} needs the annotation eks.amazonaws.com/role-arn.`,
+      );
+    }
+    const audiences = [annotations["eks.amazonaws.com/audience"] ?? "sts.amazonaws.com", ...(ref.audiences ?? [])];
+    // The request is not signed. Empty keys keep the SDK from looking for the operator's.
+    const unsigned = () => Promise.resolve({ accessKeyId: "", secretAccessKey: "" });
+    const assume = async (sts: STSClient) => {
+      const WebIdentityToken = await serviceAccount.token(audiences, 600);
+      return sts.send(
+        new AssumeRoleWithWebIdentityCommand({ RoleArn, RoleSessionName: SESSION_NAME, WebIdentityToken }),
+      );
+    };
+    return [
+      [serviceAccount.id, RoleArn, audiences],
+      (account) => () => exchange(account, "sts:AssumeRoleWithWebIdentity", unsigned, assume),
+    ];
+  }
+  const refs = config.auth?.secretRef ?? {};
+  const text = async (key: SecretKeyRef = {}) => (await access.secret(key)).toString().trim();
+  const keys = {
+    accessKeyId: await text(refs.accessKeyIDSecretRef),
+    secretAccessKey: await text(refs.secretAccessKeySecretRef),
+    sessionToken: refs.sessionTokenSecretRef && (await text(refs.sessionTokenSecretRef)),
+  };
+  return [keys, () => () => Promise.resolve(keys)];
+}
+
+function sessionTags(config: AwsIdentity, { namespace, owner }: Access): Tag[] | undefined {
+  const { sessionTagsPolicy: policy = "None" } = config;
+  if (policy === "None") return config.sessionTags?.map(({ key, value }) => ({ Key: key, Value: value }));
+  const custom = policy === "Custom" ? config.customSessionTags : {};
+  const tags = { ...custom, esoNamespace: namespace, esoStoreName: owner.name, esoStoreKind: owner.kind };
+  return Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));
+}
+
+export async function openAccount(config: AwsIdentity, { access, environment, retry }: Connection): Promise<Account> {
+  // The region becomes part of a host name.
+  if (!/^[a-z0-9-]{1,40}$/.test(config.region)) throw new Problem("InvalidSpec", "region must be such as eu-west-1.");
+  const [identity, base] = await baseOf(config, access);
+  const last = {
+    ExternalId: config.externalID,
+    Tags: sessionTags(config, access),
+    TransitiveTagKeys: config.transitiveTagKeys,
+  };
+  const roles = [
+    ...(config.additionalRoles ?? []).map((RoleArn) => ({ RoleArn })),
+    ...(config.role ? [{ RoleArn: config.role, ...last }] : []),
+  ];
+  const chain = (account: Account) =>
+    roles.reduce<Source>((source, role) => {
+      const command = new AssumeRoleCommand({ ...role, RoleSessionName: SESSION_NAME });
+      return () => exchange(account, "sts:AssumeRole", source, (sts) => sts.send(command));
+    }, base(account));
+  const { retries } = retryPlan(retry, 3);
+  const make = () => new Account(config.region, environment, retries, chain);
+  return environment.share(["aws", config.region, identity, roles, retries], make);
+}

@@ -1,0 +1,54 @@
+// What code that calls a server outside the cluster is given.
+import type { DataObject } from "../kube/objects.ts";
+import type { RetrySettings, SecretKeyRef, ServiceAccountRef, Trust } from "./references.ts";
+
+/** A provider's only way into the cluster. It keeps to the namespaces and identities that the store may use. */
+export interface Access {
+  /** The store or generator, for messages and session tags. */
+  readonly owner: { kind: string; name: string };
+  /** The namespace that the work is for. Empty while a ClusterSecretStore is validated. */
+  readonly namespace: string;
+  /** Whether only an administrator can have written the configuration. */
+  readonly trusted: boolean;
+  /** Whether the store is an administrator's, and lets this namespace use any path. */
+  readonly anyPath: boolean;
+  secret(ref: SecretKeyRef, defaultKey?: string): Promise<Buffer>;
+  certificates(trust: Trust): Promise<Buffer | undefined>;
+  serviceAccount(ref: ServiceAccountRef): ServiceAccount;
+  /** Throws unless the store may act as the operator. */
+  operatorIdentity(): { token(): Promise<string> };
+}
+
+export interface ServiceAccount {
+  /** `namespace/name`. */
+  readonly id: string;
+  annotations(): Promise<Record<string, string>>;
+  token(audiences: readonly string[], seconds: number): Promise<string>;
+}
+
+/** Something that outlives a sync, such as a login or a pool of connections. */
+export interface Closable {
+  close(): void;
+}
+
+export interface Environment {
+  /** Returns the one object for an identity, making it when needed. The identity may hold credentials. */
+  share<Shared extends Closable>(identity: readonly unknown[], make: () => Shared): Shared;
+  /** Counts and times one request to a store. */
+  measure<Result>(provider: string, call: string, request: () => Promise<Result>): Promise<Result>;
+  /** The servers that namespaced stores may use. Empty allows all. */
+  readonly allowedServers: readonly string[];
+  readonly timeoutMs: number;
+  /** The cluster that the operator runs against. */
+  readonly cluster: { url: string; ca: Buffer | undefined };
+  /** Whether a Secret is, or would pass for, one of the operator's keys or credentials. */
+  isKeyMaterial(secret: DataObject): boolean;
+  /** Throws for a Secret type that would mint a credential. */
+  checkType(type: string | undefined): void;
+}
+
+export interface Connection {
+  access: Access;
+  environment: Environment;
+  retry?: RetrySettings | undefined;
+}

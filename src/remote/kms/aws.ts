@@ -1,0 +1,43 @@
+import { KMS } from "@aws-sdk/client-kms";
+import { Problem } from "../../problem.ts";
+import { Account, defaultChain } from "../aws/account.ts";
+import { KMS_TIMEOUT_MS, kmsProblem, type Kms } from "./kms.ts";
+
+const NOT_OUR_CIPHERTEXT = ["InvalidCiphertextException", "IncorrectKeyException"];
+
+/** @param keys absent for the SDK's default chain. */
+export function awsKms(
+  { keyID, region: stated }: { keyID: string; region?: string | undefined },
+  keys?: { accessKeyId: string; secretAccessKey: string },
+): Kms {
+  const region = stated || (keyID.startsWith("arn:") ? keyID.split(":")[3] : undefined) || "";
+  // The region becomes part of a host name.
+  if (!/^[a-z0-9-]{1,40}$/.test(region))
+    throw new Problem("InvalidConfig", "awskms needs a region such as eu-west-1, or a keyID that is an ARN.");
+  const environment = { timeoutMs: KMS_TIMEOUT_MS, measure: <T>(_: string, _call: string, ask: () => T) => ask() };
+  const account = new Account(region, environment, 2, keys ? () => () => Promise.resolve(keys) : defaultChain);
+  const client = account.client("KMS", KMS);
+  const fail = (action: string) => (error?: unknown) => {
+    const { code, name } = (error ?? {}) as NodeJS.ErrnoException;
+    throw kmsProblem(`AWS kms:${action}`, code ?? name, "Check the key, the region and the credentials' rights.");
+  };
+
+  return {
+    async wrap(Plaintext, EncryptionContext) {
+      const reply = await client.encrypt({ KeyId: keyID, Plaintext, EncryptionContext }).catch(fail("Encrypt"));
+      return Buffer.from(reply.CiphertextBlob ?? fail("Encrypt")());
+    },
+    async generate(NumberOfBytes) {
+      const failed = fail("GenerateDataKey");
+      const { Plaintext, CiphertextBlob } = await client.generateDataKey({ KeyId: keyID, NumberOfBytes }).catch(failed);
+      if (Plaintext?.length !== NumberOfBytes || !CiphertextBlob) return failed();
+      return { key: Buffer.from(Plaintext), wrapped: Buffer.from(CiphertextBlob) };
+    },
+    // No KeyId is sent, so that values outlive the moving of an alias.
+    unwrap: (CiphertextBlob, EncryptionContext) =>
+      client.decrypt({ CiphertextBlob, EncryptionContext }).then(
+        ({ Plaintext }) => Buffer.from(Plaintext ?? fail("Decrypt")()),
+        (error: unknown) => (NOT_OUR_CIPHERTEXT.includes((error as Error).name) ? undefined : fail("Decrypt")(error)),
+      ),
+  };
+}
