@@ -3,8 +3,13 @@ import { defineConfig } from "vitest/config";
 
 export default defineConfig({
   test: {
-    include: ["src/**/*.test.ts", "test/**/*.test.ts"],
-    globalSetup: "test/support/global-setup.ts",
+    projects: [
+      { extends: true, test: { name: "unit", include: ["src/**/*.test.ts"] } },
+      {
+        extends: true,
+        test: { name: "cluster", include: ["test/**/*.test.ts"], globalSetup: "test/support/global-setup.ts" },
+      },
+    ],
     // Tests spend much of their time waiting on servers, so two files share even a small machine.
     maxWorkers: Math.min(Math.max(availableParallelism() - 1, 2), 6),
     testTimeout: 60_000,

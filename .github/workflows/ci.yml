@@ -33,4 +33,5 @@ jobs:
           key: programs-${{ runner.os }}-${{ hashFiles('src/sandbox/catalog.ts') }}
       # The runner has a kubectl, a helm and a kustomize of its own, and the tests are written for the pinned ones.
       - run: sudo rm -f "$(command -v kubectl)" "$(command -v helm)" "$(command -v kustomize)"
-      - run: PATH="$RUNNER_TEMP/bin:$PATH" .ci/run
+      - run: npm ci && node scripts/download-crds.js "$RUNNER_TEMP/crds"
+      - run: PATH="$RUNNER_TEMP/bin:$PATH" UPSTREAM_CRDS="$RUNNER_TEMP/crds" .ci/run

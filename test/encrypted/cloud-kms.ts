@@ -40,7 +40,8 @@ export async function startCloudKms() {
     const oaepHash = version === "1" ? "SHA256" : "SHA512";
     const algorithm = `RSA_DECRYPT_OAEP_${version === "1" ? 2048 : 4096}_${oaepHash}`;
     const field = (key: string) => Buffer.from(JSON.parse(body)[key], "base64");
-    const key = createHash("sha256").update(name).digest();
+    const bound = JSON.parse(body || "{}").additionalAuthenticatedData ?? "";
+    const key = createHash("sha256").update(name).update(bound).digest();
     const through = (cipher, bytes) => Buffer.concat([cipher.update(bytes), cipher.final()]).toString("base64");
     const wrapping = ["id-aes256-wrap", key, Buffer.alloc(8, 0xa6)];
     const replies = {

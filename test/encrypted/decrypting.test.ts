@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import {
   base64Of,
   secretWith,
@@ -10,12 +10,13 @@ import {
   sealwright,
   startCluster,
   startOperator,
+  onBothCrds,
 } from "../support/index.ts";
 import { config, CONFIG, curve, encrypted, encryptedSecret, failure, publishedKey, VECTORS } from "./objects.ts";
 
 const HOME = "secreter";
 
-describe.each(["ours", ...(process.env.UPSTREAM_CRDS ? ["upstream"] : [])])("on %s CRDs", (crds) => {
+onBothCrds((crds) => {
   let cluster;
   beforeAll(async () => {
     cluster = await startCluster({ crds });

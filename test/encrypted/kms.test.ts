@@ -1,8 +1,10 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { CreateKeyCommand, DecryptCommand, KMSClient } from "@aws-sdk/client-kms";
-import { afterAll, beforeAll, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test, vi } from "vitest";
 import { openBox } from "../../src/features/encrypted/cipher.ts";
+import { awsKms } from "../../src/remote/kms/aws.ts";
+import { gcpKms } from "../../src/remote/kms/gcp.ts";
 import { base64Of, secretWith, output, sealwright, startCluster, startMoto, startOperator } from "../support/index.ts";
 import { startCloudKms } from "./cloud-kms.ts";
 import { config, CONFIG, failure, publishedKey } from "./objects.ts";
@@ -116,4 +118,22 @@ test.concurrent("a config is Ready only while one credential of each provider wo
   const pair = { accessKeyID: ref(name, "file"), secretAccessKey: ref(name, "file") };
   await cluster.apply(config(HOME, name, [{ name: "aws", awskms: { keyID: "alias/a", credentials: [pair] } }]));
   await fails("InvalidConfig", /needs a region/);
+});
+
+test("a Kms unwraps what it wrapped, and only under the same context", async () => {
+  for (const [name, value] of Object.entries(env)) vi.stubEnv(name, value);
+  const keys = { accessKeyId: "a", secretAccessKey: "b" };
+  const client = new KMSClient({ endpoint: moto.url, region: "eu-west-1", credentials: keys });
+  const aws = awsKms({ keyID: (await client.send(new CreateKeyCommand())).KeyMetadata.Arn }, keys);
+  const name = "projects/p/locations/global/keyRings/r/cryptoKeys/k";
+  const key = Buffer.alloc(32, 7);
+  for (const kms of [aws, gcpKms({ name }, Buffer.from(google.serviceAccount))]) {
+    const wrapped = await kms.wrap(key, { purpose: "a", for: "b" });
+    expect(wrapped.includes(key)).toBe(false);
+    expect(await kms.unwrap(wrapped, { for: "b", purpose: "a" })).toEqual(key);
+    expect([await kms.unwrap(wrapped, { purpose: "c", for: "b" }), await kms.unwrap(wrapped)]).toEqual([
+      undefined,
+      undefined,
+    ]);
+  }
 });

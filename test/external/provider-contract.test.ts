@@ -5,13 +5,15 @@ import { vaultDynamicSecret } from "../../src/features/external/generators/vault
 import { providers } from "../../src/features/external/providers/index.ts";
 import { SharedObjects } from "../../src/remote/shared.ts";
 import { pushTo, removeFrom } from "../../src/features/external/push/remote.ts";
-import { startCluster, startMoto } from "../support/index.ts";
+import { freePort, startCluster, startMoto } from "../support/index.ts";
 import { awsClients } from "./aws-clients.ts";
+import { readOnlyStore } from "./read-only-store.ts";
 import { serve } from "./world.ts";
 
 let cluster, moto;
 const shared = new SharedObjects();
 const region = "eu-west-1";
+const definitions = new Map([...providers, ["readOnly", readOnlyStore]]);
 
 beforeAll(async () => {
   [cluster, moto] = await Promise.all([startCluster({ crds: "none", vault: true }), startMoto()]);
@@ -46,7 +48,7 @@ function connection(retry?) {
 }
 
 function connect(name, config, retry?) {
-  const definition = providers.get(name);
+  const definition = definitions.get(name);
   return definition.connect(definition.schema.parse(config), connection(retry));
 }
 
@@ -65,29 +67,50 @@ const aws =
     auth: { secretRef: { accessKeyIDSecretRef: { name: id }, secretAccessKeySecretRef: { name: "key" } } },
   });
 const THEIRS = { password: "theirs" };
-const inVault = (path, body) => (key) => cluster.vault.request("POST", `${path}/${key}`, body);
+const inVault = (path, wrap) => (key, values) => cluster.vault.request("POST", `${path}/${key}`, wrap(values));
+const inKv2 = inVault("secret/data", (data) => ({ data }));
+const planted = [];
 
-/** `plant` makes a stranger's secret. `page` is how many a listing gives at once. */
+// Each returns the store's configuration with a fault in it. `url` is where nothing listens.
+const vaultFaults = {
+  refusal: (config) => ({ ...config, auth: { tokenSecretRef: { name: "revoked" } } }),
+  outage: (config, url) => ({ ...config, server: url }),
+};
+/** The emulator accepts any credentials, so a stand-in refuses. */
+function awsFaults(variable) {
+  const at = (config, url, context) => {
+    vi.stubEnv(variable, url);
+    context.onTestFinished(() => void vi.stubEnv(variable, undefined));
+    return aws(config.service, url)();
+  };
+  const refuse = (_request, response) => response.writeHead(400).end('{"__type":"AccessDeniedException"}');
+  return { refusal: async (config, _url, context) => at(config, await serve(context, refuse), context), outage: at };
+}
+
+/** `plant` makes a secret as its owner would, without the provider. `page` is how many a listing gives at once. */
 const stores = [
   {
     title: "Vault KV v2",
     name: "vault",
     config: vault("secret", "v2"),
-    plant: inVault("secret/data", { data: THEIRS }),
+    plant: inKv2,
+    faults: vaultFaults,
     creates: "properties",
   },
   {
     title: "Vault KV v1",
     name: "vault",
     config: vault("old", "v1"),
-    plant: inVault("old", THEIRS),
+    plant: inVault("old", (values) => values),
+    faults: vaultFaults,
     checkAndSet: false,
   },
   {
     title: "openBao",
     name: "openBao",
     config: vault("secret", "v2"),
-    plant: inVault("secret/data", { data: THEIRS }),
+    plant: inKv2,
+    faults: vaultFaults,
     prefix: "bao-",
     creates: "properties",
   },
@@ -95,7 +118,9 @@ const stores = [
     title: "Secrets Manager",
     name: "aws",
     config: aws("SecretsManager"),
-    plant: (Name) => awsClients(moto.url, region).secrets.createSecret({ Name, SecretString: JSON.stringify(THEIRS) }),
+    plant: (Name, values) =>
+      awsClients(moto.url, region).secrets.createSecret({ Name, SecretString: JSON.stringify(values) }),
+    faults: awsFaults("AWS_SECRETSMANAGER_ENDPOINT"),
     creates: "properties",
     page: 100,
   },
@@ -103,8 +128,9 @@ const stores = [
     title: "Parameter Store",
     name: "aws",
     config: aws("ParameterStore"),
-    plant: (Name) =>
-      awsClients(moto.url, region).parameters.putParameter({ Name, Value: JSON.stringify(THEIRS), Type: "String" }),
+    plant: (Name, values) =>
+      awsClients(moto.url, region).parameters.putParameter({ Name, Value: JSON.stringify(values), Type: "String" }),
+    faults: awsFaults("AWS_SSM_ENDPOINT"),
     prefix: "/contract/",
     creates: "secrets",
     page: 10,
@@ -113,20 +139,49 @@ const stores = [
     title: "Kubernetes",
     name: "kubernetes",
     config: () => ({ auth: { token: { bearerToken: { name: cluster.token } } } }),
-    plant: (name) => cluster.create({ kind: "Secret", metadata: { name }, stringData: THEIRS }),
+    plant: (name, stringData) => cluster.create({ kind: "Secret", metadata: { name }, stringData }),
+    faults: {
+      refusal: () => ({ auth: { token: { bearerToken: { name: "revoked" } } } }),
+      outage: (config, url) => ({ ...config, server: { url } }),
+    },
     page: 50,
     binary: true,
   },
   {
     title: "fake",
     name: "fake",
-    config: () => ({ data: [{ key: "stranger", value: JSON.stringify(THEIRS) }] }),
-    plant: () => undefined,
+    config: () => ({ data: planted }),
+    plant: (key, values) => planted.push({ key, value: JSON.stringify(values) }),
+  },
+  {
+    title: "a read-only store",
+    name: "readOnly",
+    config: vault("secret", "v2"),
+    plant: inKv2,
+    faults: vaultFaults,
+    prefix: "read-only-",
   },
 ];
 
 test("every provider is under contract", () => {
-  expect(new Set(stores.map(({ name }) => name))).toEqual(new Set(providers.keys()));
+  expect(new Set(stores.map(({ name }) => name))).toEqual(new Set(definitions.keys()));
+});
+
+// The fake store has no server and no credentials to fail.
+describe.for(stores.filter(({ name }) => name !== "fake"))("$title: a failure is not absence", (store) => {
+  test.for([
+    ["refusal", /^(Denied|LoginFailed)$/],
+    ["outage", /^Unreachable$/],
+  ])("%s", async ([fault, reason], context) => {
+    const config = await store.faults[fault](store.config(), `http://127.0.0.1:${await freePort()}`, context);
+    const asks = [(provider) => provider.read("absent", {}), (provider) => provider.find({ name: {} }, () => true)];
+    if (!definitions.get(store.name).readOnly) asks.push((provider) => provider.open("absent", undefined));
+    if (!(await connect(store.name, store.config())).find) asks.splice(1, 1);
+    for (const ask of asks) {
+      const asking = connect(store.name, config, { maxRetries: 0 }).then(ask);
+      await expect(asking).rejects.toMatchObject({ reason: expect.stringMatching(reason) });
+    }
+  });
 });
 
 const source = { keys: [], labels: {}, annotations: {} };
@@ -149,74 +204,32 @@ describe.concurrent.for(stores)(
     const read = async (key) => (await open()).read(prefix + key, {});
     const valueOf = async (key, property) => (await read(key))?.property(property)?.toString();
 
-    test("validates, and tells absence from failure", async () => {
-      expect(await (await open()).validate()).toBe(true);
-      expect(await read("absent")).toBeUndefined();
-      expect(await remove("absent")).toBe(false);
-    });
-
-    test("reads back what was pushed, and writes only a difference", async () => {
-      const values = { password: 'π"<&>\n', "tls.crt": "dotted", empty: "" };
-      expect([await push("round-trip", values), await push("round-trip", values)]).toEqual(["written", "unchanged"]);
-      const secret = await read("round-trip");
+    const { readOnly = false } = definitions.get(name);
+    const AWKWARD = { password: 'π"<&>\n', "tls.crt": "dotted", empty: "" };
+    async function expectToHold(key, values) {
+      const secret = await read(key);
       for (const [key, value] of Object.entries(values)) {
         expect([secret.property(key).toString(), secret.fields().get(key).toString()]).toEqual([value, value]);
       }
       expect(JSON.parse(secret.whole())).toMatchObject(values);
       expect([secret.property("absent"), secret.fields("absent")]).toEqual([undefined, undefined]);
-    });
-
-    test("keeps other properties, and the secret goes with the last", async () => {
-      await push("parts", { a: "1", b: "2" });
-      await push("parts", { b: "3" });
-      expect(await remove("parts", "b")).toBe(true);
-      expect([await valueOf("parts", "a"), await valueOf("parts", "b")]).toEqual(["1", undefined]);
-      await remove("parts", "a");
-      expect(await read("parts")).toBeUndefined();
-    });
-
-    test("holds bytes exactly, or refuses them", async () => {
-      const bytes = Buffer.of(0xff, 0, 0xc3);
-      const pushing = push("bytes", { value: bytes });
-      if (binary) expect(await pushing.then(async () => (await read("bytes")).property("value"))).toEqual(bytes);
-      else await expect(pushing).rejects.toThrow(/not UTF-8/);
-    });
-
-    test("leaves a stranger's secret, and another namespace's, alone", async () => {
-      await plant(`${prefix}stranger`);
-      await push("neighbour", THEIRS, "other");
-      for (const key of ["stranger", "neighbour"]) {
-        await expect(push(key, { password: "mine" })).rejects.toMatchObject({ reason: "NotOwned" });
-        expect([await remove(key), await remove(key, "password"), await valueOf(key, "password")]).toEqual([
-          false,
-          false,
-          "theirs",
-        ]);
-      }
-    });
-
-    if (checkAndSet) {
-      test("refuses a write that was prepared from an older state", async () => {
-        const prepare = async (values) =>
-          (await (await open()).open(`${prefix}raced`, undefined)).put(pushes(values), { namespace: "shop" });
-        for (const round of ["create", "update"]) {
-          const [first, second] = [await prepare({ a: round }), await prepare({ b: round })];
-          expect([await first(), await second()]).toEqual([true, false]);
-          expect([await valueOf("raced", "a"), await valueOf("raced", "b")]).toEqual([round, undefined]);
-        }
-      });
     }
 
-    test("gives one secret one identity", async () => {
-      await Promise.all([push("one", { a: "1" }), push("two", { a: "1" })]);
-      const identity = async (key) => (await (await open()).open(prefix + key, undefined)).identity();
-      expect(await identity("one")).toBe(await identity("one"));
-      expect(await identity("one")).not.toBe(await identity("two"));
+    test("validates, and says whether it can be pushed to", async () => {
+      const provider = await open();
+      expect([await provider.validate(), provider.open === undefined]).toEqual([true, readOnly]);
     });
 
-    test("finds what is wanted, past the first page", async () => {
+    test("reads a secret whole, by property and by field, and gives nothing for an absent one", async () => {
+      await plant(`${prefix}planted`, AWKWARD);
+      await expectToHold("planted", AWKWARD);
+      expect(await read("absent")).toBeUndefined();
+    });
+
+    test("finds what is wanted, past the first page", async ({ skip }) => {
+      skip(!(await open()).find, "the store cannot list");
       const keys = Array.from({ length: page + 3 }, (_, index) => `listed-${index}`);
-      for (const key of keys) await push(key, { key });
+      for (const key of keys) await plant(prefix + key, { key });
       const found = await (
         await open()
       ).find({ name: {} }, (each) => each.startsWith(`${prefix}listed-`) && !each.endsWith("-0"));
@@ -249,6 +262,65 @@ describe.concurrent.for(stores)(
       }
       if (creates === "secrets")
         await expect(async () => (await looked())("second", "x")).rejects.toThrow(/no check-and-set/);
+    });
+
+    if (readOnly) {
+      test("refuses a push", () => expect(push("any", THEIRS)).rejects.toThrow(/the store is read-only/));
+      return;
+    }
+
+    test("reads back what was pushed, and writes only a difference", async () => {
+      expect([await push("round-trip", AWKWARD), await push("round-trip", AWKWARD)]).toEqual(["written", "unchanged"]);
+      await expectToHold("round-trip", AWKWARD);
+      expect(await remove("absent")).toBe(false);
+    });
+
+    test("keeps other properties, and the secret goes with the last", async () => {
+      await push("parts", { a: "1", b: "2" });
+      await push("parts", { b: "3" });
+      expect(await remove("parts", "b")).toBe(true);
+      expect([await valueOf("parts", "a"), await valueOf("parts", "b")]).toEqual(["1", undefined]);
+      await remove("parts", "a");
+      expect(await read("parts")).toBeUndefined();
+    });
+
+    test("holds bytes exactly, or refuses them", async () => {
+      const bytes = Buffer.of(0xff, 0, 0xc3);
+      const pushing = push("bytes", { value: bytes });
+      if (binary) expect(await pushing.then(async () => (await read("bytes")).property("value"))).toEqual(bytes);
+      else await expect(pushing).rejects.toThrow(/not UTF-8/);
+    });
+
+    test("leaves a stranger's secret, and another namespace's, alone", async () => {
+      await plant(`${prefix}stranger`, THEIRS);
+      await push("neighbour", THEIRS, "other");
+      for (const key of ["stranger", "neighbour"]) {
+        await expect(push(key, { password: "mine" })).rejects.toMatchObject({ reason: "NotOwned" });
+        expect([await remove(key), await remove(key, "password"), await valueOf(key, "password")]).toEqual([
+          false,
+          false,
+          "theirs",
+        ]);
+      }
+    });
+
+    if (checkAndSet) {
+      test("refuses a write that was prepared from an older state", async () => {
+        const prepare = async (values) =>
+          (await (await open()).open(`${prefix}raced`, undefined)).put(pushes(values), { namespace: "shop" });
+        for (const round of ["create", "update"]) {
+          const [first, second] = [await prepare({ a: round }), await prepare({ b: round })];
+          expect([await first(), await second()]).toEqual([true, false]);
+          expect([await valueOf("raced", "a"), await valueOf("raced", "b")]).toEqual([round, undefined]);
+        }
+      });
+    }
+
+    test("gives one secret one identity", async () => {
+      await Promise.all([push("one", { a: "1" }), push("two", { a: "1" })]);
+      const identity = async (key) => (await (await open()).open(prefix + key, undefined)).identity();
+      expect(await identity("one")).toBe(await identity("one"));
+      expect(await identity("one")).not.toBe(await identity("two"));
     });
   },
 );

@@ -67,7 +67,7 @@ export function useWorld(crds: "ours" | "upstream") {
 }
 
 /** A namespace with a store named "vault", whose keys go under the namespace's name. */
-async function tenant(world, options = {}) {
+export async function tenant(world, options = {}) {
   const { cluster } = world;
   const { vault } = cluster;
   const ns = await cluster.namespace(options);

@@ -80,7 +80,7 @@ const declaring =
         const secret = await read(rig, namespace);
         if (spoilt) {
           if (!removed) expect(good, "the last good value is kept").toContainEqual(textOf(secret));
-          return void (await reportsFailure(rig.cluster, subject, namespace, NAME));
+          return void (await reportsFailure(rig.cluster, subject, namespace, NAME, subject.spoilt));
         }
         expect([secret?.type, textOf(secret)]).toEqual([type, good.at(-1)]);
         const owner = await reportsSuccess(rig.cluster, subject, namespace, NAME);
@@ -101,7 +101,7 @@ const trespassing =
       mayWrite: () => expect.unreachable("a stranger's Secret was written"),
       async verify() {
         expect(await read(rig, namespace)).toEqual(stranger);
-        await reportsFailure(rig.cluster, subject, namespace, NAME);
+        await reportsFailure(rig.cluster, subject, namespace, NAME, /already exists/);
       },
     };
   };

@@ -163,3 +163,16 @@ test("a namespace that went while the Secrets' watch was behind is not asked for
   await idle(operator);
   expect(operator.logs().match(new RegExp(`.*"warn".*${doomed}/late.*`, "g"))).toBeNull();
 });
+
+test("6. a finalizer that cannot be released is reported, and released later", async () => {
+  const subject = subjects.find(({ kind }) => kind === "ExternalSecret");
+  const namespace = await settle(subject);
+  const finalizers = ["externalsecrets.external-secrets.io/externalsecret-cleanup"];
+  proxy.interfere = ({ method, url }) =>
+    method !== "GET" && url.split("?")[0].endsWith(`/${namespace}/externalsecrets/db`) ? { status: 403 } : undefined;
+  await cluster.patch("ExternalSecret", namespace, "db", { metadata: { finalizers } });
+  await cluster.delete("ExternalSecret", namespace, "db");
+  await reportsFailure(cluster, subject, namespace, "db", /403/);
+  proxy.interfere = undefined;
+  await gone(cluster, "ExternalSecret", namespace, "db");
+});

@@ -1,5 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import {
   base64Of,
   eventually,
@@ -11,6 +11,7 @@ import {
   startCluster,
   startOperator,
   textOf,
+  onBothCrds,
 } from "../support/index.ts";
 import { reportsFailure, reportsSuccess, subjects } from "./subject.ts";
 
@@ -19,7 +20,7 @@ const RECREATE = "sealwright.dev/recreate";
 const PAUSED = "sealwright.dev/paused";
 const MARKER = `marker${randomBytes(9).toString("hex")}`;
 
-describe.each(["ours", ...(process.env.UPSTREAM_CRDS ? ["upstream"] : [])])("on %s CRDs", (crds) => {
+onBothCrds((crds) => {
   let cluster, operator;
   const drivers = new Map();
   beforeAll(async () => {
@@ -42,7 +43,7 @@ describe.each(["ours", ...(process.env.UPSTREAM_CRDS ? ["upstream"] : [])])("on 
       succeeds,
       declare,
       spoil: () => driver.spoil(namespace, "db", MARKER),
-      fails: (message) => reportsFailure(cluster, subject, namespace, "db", message),
+      fails: (message = subject.spoilt) => reportsFailure(cluster, subject, namespace, "db", message),
       read: () => cluster.get("Secret", namespace, "db"),
       edit: (patch, manager) => cluster.patch("Secret", namespace, "db", patch, manager),
       plant: (metadata) =>

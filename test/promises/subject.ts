@@ -24,6 +24,8 @@ export interface Subject {
   kind?: string;
   /** The annotation by which a stranger's Secret is handed over. `always` if the replaced tool needs none. */
   optIn?: Record<string, string> | "always";
+  /** What the feature reports after `spoil`. */
+  spoilt: RegExp;
   /** Keys that others add to the Secret are removed. */
   removesForeignKeys?: boolean;
   /** When a type change is refused, the data is still written. */
@@ -38,26 +40,37 @@ export const subjects: Subject[] = Object.values(
 
 const readyOf = (object) => object?.status?.conditions?.find(({ type }) => type === "Ready");
 
-/** Waits until the feature reports a failure: in Ready if its object has that condition, and else in a Warning. */
-export const reportsFailure = (cluster, subject: Subject, namespace, name, message = /./) =>
+/**
+ * Waits until the feature reports this failure: in Ready where the CRD has that condition, and else in an Event.
+ * Our own CRDs always have it.
+ */
+export const reportsFailure = (cluster, subject: Subject, namespace, name, message: RegExp) =>
   eventually(async () => {
-    const ready = subject.kind && readyOf(await cluster.get(subject.kind, namespace, name));
-    if (ready) {
-      expect(ready).toMatchObject({ status: "False", message: expect.stringMatching(message) });
+    const object = subject.kind && (await cluster.get(subject.kind, namespace, name));
+    if (subject.kind && (cluster.crds === "ours" || readyOf(object))) {
+      expect(readyOf(object)).toMatchObject({ status: "False", message: expect.stringMatching(message) });
+      if (cluster.crds === "ours") expect(object.status.observedGeneration).toBe(object.metadata.generation);
       return;
     }
-    const warnings = await cluster.list("v1/Event", "", { fieldSelector: `type=Warning,involvedObject.name=${name}` });
-    const ours = warnings.filter(({ metadata }) => metadata.namespace.startsWith(namespace));
-    expect(ours.map((event) => event.message).join("\n")).toMatch(message);
+    const events = await cluster.list("v1/Event", "", { fieldSelector: `involvedObject.name=${name}` });
+    const ours = events.filter(
+      ({ metadata, type, reason }) =>
+        metadata.namespace.startsWith(namespace) && type === (reason === "Paused" ? "Normal" : "Warning"),
+    );
+    expect(ours.map((event) => event.message)).toContainEqual(expect.stringMatching(message));
   });
 
-/** Waits until the object's status, as far as its CRD keeps one, says that this generation has succeeded. */
+/** Waits until the object's status says that this generation has succeeded. The replaced tools' CRDs keep less of it. */
 export const reportsSuccess = (cluster, subject: Subject, namespace, name) =>
   eventually(async () => {
     if (!subject.kind) return undefined;
     const object = await cluster.get(subject.kind, namespace, name);
+    const wanted = { generation: object.metadata.generation, ready: "True" };
+    const pruned = cluster.crds === "ours" ? {} : wanted;
     expect(object.status).toBeDefined();
-    expect(object.status.observedGeneration ?? object.metadata.generation).toBe(object.metadata.generation);
-    expect(readyOf(object)?.status ?? "True").toBe("True");
+    expect({
+      generation: object.status.observedGeneration ?? pruned.generation,
+      ready: readyOf(object)?.status ?? pruned.ready,
+    }).toEqual(wanted);
     return object;
   });

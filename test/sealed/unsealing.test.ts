@@ -1,6 +1,6 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
-import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { afterAll, beforeAll, expect, test } from "vitest";
 import { sealValue } from "../../src/features/sealed/cipher.ts";
 import { hintFor, writeHints } from "../../src/features/sealed/hints.ts";
 import { readKeySecret } from "../../src/features/sealed/key-secret.ts";
@@ -14,10 +14,11 @@ import {
   run,
   startCluster,
   startOperator,
+  onBothCrds,
 } from "../support/index.ts";
 import { certificateOf, KEY_LABEL, PREFIX, sealedSecret, synced } from "./sealing.ts";
 
-describe.each(["ours", ...(process.env.UPSTREAM_CRDS ? ["upstream"] : [])])("on %s CRDs", (crds) => {
+onBothCrds((crds) => {
   let cluster, operator, certificate;
   beforeAll(async () => {
     cluster = await startCluster({ crds });

@@ -57,6 +57,7 @@ export async function startCluster({ crds = "ours", vault = false }: { crds?: Cr
     /** The administrator's `server`, `ca` (PEM) and `token`. */
     ...api.credentials,
     kubeconfig,
+    crds,
     /** For `run` and `sealwright`: `{ env: cluster.env }`. */
     env: { KUBECONFIG: kubeconfig, KUBECACHEDIR: join(folder, "kubectl-cache") },
     /** Removed by `stop()`; tests may keep files in it. */

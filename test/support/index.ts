@@ -6,3 +6,4 @@ export { output, pathWith, ROOT, run, SEALWRIGHT, sealwright } from "./run.ts";
 export { idle, isHealthyToFlux, metric } from "./observe.ts";
 export { base64Of, gone, secretWith, textOf } from "./secrets.ts";
 export { startApiProxy, startProxy } from "./proxy.ts";
+export { onBothCrds } from "./suites.ts";

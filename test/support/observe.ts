@@ -1,21 +1,31 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { eventually } from "./eventually.ts";
 
-/** The sum of a metric's series whose labels contain the given text. */
-export async function metric(operator, name, labels = "") {
-  const lines = (await (await fetch(operator.metricsUrl)).text()).split("\n");
+const scrape = async (operator) => (await (await fetch(operator.metricsUrl)).text()).split("\n");
+
+function sumOf(lines, name, labels = "") {
+  const family = name.replace(/_(count|sum)$/, "");
+  if (!lines.some((line) => line.startsWith(`# TYPE ${name} `) || line.startsWith(`# TYPE ${family} `)))
+    throw new Error(`the operator has no metric ${name}`);
   return lines
     .filter((line) => (line.startsWith(`${name} `) || line.startsWith(`${name}{`)) && line.includes(labels))
     .reduce((sum, line) => sum + Number(line.split(" ").at(-1)), 0);
 }
 
-/** Waits until the operator's queues are empty and it has stopped taking successful turns. */
+/** The sum of a metric's series whose labels contain the given text. It throws if there is no such metric. */
+export const metric = async (operator, name, labels?) => sumOf(await scrape(operator), name, labels);
+
+/** Waits until nothing is queued or running. It looks twice, since a watch event may be on its way. */
 export const idle = (operator) =>
   eventually(async () => {
-    const turns = () => metric(operator, "sealwright_reconciles_total", 'state="ready"');
-    const before = await turns();
+    const before = await scrape(operator);
     await sleep(400);
-    return (await metric(operator, "sealwright_queue_depth")) === 0 && (await turns()) === before;
+    const after = await scrape(operator);
+    const busy = (lines) =>
+      sumOf(lines, "sealwright_queue_depth") > 0 ||
+      sumOf(lines, "sealwright_queue_wait_seconds_count") > sumOf(lines, "sealwright_reconcile_duration_seconds_count");
+    const succeeded = (lines) => sumOf(lines, "sealwright_reconciles_total", 'state="ready"');
+    return !busy(after) && succeeded(after) === succeeded(before);
   });
 
 /** Flux's rule for a custom resource (kstatus): a missing observedGeneration or Ready condition counts as healthy. */

@@ -4,6 +4,7 @@ import type { Subject } from "../subject.ts";
 
 export const subject: Subject = {
   name: "EncryptedSecret",
+  spoilt: /password/,
   kind: "EncryptedSecret",
   optIn: { "sealwright.dev/managed": "true" },
   async prepare(cluster) {

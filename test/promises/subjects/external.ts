@@ -5,6 +5,7 @@ const apiVersion = "external-secrets.io/v1";
 
 export const subject: Subject = {
   name: "ExternalSecret",
+  spoilt: /[Bb]ase64/,
   kind: "ExternalSecret",
   optIn: "always",
   removesForeignKeys: true,

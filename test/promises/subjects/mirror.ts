@@ -3,6 +3,7 @@ import type { Subject } from "../subject.ts";
 
 export const subject: Subject = {
   name: "mirror",
+  spoilt: /reflection-auto-namespaces/,
   removesForeignKeys: true,
   copiesDataDespiteType: true,
   async prepare(cluster) {

@@ -3,6 +3,7 @@ import type { Subject } from "../subject.ts";
 
 export const subject: Subject = {
   name: "SealedSecret",
+  spoilt: /no key could decrypt/,
   kind: "SealedSecret",
   optIn: { [`${PREFIX}managed`]: "true" },
   async prepare(cluster, operator) {
