@@ -2,7 +2,7 @@ import { existsSync, readdirSync, statSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { beforeAll, expect, test } from "vitest";
 import { stringify } from "yaml";
-import { output, parseYaml, run, SEALWRIGHT } from "../support/index.ts";
+import { output, parseYaml, run, SEALWRIGHT, sealwright } from "../support/index.ts";
 import { decodeData, openWithKubeseal, SAVED_AS, sealingKey, workspace } from "./workspace.ts";
 
 const SECRET = `apiVersion: v1
@@ -257,3 +257,12 @@ test.concurrent.for([
 ])("%s is a usage error, with exit status 2", async (line) =>
   expect(await folder().cli(line)).toMatchObject({ code: 2, stdout: "" }),
 );
+
+test("tracking marks are warned of when the Secret will have no owner", async () => {
+  const tracked = SECRET.replace("app: shop", "applyset.kubernetes.io/part-of: applyset-1");
+  const unowned = tracked.replace("  labels:", '  annotations: { sealedsecrets.bitnami.com/patch: "true" }\n  labels:');
+  const stderrFor = async (input) =>
+    (await sealwright(["seal"], { input, env: { SEALED_SECRETS_CERT: key.certFile } })).stderr;
+  expect(await stderrFor(unowned)).toMatch(/may prune it for applyset.kubernetes.io.part-of/);
+  expect(await stderrFor(tracked)).toBe("");
+});

@@ -1,6 +1,7 @@
 // The promises while one watch is behind the others, or the API server refuses our writes.
 import { gzipSync } from "node:zlib";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { entry, tenant } from "../external/world.ts";
 import { journalOf } from "../faults/rig.ts";
 import { autoSource } from "../mirror/mirroring.ts";
 import { eventually, gone, idle, secretWith, startApiProxy, startCluster, startOperator } from "../support/index.ts";
@@ -111,37 +112,54 @@ test.each(subjects.filter(({ kind }) => kind))(
   },
 );
 
+async function expectJournalToBeDropped({ metadata, ...secret }) {
+  const { namespace, name, labels, annotations, uid, resourceVersion } = metadata;
+  const saved = {
+    v: 1,
+    target: { kind: "Secret", namespace, name },
+    old: { uid, resourceVersion },
+    next: { ...secret, metadata: { namespace, name, labels, annotations } },
+    fieldManager: "sealwright",
+    managers: [],
+  };
+  const journal = { namespace: "kube-system", name: journalOf(namespace, name) };
+  const before = await cluster.writes(namespace);
+  await cluster.create({
+    apiVersion: "v1",
+    kind: "Secret",
+    metadata: { ...journal, labels: { "sealwright.dev/journal": "sealwright" } },
+    data: { "journal.json.gz": gzipSync(JSON.stringify(saved)).toString("base64") },
+  });
+  await gone(cluster, "Secret", journal.namespace, journal.name);
+  const writes = (await cluster.writes(namespace)).slice(before.length);
+  expect(writes.filter(({ resource, verb }) => resource === "secrets" && verb === "create")).toEqual([]);
+}
+
 test.each(subjects)(
   "2. a journal that a former leader left does not bring back a deleted Secret: $name",
   async (subject) => {
     const namespace = await settle(subject);
-    const { metadata, ...secret } = await cluster.get("Secret", namespace, "db");
-    const { name, labels, annotations, uid, resourceVersion } = metadata;
+    const name = "db";
+    const secret = await cluster.get("Secret", namespace, name);
     await (subject.kind
       ? cluster.delete(subject.kind, namespace, name)
       : cluster.delete("Secret", `${namespace}-source`, name));
     await gone(cluster, "Secret", namespace, name);
-    const page = {
-      v: 1,
-      target: { kind: "Secret", namespace, name },
-      old: { uid, resourceVersion },
-      next: { ...secret, metadata: { namespace, name, labels, annotations } },
-      fieldManager: "sealwright",
-      managers: [],
-    };
-    const journal = { namespace: "kube-system", name: journalOf(namespace, name) };
-    const before = await cluster.writes(namespace);
-    await cluster.create({
-      apiVersion: "v1",
-      kind: "Secret",
-      metadata: { ...journal, labels: { "sealwright.dev/journal": "sealwright" } },
-      data: { "journal.json.gz": gzipSync(JSON.stringify(page)).toString("base64") },
-    });
-    await gone(cluster, "Secret", journal.namespace, journal.name);
-    const writes = (await cluster.writes(namespace)).slice(before.length);
-    expect(writes.filter(({ resource, verb }) => resource === "secrets" && verb === "create")).toEqual([]);
+    await expectJournalToBeDropped(secret);
   },
 );
+
+test("2. a journal does not bring back a Secret that deletionPolicy: Delete removed", async () => {
+  const t = await tenant({ cluster });
+  await t.put("app", { password: "revoked" });
+  await t.externalSecret("app", { target: { deletionPolicy: "Delete" }, data: [entry("password", t.key())] });
+  await t.ready("app");
+  const secret = await t.get("Secret", "app");
+  await t.vault.request("DELETE", `secret/metadata/${t.key()}`);
+  await t.refresh("app");
+  await t.gone("Secret", "app");
+  await expectJournalToBeDropped(secret);
+});
 
 test("a namespace that went while the Secrets' watch was behind is not asked for a mirror for ever", async () => {
   const [home, doomed] = [await cluster.namespace(), await cluster.namespace()];

@@ -166,15 +166,20 @@ onBothCrds((crds) => {
     expect(metadata.ownerReferences).toBeUndefined();
   });
 
-  test.concurrent("a Secret that comes to say patch without managed loses our owner reference", async () => {
-    const namespace = await cluster.namespace();
-    await apply(namespace, "db", { a: "1" });
-    expect((await secretWith(cluster, namespace, "db", { a: "1" })).metadata.ownerReferences).toHaveLength(1);
-    await cluster.patch("Secret", namespace, "db", { metadata: { annotations: { [`${PREFIX}patch`]: "true" } } });
-    await eventually(async () =>
-      expect((await cluster.get("Secret", namespace, "db")).metadata.ownerReferences).toBeUndefined(),
-    );
-  });
+  test.concurrent(
+    "a Secret that comes to say patch without managed loses our owner reference, and still heals",
+    async () => {
+      const namespace = await cluster.namespace();
+      await apply(namespace, "db", { a: "1" });
+      expect((await secretWith(cluster, namespace, "db", { a: "1" })).metadata.ownerReferences).toHaveLength(1);
+      await cluster.patch("Secret", namespace, "db", { metadata: { annotations: { [`${PREFIX}patch`]: "true" } } });
+      await eventually(async () =>
+        expect((await cluster.get("Secret", namespace, "db")).metadata.ownerReferences).toBeUndefined(),
+      );
+      await cluster.delete("Secret", namespace, "db");
+      await secretWith(cluster, namespace, "db", { a: "1" });
+    },
+  );
 
   test.concurrent("a template that adds managed to a patched Secret owns it at once, not at a restart", async () => {
     const namespace = await cluster.namespace();

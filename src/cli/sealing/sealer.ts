@@ -1,5 +1,6 @@
 import { missingKeys } from "../../converge/target.ts";
 import { sealValue } from "../../features/sealed/cipher.ts";
+import { leavesUnowned } from "../../features/sealed/content.ts";
 import { hintFor, HINTS, writeHints, type Hint } from "../../features/sealed/hints.ts";
 import {
   ANNOTATION_PREFIX,
@@ -9,6 +10,7 @@ import {
   SCOPES,
   type Scope,
 } from "../../features/sealed/scope.ts";
+import { isTrackingAnnotation, isTrackingLabel } from "../../kube/tracking.ts";
 import type { PlainSecret } from "../../manifests/secret.ts";
 import { currentNamespace, type ConnectionFlags } from "../connection.ts";
 import { warn } from "../terminal.ts";
@@ -123,6 +125,12 @@ export function toSealedSecret({ secret, finalizers, refuse }: Input, place: Pla
   // The template repeats the place, as kubeseal's does: older controllers take the scope for rotation from there.
   const annotations = unlessEmpty({ ...ownAnnotations(secret), ...scopeAnnotations(scope) });
   const labels = unlessEmpty(Object.fromEntries(secret.labels));
+  const marks = [
+    ...[...secret.labels.keys()].filter(isTrackingLabel),
+    ...Object.keys(annotations ?? {}).filter(isTrackingAnnotation),
+  ];
+  if (marks.length > 0 && leavesUnowned(annotations ?? {}))
+    warn(`${name} will have no owner, so a deployer may prune it for ${marks.join(", ")}. Remove that from the input`);
   return {
     apiVersion: "bitnami.com/v1alpha1",
     kind: "SealedSecret",

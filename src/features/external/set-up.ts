@@ -1,5 +1,6 @@
 import type { Runtime } from "../../converge/runtime.ts";
 import type { Reconciler } from "../../converge/serve.ts";
+import { conditionOf } from "../../converge/status.ts";
 import { parseKey, type Resource } from "../../kube/objects.ts";
 import { Problem } from "../../problem.ts";
 import type { Environment } from "../../remote/connection.ts";
@@ -86,9 +87,8 @@ export function setUp(runtime: Runtime, options: Options): void {
   runtime.writer.register("ExternalSecret", (name, { metadata }) => {
     const object = externalSecrets.all.get({ namespace: metadata.namespace, name });
     const spec = peek(externalSecretSpec, object);
-    return (
-      object !== undefined && targetNameOf(object, spec) === metadata.name && spec?.target.creationPolicy !== "None"
-    );
+    if (!object || conditionOf(object)?.reason === "SecretDeleted") return false;
+    return targetNameOf(object, spec) === metadata.name && spec?.target.creationPolicy !== "None";
   });
   serve(new ExternalSecretReconciler(context, externalSecrets.ours), (object) => {
     const spec = peek(externalSecretSpec, object);

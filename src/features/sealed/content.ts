@@ -1,9 +1,11 @@
 import { z } from "zod";
 import type { Claim, Content, Origin } from "../../converge/desired.ts";
+import { readRecord } from "../../converge/record.ts";
 import { annotateCommand, decodeTarget, type Target } from "../../converge/target.ts";
+import { FIELD_MANAGER } from "../../kube/client.ts";
 import type { DataObject } from "../../kube/objects.ts";
 import { Problem } from "../../problem.ts";
-import { WHOLE_SECRET, type Spec } from "./schema.ts";
+import { SEALED_SECRETS, WHOLE_SECRET, type Spec } from "./schema.ts";
 import { ANNOTATION_PREFIX } from "./scope.ts";
 
 const MANAGED = `${ANNOTATION_PREFIX}managed`;
@@ -19,8 +21,18 @@ export function patchesAnothersSecret(spec: Spec, { metadata }: Target): boolean
     ({ manager = "", fieldsV1 }) => fieldsV1?.["f:type"] && /^(sealwright|controller|sealed-secrets.*)$/.test(manager),
   );
   const asksToPatch = spec.template?.metadata?.annotations?.[PATCH] === "true";
-  return annotations[PATCH] === "true" && !managed && !(madeForIt && asksToPatch);
+  const isOursAlone =
+    madeForIt &&
+    managedFields.every(
+      ({ manager, fieldsV1 = {} }) => manager === FIELD_MANAGER || !(fieldsV1["f:data"] ?? fieldsV1["f:type"]),
+    ) &&
+    [...readRecord(metadata).keys()].every((writer) => writer.startsWith(`${SEALED_SECRETS.kind}/`));
+  return annotations[PATCH] === "true" && !managed && !isOursAlone && !(madeForIt && asksToPatch);
 }
+
+/** Whether a template with these annotations gives a Secret that has no owner reference. */
+export const leavesUnowned = (annotations: Record<string, string>): boolean =>
+  annotations[SKIP_OWNER] === "true" || (annotations[PATCH] === "true" && annotations[MANAGED] !== "true");
 
 /** Only the live Secret's annotations give leave to touch it. The template's are the SealedSecret author's own word. */
 export function claimFor(origin: Origin, spec: Spec, live: Target | undefined): Claim {

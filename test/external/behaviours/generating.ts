@@ -90,7 +90,21 @@ export function generating(world: World) {
     }
   });
 
-  test("a VaultDynamicSecret is replaced before its lease ends, whatever the interval", async () => {
+  test("a new ExternalSecret does not take an orphaned Secret's keys for its credential", async () => {
+    const t = await world.tenant();
+    await tokenGenerator(t);
+    await t.put("app", { password: "static" });
+    const target = { name: "app", creationPolicy: "Orphan" };
+    await t.externalSecret("static", { target, data: [entry("password", t.key())] });
+    await t.ready("static");
+    await t.remove("ExternalSecret", "static");
+    await t.externalSecret("app", { dataFrom: [generated("VaultDynamicSecret", "token")] });
+    await t.ready("app");
+    const { password, client_token: token } = await t.data("app");
+    expect([password, typeof token, await tokensIssued(t)]).toEqual([undefined, "string", 1]);
+  });
+
+  test("a VaultDynamicSecret is replaced before its lease ends, whatever the interval and the windows", async () => {
     const t = await world.tenant();
     const parameters = { ttl: "18s", policies: ["default"] };
     await t.generator("VaultDynamicSecret", "token", {
@@ -100,7 +114,8 @@ export function generating(world: World) {
       resultType: "Auth",
       parameters,
     });
-    await t.externalSecret("app", { dataFrom: [generated("VaultDynamicSecret", "token")] });
+    const syncWindows = { kind: "deny", windows: [{ schedule: "0 * * * *", duration: "2h" }] };
+    await t.externalSecret("app", { syncWindows, dataFrom: [generated("VaultDynamicSecret", "token")] });
     await t.ready("app");
     const { client_token: token, lease_duration: lease } = await t.data("app");
     const lookUp = async (value) => (await t.vault.request("POST", "auth/token/lookup", { token: value })).data;

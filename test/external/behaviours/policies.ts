@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { eventually, isHealthyToFlux } from "../../support/index.ts";
-import { API, conditionOf, entry, type World } from "../world.ts";
+import { API, conditionOf, entry, generated, type World } from "../world.ts";
 import { to } from "./pushing.ts";
 
 export function policies(world: World) {
@@ -64,6 +64,29 @@ export function policies(world: World) {
     await t.externalSecret("app", rewritten("$1_PROD"));
     await t.failing("app", /leaves every key empty/);
     expect(await t.data("app")).toEqual({ password_PROD: "one", user_PROD: "shop" });
+  });
+
+  test("an entry that may be empty is Ready, and under Retain empties no Secret", async () => {
+    const t = await world.tenant();
+    const optional = (name) => ({ annotations: { "sealwright.dev/optional-keys": name } });
+    const provider = t.vaultProvider().vault;
+    await t.generator("VaultDynamicSecret", "none", {
+      provider,
+      path: `secret/data/${t.key("none")}`,
+      allowEmptyResponse: true,
+    });
+    await t.externalSecret("generator", { dataFrom: [generated("VaultDynamicSecret", "none")] });
+    await t.put("empty", {});
+    await t.externalSecret("extract", { dataFrom: [{ extract: { key: t.key("empty") } }] }, optional(t.key("empty")));
+    await t.store("fake", { fake: { data: [{ key: "k", value: "v" }] } });
+    const find = { secretStoreRef: { name: "fake" }, dataFrom: [{ find: { name: { regexp: "^k$" } } }] };
+    await t.externalSecret("find", find, optional("/"));
+    for (const name of ["generator", "extract", "find"]) await t.ready(name);
+
+    await t.store("fake", { fake: { data: [] } });
+    await t.refresh("find");
+    await t.ready("find");
+    expect(await t.data("find")).toEqual({ k: "v" });
   });
 
   test("under deletionPolicy Merge a template is rendered over no values", async () => {

@@ -337,6 +337,59 @@ export function pushing(world: World) {
     expect((await t.stored("app")).data).toEqual({ password: "two" });
   });
 
+  test("the properties ca and ca.crt can have different holders", async () => {
+    const { t, push, has } = await setUp();
+    await t.secret("source", { ca: "1", "ca.crt": "2" });
+    await push({ data: [to(t.key(), "ca")] }, "one");
+    await push({ data: [to(t.key(), "ca.crt")] }, "two");
+    await has("app", { ca: "1", "ca.crt": "2" });
+  });
+
+  test("a dataTo rewrite may drop some keys", async () => {
+    const { t, push, has } = await setUp();
+    await t.secret("source", { kept: '{"n":"1"}', skip: '{"n":"2"}' });
+    const rewrite = [
+      { regexp: { source: "^skip$", target: "" } },
+      { regexp: { source: "^(.+)$", target: t.key("${1}") } },
+    ];
+    await push({ dataTo: [{ storeRef: { name: "vault" }, rewrite }] });
+    await has("kept", { n: "1" });
+    expect(await t.stored("skip")).toBeUndefined();
+  });
+
+  test("a generated value outlives the renaming of its store", async () => {
+    const { t, push } = await setUp();
+    await t.generator("Password", "pw");
+    const spec = { selector: { generatorRef: { kind: "Password", name: "pw" } }, data: [to(t.key(), "password")] };
+    await push(spec, "push");
+    const before = await t.stored("app");
+    await t.vaultStore("renamed", {});
+    await t.remove("SecretStore", "vault");
+    await t.gone("SecretStore", "vault");
+    await push({ ...spec, secretStoreRefs: [{ name: "renamed" }] }, "push");
+    expect((await t.stored("app")).data).toEqual(before.data);
+  });
+
+  test.for(['{{ index . "password" }}', "{{ range . }}{{ . }}{{ end }}"])(
+    "a password that was pushed only as %s is not joined by another, until a refresh makes both",
+    async (text) => {
+      const { t, push } = await setUp();
+      await t.generator("Password", "pw");
+      const spec = (...keys) => ({
+        refreshInterval: "0s",
+        selector: { generatorRef: { kind: "Password", name: "pw" } },
+        template: { data: { url: `pg://${text}` } },
+        data: keys.map((key) => to(t.key(), key)),
+      });
+      await push(spec("url"), "push");
+      await t.pushSecret("push", spec("url", "password"));
+      await t.failing("push", /cannot be read back/, "PushSecret");
+      await t.refresh("push", "PushSecret");
+      const { url, password } = (await t.stored("app")).data;
+      expect(url).toBe(`pg://${password}`);
+    },
+  );
+
   test("a PushSecret that pushes nothing of what it declares is not Ready", async () => {
     const { t } = await setUp();
     await t.generator("Password", "pw");

@@ -170,6 +170,49 @@ export function takingOver(world: World) {
     },
   );
 
+  test("after a takeover, damage to a fetched key replaces no key pair and no credential", async () => {
+    const [pair, credential] = [await world.tenant(), await world.tenant()];
+    await pair.generator("SSHKey", "ssh", { keyType: "ed25519" });
+    await tokenGenerator(credential);
+    for (const [t, source, data] of [
+      [pair, generated("SSHKey", "ssh"), { privateKey: "old", publicKey: "old" }],
+      [credential, generated("VaultDynamicSecret", "token"), { client_token: "old" }],
+    ]) {
+      await leftByUpstream(t, { dataFrom: [source] }, { password: "older", ...data });
+      await t.patch("Secret", "app", { stringData: { password: "typo" } });
+      await t.holds("app", { password: "newer", ...data });
+    }
+  });
+
+  test("a removed extract leaves a Secret whose credential was taken over", async () => {
+    const t = await world.tenant();
+    await tokenGenerator(t);
+    await t.put("more", { admin: "x" });
+    const token = generated("VaultDynamicSecret", "token");
+    const dataFrom = [{ extract: { key: t.key("more") } }, token];
+    await leftByUpstream(t, { dataFrom }, { password: "older", admin: "x", client_token: "old" });
+    await t.patch("ExternalSecret", "app", { spec: { dataFrom: [token] } });
+    await t.holds("app", { password: "newer", client_token: "old" });
+  });
+
+  test("a taken-over template's output that is damaged, or whose input has changed, is not Ready", async () => {
+    const t = await world.tenant();
+    await t.generator("UUID", "id");
+    const target = { template: { data: { url: "pg://{{ .uuid }}:{{ .password }}" } } };
+    const spec = { refreshPolicy: "OnChange", dataFrom: [generated("UUID", "id")], target };
+    await leftByUpstream(t, spec, { url: "pg://old:newer" });
+    await t.patch("Secret", "app", { stringData: { url: "garbage" } });
+    await t.failing("app", /cannot be changed or repaired/);
+    await t.patch("Secret", "app", { stringData: { url: "pg://old:newer" } });
+    await t.ready("app");
+
+    await t.put("app", { password: "newest" });
+    await t.patch("ExternalSecret", "app", { metadata: { labels: { edited: "1" } } });
+    await t.failing("app", /cannot be changed or repaired/);
+    await t.refresh("app");
+    expect((await t.data("app")).url).toMatch(/^pg:..[-0-9a-f]{36}:newest$/);
+  });
+
   test("under Merge, the keys that upstream wrote count as ours", async () => {
     const t = await world.tenant();
     await leftByUpstream(t, { target: { creationPolicy: "Merge" } }, { password: "older" }, { owned: false });

@@ -1,5 +1,6 @@
 // Which values of a source go where.
 import { z } from "zod";
+import { mapValues } from "../../../formats/json.ts";
 import { Problem } from "../../../problem.ts";
 import type { PushEntry, PushSecretSpec, StoreSelector } from "../api/push-secret.ts";
 import { parse, within } from "../api/read.ts";
@@ -53,11 +54,12 @@ async function entriesFor(spec: PushSecretSpec, data: Values, isFor: (selector: 
       if (matching.length > 0) entries.push([{ ...options, match: { remoteRef: { remoteKey } } }, new Map(matching)]);
       continue;
     }
-    for (const [secretKey, value] of matching.filter(([key]) => !named.has(key))) {
-      const [name] = (
-        await within(`dataTo[${index}]`, () => rewriteKeys(new Map([[secretKey, value]]), rewrite))
-      ).keys();
-      if (name) entries.push([{ ...options, match: { secretKey, remoteRef: { remoteKey: name } } }, value]);
+    // Each key stands for its value, so that the rewrite shows where it came from.
+    const values = new Map(matching.filter(([key]) => !named.has(key)));
+    const keys = mapValues(values, (_value, key) => Buffer.from(key));
+    for (const [name, key] of await within(`dataTo[${index}]`, () => rewriteKeys(keys, rewrite))) {
+      const [secretKey, value] = [key.toString(), values.get(key.toString())];
+      if (value) entries.push([{ ...options, match: { secretKey, remoteRef: { remoteKey: name } } }, value]);
     }
   }
   return entries;

@@ -21,6 +21,8 @@ export interface Continuation {
   previous: PushSecretSpec | undefined;
   /** Makes values for keys that the stores lack. Only for a generator whose keys stand alone. */
   fill: (() => Promise<Values>) | undefined;
+  /** For each template, the keys that it may read. */
+  reads: (string[] | "all")[];
   render: (values: Values) => Promise<Source>;
   deliveriesOf: (source: Source) => Promise<Delivery[]>;
 }
@@ -47,9 +49,10 @@ export async function continuing(how: Continuation, places: readonly Pushed[]): 
   if (present.length === 0) return undefined;
 
   const templateEdited = previous ? !isDeepStrictEqual(spec.template, previous.template) : spec.template !== undefined;
-  const raw = await generatedPart(values, how);
+  const filled = await fill?.();
+  const raw = await generatedPart(values, [...(filled?.keys() ?? [])], how);
   if (!raw && templateEdited) throw unknownValue();
-  const rendered = raw ? await render(new Map([...((await fill?.()) ?? []), ...raw])) : sourceOf(values);
+  const rendered = raw ? await render(new Map([...(filled ?? []), ...raw])) : sourceOf(values);
   // A template may use chance, so what it made stays until it is edited.
   const source = templateEdited ? rendered : { ...rendered, data: new Map([...rendered.data, ...values]) };
 
@@ -94,8 +97,12 @@ async function readStores(session: PushSession, places: readonly Pushed[], onlyO
   return stored;
 }
 
-/** The stored values without those that the template made. Nothing if the template needs more than these. */
-async function generatedPart(values: Values, { spec, previous, render }: Continuation): Promise<Values | undefined> {
+/**
+ * The stored values without those that the template made. Nothing if the template needs more than these.
+ * @param made the generator's keys, where they are known.
+ */
+async function generatedPart(values: Values, made: string[], how: Continuation): Promise<Values | undefined> {
+  const { spec, previous, reads, render } = how;
   const named = { ...previous?.template?.data, ...spec.template?.data };
   const candidates = new Map([...values].filter(([key]) => !Object.hasOwn(named, key)));
   try {
@@ -103,7 +110,10 @@ async function generatedPart(values: Values, { spec, previous, render }: Continu
     const { data } = await render(candidates);
     const raw = new Map([...candidates].filter(([key, value]) => data.get(key) === value));
     if (raw.size < candidates.size) await render(raw);
-    return raw;
+    // `index` and `range` do not fail for an absent key, so rendering alone does not show that one is needed.
+    const isAtHand = (read: string[] | "all") =>
+      read === "all" ? raw.size > 0 && made.every((key) => raw.has(key)) : read.every((key) => raw.has(key));
+    return reads.every(isAtHand) ? raw : undefined;
   } catch (error) {
     if (problemOf(error).reason === "TemplateError") return undefined;
     throw error;

@@ -23,9 +23,8 @@ const lastSegment = (key: string) => key.split("/").findLast(Boolean) ?? "";
 /** Whether two entries would change the same value, if their stores and keys lead to the same secret. */
 function mayOverlap({ entry: a }: Pushed, { entry: b }: Pushed): boolean {
   const [one, other] = [a.match.remoteRef, b.match.remoteRef];
-  const covers = (outer = "", inner = "") => !outer || `${inner}.`.startsWith(`${outer}.`);
   return (
-    (covers(one.property, other.property) || covers(other.property, one.property)) &&
+    (!one.property || !other.property || one.property === other.property) &&
     (one.remoteKey.endsWith(lastSegment(other.remoteKey)) || other.remoteKey.endsWith(lastSegment(one.remoteKey)))
   );
 }

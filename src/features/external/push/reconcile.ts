@@ -8,7 +8,7 @@ import { condition, conditionOf } from "../../../converge/status.ts";
 import { count } from "../../../formats/text.ts";
 import type { Cache } from "../../../kube/cache.ts";
 import { timestamp } from "../../../kube/objects.ts";
-import { Problem } from "../../../problem.ts";
+import { Problem, type Reason } from "../../../problem.ts";
 import { forceSyncOf } from "../api/annotations.ts";
 import { pushSecretSpec, type PushSecretSpec, type StoreSelector } from "../api/push-secret.ts";
 import { parse, peek } from "../api/read.ts";
@@ -28,7 +28,7 @@ import { continuing, sourceOf, type GeneratedPush } from "./generated.ts";
 import type { Holders } from "./holders.ts";
 import { placeOf, type PushSecret } from "./ledger.ts";
 import { PushSession, type Pace } from "./session.ts";
-import { applyTemplate, readSecrets, selectedSecrets } from "./source.ts";
+import { applyTemplate, keysReadByTemplates, readSecrets, selectedSecrets } from "./source.ts";
 
 const SYNCED = "PushSecret synced successfully";
 /** The message is the one place, on any CRD, where a credential's end outlives a restart. */
@@ -77,6 +77,8 @@ interface Memory {
   /** The `force-sync` annotation that was last acted on. It stays on the object, and later edits are not requests. */
   answered?: string;
   renewAt: number;
+  /** Why the last reconcile failed. */
+  failure?: Reason | undefined;
   /** What the fields above become once the status has been written. */
   next?: Partial<Memory> | undefined;
 }
@@ -147,9 +149,11 @@ export class PushReconciler implements Reconciler<PushSecret, Progress> {
     return { status: { conditions, ...session?.status, ...times }, event: message ? { reason, message } : undefined };
   }
 
-  onResult(job: Job, { state }: ReconcileResult): void {
+  onResult(job: Job, result: ReconcileResult): void {
+    const { state } = result;
     this.holders.release(job);
     const memory = this.#memories.get(job.key);
+    if (memory) memory.failure = state === "failed" ? result.problem.reason : undefined;
     if (state === "ready" && memory) Object.assign(memory, memory.next);
     if (state === "gone") this.#memories.delete(job.key);
   }
@@ -275,15 +279,17 @@ export class PushReconciler implements Reconciler<PushSecret, Progress> {
       return { deliveries: await deliveriesOf(await render(memory.pending.values)), replace: true };
     };
 
-    const forced = schedule.policy !== "once" && ![memory.answered, ""].includes(forceSyncOf(object));
+    const mayBeForced = schedule.policy !== "once" || memory.failure === "GeneratedValueUnknown";
+    const forced = mayBeForced && ![memory.answered, ""].includes(forceSyncOf(object));
     const switched = memory.spec && !isDeepStrictEqual(memory.spec.selector, spec.selector);
-    const isFirst = session.pushed.length === 0;
+    let places = session.pushed.filter(({ store }) => sources.find(job, store, job.namespace));
+    // A store that is gone may have been renamed, so the declared places are searched as for a first push.
+    const isFirst = places.length === 0;
     if (!replaces) memory.renewAt = Infinity;
     if (replaces && (schedule.due === "interval" || forced || switched || memory.renewAt <= Date.now()))
       return generate();
     if (memory.pending && !isFirst) return generate();
 
-    let places = session.pushed.filter(({ store }) => sources.find(job, store, job.namespace));
     // A recreated PushSecret keeps the values of the one before it, except credentials, whose end it cannot know.
     if (isFirst && (replaces || spec.dataTo)) {
       const plan = await generate();
@@ -291,8 +297,9 @@ export class PushReconciler implements Reconciler<PushSecret, Progress> {
       places = plan.deliveries;
     } else if (isFirst) places = stores.flatMap((store) => (spec.data ?? []).map((entry) => ({ store, entry })));
     const fill = independentKeys ? async () => (await run()).values : undefined;
-    const previous = isFirst || !object.status?.syncedResourceVersion ? spec : memory.spec;
-    const kept = await continuing({ session, spec, previous, fill, render, deliveriesOf }, places);
+    const previous = session.pushed.length === 0 || !object.status?.syncedResourceVersion ? spec : memory.spec;
+    const reads = await keysReadByTemplates(this.context, job, spec);
+    const kept = await continuing({ session, spec, previous, fill, reads, render, deliveriesOf }, places);
     if (!kept) return generate();
     memory.pending = undefined;
     return kept;

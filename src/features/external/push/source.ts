@@ -4,9 +4,10 @@ import { SECRETS, type ObjectMeta } from "../../../kube/objects.ts";
 import { matchesLabels, requirementsOf } from "../../../kube/selector.ts";
 import { isTrackingAnnotation, isTrackingLabel } from "../../../kube/tracking.ts";
 import { Problem } from "../../../problem.ts";
+import { keysRead } from "../../../template/render.ts";
 import type { PushSecretSpec } from "../api/push-secret.ts";
 import type { Context } from "../context.ts";
-import { asStrings, renderTemplate } from "../sync/template.ts";
+import { asStrings, renderTemplate, templateEntries, templateOptions } from "../sync/template.ts";
 import type { Source } from "./deliveries.ts";
 
 /** The Secrets that the selector picks, as far as the watch has seen them. Key material is never picked. */
@@ -70,4 +71,10 @@ export async function applyTemplate(
     labels: { ...source.labels, ...asStrings(labels) },
     annotations: { ...source.annotations, ...asStrings(annotations) },
   };
+}
+
+/** For each of the PushSecret's templates, the source's keys that it may read. */
+export async function keysReadByTemplates(context: Context, job: Job, { template }: PushSecretSpec) {
+  const entries = template ? await templateEntries(context, job, template) : [];
+  return entries.map(({ name, source }) => keysRead(source, templateOptions(context, name)));
 }

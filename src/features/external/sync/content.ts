@@ -9,8 +9,8 @@ import { choose } from "./choice.ts";
 import type { SyncContext } from "./context.ts";
 import { Fetcher } from "./fetch.ts";
 import { generatorEntries, inherited } from "./generate.ts";
-import { declaredNow, renderAroundUnknown } from "./inherited.ts";
-import { readNote, writeNote } from "./note.ts";
+import { digestsOf, renderAroundUnknown } from "./inherited.ts";
+import { lacksCopy, readNote, writeNote } from "./note.ts";
 import { asStrings, hidesValues, renderTemplate } from "./template.ts";
 import { CREATED_BY, createdBy, DATA_HASH, hasValidHash, MANAGED } from "./upstream.ts";
 
@@ -28,13 +28,20 @@ function marked({ object, spec }: SyncContext, content: Content): Content {
 }
 
 /** The content as it stands, signed anew: for a takeover, or after the install's key was lost. */
-async function carriedOver(sync: SyncContext, { content, intact }: Previous): Promise<Resolution> {
+export async function carriedOver(sync: SyncContext, state: LiveState, previous: Previous): Promise<Resolution> {
+  const { spec, schedule } = sync;
+  const { content, intact } = previous;
   const note = readNote(content.note);
-  const sources = [...generatorEntries(sync.spec).values()];
-  if (sources.length > 0 && !intact) {
-    const keys = [...content.data.keys()].filter((key) => !sync.spec.data?.some(({ secretKey }) => secretKey === key));
-    note.generated ??= sources.map((source) => ({ ...inherited(sync, source), keys }));
-    note.declared = await declaredNow(sync);
+  const sources = [...generatorEntries(spec).values()];
+  if (sources.length > 0 && (!intact || (lacksCopy(note) && !note.held))) {
+    // The stores show which keys are not the generators'. A takeover does not wait for a store that is down.
+    const reading = schedule.policy === "once" ? undefined : new Fetcher(sync, state).readStores();
+    const stored = await reading?.catch(() => undefined);
+    const isFetched = (key: string) => stored?.has(key) || spec.data?.some(({ secretKey }) => secretKey === key);
+    const keys = [...content.data.keys()].filter((key) => !isFetched(key));
+    note.generated ??= sources.map((source) => inherited(sync, source));
+    for (const generation of note.generated) if (!generation.sealed) generation.keys ??= keys;
+    Object.assign(note, await digestsOf(sync, content.data, stored));
   }
   return { content: marked(sync, { ...content, note: writeNote(note) }), fetched: false };
 }
@@ -56,7 +63,7 @@ export async function resolveContent(sync: SyncContext, state: LiveState, due: b
     record: previous,
   });
   if (choice === "fetch") return fetchContent(sync, state);
-  if (choice === "carryOver") return carriedOver(sync, previous);
+  if (choice === "carryOver") return carriedOver(sync, state, previous);
   if (frozenForMs > 0) job.after(frozenForMs);
   const { content } = choice === "keep" ? { content: choice } : await fetchContent(sync, state);
   const { data, note } = previous.content;
@@ -66,9 +73,11 @@ export async function resolveContent(sync: SyncContext, state: LiveState, due: b
 export async function fetchContent(sync: SyncContext, state: LiveState): Promise<Resolution> {
   const { creationPolicy, deletionPolicy, immutable, template } = sync.spec.target;
   const { previous } = state;
-  const { values, incomplete, spared, note } = await new Fetcher(sync, state).fetch();
+  const { values, stored, incomplete, spared, mayBeEmpty, note } = await new Fetcher(sync, state).fetch();
   const empty = values.size === 0 && !incomplete;
-  if (empty && deletionPolicy === "Retain" && !spared)
+  const retains = empty && deletionPolicy === "Retain" && !spared;
+  if (retains && mayBeEmpty && previous?.content.data.size) return { content: "keep", fetched: true };
+  if (retains && !mayBeEmpty)
     throw new Problem(
       "Missing",
       `no entry gave a value, so nothing is written. Correct the entries, or allow their absence with ${OPTIONAL_KEYS}.`,
@@ -87,9 +96,9 @@ export async function fetchContent(sync: SyncContext, state: LiveState): Promise
   if (previous && rendered && rendered === (await digestOf(sync, values)))
     return { content: marked(sync, { ...previous.content, note: writeNote({ ...note, rendered }) }), fetched: true };
 
-  const { salted, ...content } = await render(sync, values, incomplete ? previous?.content : undefined);
+  const { salted, ...content } = await render(sync, values, stored, incomplete ? previous?.content : undefined);
   if (salted && !incomplete) note.rendered = await digestOf(sync, values);
-  if (note.generated?.some(({ sealed }) => !sealed)) note.declared = await declaredNow(sync);
+  if (lacksCopy(note)) Object.assign(note, await digestsOf(sync, content.data, stored));
   const rest = {
     type: template?.type || undefined,
     finalizers: template?.metadata?.finalizers,
@@ -104,10 +113,10 @@ function digestOf({ context, job }: SyncContext, values: Values): Promise<string
 }
 
 /** @param before the Secret's present content, if it is all that is known of some generated values. */
-async function render(sync: SyncContext, values: Values, before: Content | undefined) {
+async function render(sync: SyncContext, values: Values, stored: Values, before: Content | undefined) {
   const { context, job, object, spec } = sync;
   const { template } = spec.target;
-  const around = before && (await renderAroundUnknown(sync, values, before));
+  const around = before && (await renderAroundUnknown(sync, values, stored, before));
   if (!template) return { data: values, labels: object.metadata.labels, annotations: object.metadata.annotations };
   const { data, labels, annotations, salted } = around ?? (await renderTemplate(context, job, template, values));
   const kept = template.mergePolicy === "Merge" || !hidesValues(template) ? values : [];

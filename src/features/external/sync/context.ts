@@ -7,7 +7,7 @@ import type { Schedule } from "./schedule.ts";
 
 export type ExternalSecret = Declared<SyncStatus & { binding?: { name?: string } }>;
 
-/** One sync of work on one ExternalSecret. */
+/** One reconcile of one ExternalSecret. */
 export interface SyncContext {
   context: Context;
   job: Job;

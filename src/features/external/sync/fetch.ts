@@ -20,8 +20,12 @@ export interface Fetched {
   values: Values;
   /** Some generated values are not among them, because the Secret holds those only in another form. */
   incomplete: boolean;
+  /** The values of the entries that are not generators. */
+  stored: Values;
   /** Whether an entry was left out because it is optional. */
   spared: boolean;
+  /** Whether an entry that is there gave no value, and is allowed to. */
+  mayBeEmpty: boolean;
   note: Note;
 }
 
@@ -48,6 +52,7 @@ export class Fetcher {
   readonly #reader: Reader;
   readonly #optional: string[];
   #spared = false;
+  #mayBeEmpty = false;
 
   constructor(
     private readonly sync: SyncContext,
@@ -59,28 +64,20 @@ export class Fetcher {
 
   async fetch(): Promise<Fetched> {
     const { spec, created } = this.sync;
-    const entries: Entry[] = [];
-    for (const [index, { secretKey, remoteRef, sourceRef }] of (spec.data ?? []).entries()) {
-      const located = await this.#reader.locate(`data[${index}] (${secretKey})`, remoteRef, sourceRef?.storeRef);
-      entries.push({ ...located, secretKey, optional: this.#optional.includes(secretKey) });
-    }
+    const entries = await this.#locate();
     const note: Note = {};
     if (created.asked) note.origins = await new Creator(this.sync, this.#reader, this.state).ensure(entries);
-    const single = await this.#data(entries);
+    const { single, parts, stored } = await this.#fromStores(entries);
 
     // Generators run last, so that no credential is issued for a sync that then fails.
-    const parts = new Map<DataFromEntry, Values>();
     const uncopied: Generation[] = [];
     const dataFrom = [...(spec.dataFrom ?? []).entries()];
-    for (const [index, entry] of dataFrom) {
-      if (entry.extract) parts.set(entry, await this.#extract(`dataFrom[${index}]`, entry, entry.extract));
-      if (entry.find) parts.set(entry, await this.#find(`dataFrom[${index}]`, entry, entry.find));
-    }
     for (const [index, entry] of dataFrom) {
       const source = entry.sourceRef?.generatorRef;
       if (!source) continue;
       await within(`dataFrom[${index}]`, async () => {
-        const { values, incomplete, generation } = await generate(this.sync, entry, source, this.state);
+        const { values, incomplete, generation } = await generate(this.sync, entry, source, this.state, stored);
+        this.#mayBeEmpty ||= values.size === 0;
         parts.set(entry, await shape(values, entry));
         (note.generated ??= []).push(generation);
         if (incomplete) uncopied.push(generation);
@@ -95,7 +92,38 @@ export class Fetcher {
       generation.keys = [...kept.keys()];
       for (const [key, value] of kept) values.set(key, value);
     }
-    return { values, incomplete: uncopied.length > 0, spared: this.#spared, note };
+    return {
+      values,
+      stored,
+      incomplete: uncopied.length > 0,
+      spared: this.#spared,
+      mayBeEmpty: this.#mayBeEmpty,
+      note,
+    };
+  }
+
+  /** The values of the entries that are not generators. Nothing is created. */
+  async readStores(): Promise<Values> {
+    return (await this.#fromStores(await this.#locate())).stored;
+  }
+
+  async #locate(): Promise<Entry[]> {
+    const entries: Entry[] = [];
+    for (const [index, { secretKey, remoteRef, sourceRef }] of (this.sync.spec.data ?? []).entries()) {
+      const located = await this.#reader.locate(`data[${index}] (${secretKey})`, remoteRef, sourceRef?.storeRef);
+      entries.push({ ...located, secretKey, optional: this.#optional.includes(secretKey) });
+    }
+    return entries;
+  }
+
+  async #fromStores(entries: readonly Entry[]) {
+    const single = await this.#data(entries);
+    const parts = new Map<DataFromEntry, Values>();
+    for (const [index, entry] of (this.sync.spec.dataFrom ?? []).entries()) {
+      if (entry.extract) parts.set(entry, await this.#extract(`dataFrom[${index}]`, entry, entry.extract));
+      if (entry.find) parts.set(entry, await this.#find(`dataFrom[${index}]`, entry, entry.find));
+    }
+    return { single, parts, stored: new Map([...parts.values(), single].flatMap((part) => [...part])) };
   }
 
   async #data(entries: readonly Entry[]): Promise<Values> {
@@ -114,6 +142,7 @@ export class Fetcher {
     const located = await this.#reader.locate(place, ref, entry.sourceRef?.storeRef);
     const secret = await this.#reader.secret(located);
     const fields = await within(located.label, () => secret?.fields(ref.property));
+    if (fields?.size === 0) this.#mayBeEmpty ||= this.#optional.includes(ref.key);
     if (fields) return within(located.label, () => shape(fields, entry));
     if (await this.#mayLack("extract", located, this.#optional.includes(ref.key))) return new Map();
     throw this.#uncreatable(await this.#reader.absence(located));
@@ -126,11 +155,12 @@ export class Fetcher {
     if (!store.provider.find)
       throw new Problem("Unsupported", `${label}: ${store.id} cannot list its secrets. Name each one.`);
     const found = await within(label, () => store.provider.find?.(query, wanted));
-    if (found?.size === 0) this.#spared ||= this.#optional.includes(query.path ?? "");
+    const optional = this.#optional.includes(query.path || "/");
+    if (found?.size === 0) this.#mayBeEmpty ||= optional;
     if (found) return within(label, () => shape(found, entry));
     const key = query.path ?? "";
     const deleted = store.provider.countsAsDeleted?.({ entry: "find", key, onlyProperty: false });
-    if (this.#goesOn(this.#optional.includes(key), deleted)) return new Map();
+    if (this.#goesOn(optional, deleted)) return new Map();
     throw this.#uncreatable(
       new Problem("Missing", `${label}: there is no secret there. Put one there, or correct the path.`),
     );

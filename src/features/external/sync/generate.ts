@@ -9,7 +9,7 @@ import { idOf } from "../stores/registry.ts";
 import type { Named } from "../support.ts";
 import type { Values } from "../values/keys.ts";
 import { isHandedOver, type SyncContext } from "./context.ts";
-import { findInSecret, generatedValueUnknown } from "./inherited.ts";
+import { findInSecret, generatedValueUnknown, isPlain, lostKeys } from "./inherited.ts";
 import { readNote, type Generation, type Output } from "./note.ts";
 import { renewalTime } from "./schedule.ts";
 import { hasValidHash } from "./upstream.ts";
@@ -45,14 +45,18 @@ export function isDueForRotation(
   return asked || renewAt <= now || schedule.nextAfter(at) <= now;
 }
 
-/** The values of one generator entry: new ones if they are due, and otherwise those that the Secret has. */
+/**
+ * The values of one generator entry: new ones if they are due, and otherwise those that the Secret has.
+ * @param stored the values of the entries that are not generators.
+ */
 export async function generate(
   sync: SyncContext,
   entry: DataFromEntry,
   named: Named,
   state: LiveState,
+  stored: Values,
 ): Promise<Output> {
-  const { context, job, object, spec, now } = sync;
+  const { context, job, object, spec, schedule, now } = sync;
   const { live, previous } = state;
   const source = generatorEntries(spec).get(entry) ?? "";
   const { run, version, independentKeys, issuesCredential } = await context.sources.generator(
@@ -81,7 +85,9 @@ export async function generate(
     context.undelivered.set(job.key, undelivered.set(id, output));
     return output;
   };
-  if (!earlier || !live || isDueForRotation(sync, earlier)) return issue();
+  if (!earlier || !live || !previous || isDueForRotation(sync, earlier)) return issue();
+  // Nothing shows that a Secret which this ExternalSecret has never synced holds a credential of its generator.
+  if (issuesCredential && !noted && schedule.due === "first" && !isHandedOver(sync)) return issue();
 
   const opened = box.open(earlier.sealed);
   const keep = (values: Values, kept: Values): Output => {
@@ -93,14 +99,18 @@ export async function generate(
   if (opened) return keep(independentKeys ? (await run()).values : opened, opened);
 
   // There is no copy, as after a takeover, so the Secret itself is all that knows the values.
-  const damaged = !previous?.intact && !hasValidHash(live) && !isHandedOver(sync);
+  const damaged = !previous.intact && !hasValidHash(live) && !isHandedOver(sync);
+  const lost = damaged ? await lostKeys(sync, previous.content, stored) : [];
+  const hasLost = (names: readonly string[] | undefined, inTemplates: boolean) =>
+    lost?.some((key) => (isPlain(key, spec.target.template) ? (names?.includes(key) ?? true) : inTemplates)) ?? true;
   const generation = { ...earlier, sealed: undefined };
-  if (issuesCredential) return damaged ? issue() : { values: new Map(), generation, incomplete: true };
+  if (issuesCredential)
+    return hasLost(earlier.keys, true) ? issue() : { values: new Map(), generation, incomplete: true };
 
   const sample = await run();
-  const { found, hidden } = await findInSecret(sample.values, entry, spec.target.template, live);
+  const { found, hidden, names } = await findInSecret(sample.values, entry, spec.target.template, live);
   const belongTogether = !independentKeys && sample.values.size > 1;
-  if (damaged && (belongTogether || found.size + hidden === 0)) return fresh(sample);
+  if (hasLost(names, hidden > 0) && (belongTogether || found.size + hidden === 0)) return fresh(sample);
   if (hidden > 0) return { values: found, generation: { ...generation, keys: [] }, incomplete: true };
   if (found.size === 0 || (belongTogether && found.size < sample.values.size)) throw generatedValueUnknown();
   return keep(sample.values, found);

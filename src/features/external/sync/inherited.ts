@@ -8,17 +8,17 @@ import { keysRead } from "../../../template/render.ts";
 import type { DataFromEntry, Template } from "../api/external-secret.ts";
 import { rewriteKeys, type Values } from "../values/keys.ts";
 import type { SyncContext } from "./context.ts";
-import { readNote, type Generation } from "./note.ts";
+import { readNote, type Generation, type Note } from "./note.ts";
 import { hidesValues, renderEntries, templateEntries, templateOptions, type TemplateEntry } from "./template.ts";
 
 export const generatedValueUnknown = () =>
   new Problem(
     "GeneratedValueUnknown",
-    "the Secret has the generated values only as a template rendered them or a rewrite named them, so this edit cannot be applied. Undo it, or generate new values: run sealwright refresh, or delete the Secret.",
+    "the Secret has the generated values only as a template rendered them or a rewrite named them, so this edit cannot be applied, and a key that contains them cannot be changed or repaired. Undo the change, or generate new values: run sealwright refresh, or delete the Secret.",
   );
 
 /** Whether a fetched value of this name reaches the Secret as it is. */
-const isPlain = (key: string, template: Template | undefined): boolean =>
+export const isPlain = (key: string, template: Template | undefined): boolean =>
   !hidesValues(template) || (template?.mergePolicy === "Merge" && !Object.hasOwn(template.data ?? {}, key));
 
 /** Finds a generator's values in the Secret. `sample` shows which keys the generator makes. */
@@ -34,7 +34,7 @@ export async function findInSecret(sample: Values, entry: DataFromEntry, templat
     if (held) found.set(key, held);
     else if (name !== undefined && !isPlain(name, template)) hidden++;
   }
-  return { found, hidden };
+  return { found, hidden, names: renamed.map(([name]) => name) };
 }
 
 /** A credential's keys are not known without issuing one, so they are the Secret's keys that nothing else gives. */
@@ -61,19 +61,56 @@ function digestOf(sync: SyncContext, entry?: TemplateEntry): Promise<string> {
   return sync.context.runtime.installKey.digest(`declared ${sync.job.key}`, JSON.stringify(facts));
 }
 
-/** What the record keeps, so that a later edit can be told from the spec that the Secret was made from. */
-export const declaredNow = async (sync: SyncContext): Promise<string[]> =>
-  Promise.all([undefined, ...(await entriesOf(sync))].map((entry) => digestOf(sync, entry)));
+function digestOfValuesRead(sync: SyncContext, entry: TemplateEntry, stored: Values): Promise<string> {
+  const read = keysReadBy(sync, entry);
+  const values = [...stored].filter(([key]) => read === "all" || read.includes(key));
+  const facts = [entry, values.map(([key, value]) => `${key} ${value.toString("base64")}`).sort()];
+  return sync.context.runtime.installKey.digest(`read ${sync.job.key}`, JSON.stringify(facts));
+}
+
+const digestOfKey = ({ context, job }: SyncContext, key: string, value: Buffer) =>
+  context.runtime.installKey.digest(`held ${job.key} ${key}`, value);
+
+/**
+ * What the record keeps in place of a copy, so that a later sync can tell what has changed since.
+ * @param stored the values of the entries that are not generators, if they could be read.
+ */
+export async function digestsOf(sync: SyncContext, data: Content["data"], stored: Values | undefined): Promise<Note> {
+  const entries = await entriesOf(sync);
+  return {
+    declared: await Promise.all([undefined, ...entries].map((entry) => digestOf(sync, entry))),
+    read: stored && (await Promise.all(entries.map((entry) => digestOfValuesRead(sync, entry, stored)))),
+    held: await Promise.all([...data].map(async ([key, value]) => [key, await digestOfKey(sync, key, value)])),
+  };
+}
+
+/** The Secret's keys that were edited or removed, and that the stores' values cannot put back. Nothing if unknown. */
+export async function lostKeys(sync: SyncContext, { data, note }: Content, stored: Values) {
+  const { held } = readNote(note);
+  if (!held) return undefined;
+  const entries = await entriesOf(sync);
+  const canBeRepaired = (key: string) => {
+    const entry = entries.find(({ field, name }) => field === "data" && name === key);
+    const read = entry ? keysReadBy(sync, entry) : [key];
+    return read !== "all" && read.every((name) => stored.has(name));
+  };
+  const lost: string[] = [];
+  for (const [key, digest] of held) {
+    const value = data.get(key);
+    if (!canBeRepaired(key) && (!value || digest !== (await digestOfKey(sync, key, value)))) lost.push(key);
+  }
+  return lost;
+}
 
 /** Renders the templates that read only these values. The output of the others is taken from the Secret. */
-export async function renderAroundUnknown(sync: SyncContext, values: Values, before: Content) {
+export async function renderAroundUnknown(sync: SyncContext, values: Values, stored: Values, before: Content) {
   const { object, schedule } = sync;
   const entries = await entriesOf(sync);
   const dependent = entries.filter((entry) => {
     const read = keysReadBy(sync, entry);
     return read === "all" || read.some((key) => !values.has(key));
   });
-  const { declared } = readNote(before.note);
+  const { declared, read } = readNote(before.note);
   if (declared) {
     const digests = await Promise.all([undefined, ...dependent].map((entry) => digestOf(sync, entry)));
     if (digests.some((digest) => !declared.includes(digest))) throw generatedValueUnknown();
@@ -82,15 +119,19 @@ export async function renderAroundUnknown(sync: SyncContext, values: Values, bef
     const synced = parseInt(object.status?.syncedResourceVersion ?? "");
     if (synced !== object.metadata.generation) throw generatedValueUnknown();
   }
+  for (const entry of dependent)
+    if (read && !read.includes(await digestOfValuesRead(sync, entry, stored))) throw generatedValueUnknown();
 
+  const lost = (await lostKeys(sync, before, stored)) ?? [];
   const independent = entries.filter((entry) => !dependent.includes(entry));
   const rendered = await renderEntries(sync.context, independent, values);
   for (const { field, name, isMap } of dependent) {
     const held =
       field === "data" ? before.data : mapValues(Object.entries(before[field] ?? {}), (text) => Buffer.from(text));
     if (!isMap && !held.has(name)) throw generatedValueUnknown();
-    for (const [key, value] of held)
-      if (isMap ? !rendered[field].has(key) : key === name) rendered[field].set(key, value);
+    const isOutput = (key: string) => (isMap ? !rendered[field].has(key) : key === name);
+    if (field === "data" && lost.some(isOutput)) throw generatedValueUnknown();
+    for (const [key, value] of held) if (isOutput(key)) rendered[field].set(key, value);
   }
   return rendered;
 }

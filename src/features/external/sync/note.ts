@@ -35,6 +35,10 @@ const note = z.object({
   rendered: z.string().optional(),
   /** Where a generated value has no copy: keyed digests of the templates and rewrites that it went through. */
   declared: z.array(z.string()).optional(),
+  /** In the same case: keyed digests of the stores' values that each template read. */
+  read: z.array(z.string()).optional(),
+  /** In the same case: a keyed digest of each of the Secret's keys, which shows the ones that were damaged. */
+  held: z.array(z.tuple([z.string(), z.string()])).optional(),
 });
 
 /** What one sync leaves for the next, in the Secret's record. */
@@ -50,8 +54,12 @@ export function readNote(text: string | undefined): Note {
   }
 }
 
-export const writeNote = ({ origins, made, generated, rendered, declared }: Note): string | undefined =>
-  (origins ?? generated ?? rendered) && JSON.stringify({ v: 1, origins, made, generated, rendered, declared });
+export const writeNote = ({ origins, made, generated, rendered, declared, read, held }: Note): string | undefined =>
+  (origins ?? generated ?? rendered) &&
+  JSON.stringify({ v: 1, origins, made, generated, rendered, declared, read, held });
+
+/** Whether the Secret has a generated value of which there is no copy. */
+export const lacksCopy = ({ generated = [] }: Note): boolean => generated.some(({ sealed }) => !sealed);
 
 /** When the first of its credentials must be replaced. */
 export const renewalIn = ({ generated = [] }: Note): number =>

@@ -15,10 +15,10 @@ import { externalSecretFaults, refuseFaults } from "../api/rules.ts";
 import type { Context } from "../context.ts";
 import { EXTERNAL_SECRET_FINALIZER, hasFinalizer, setFinalizer } from "../finalizers.ts";
 import { isStore, NON_SECRET_TARGET, sourcesOf, unsupported } from "../support.ts";
-import { fetchContent, resolveContent, type Resolution } from "./content.ts";
+import { carriedOver, fetchContent, resolveContent, type Resolution } from "./content.ts";
 import { isHandedOver, type ExternalSecret, type SyncContext } from "./context.ts";
 import { Created } from "./created.ts";
-import { readNote, renewalIn, type Note } from "./note.ts";
+import { lacksCopy, readNote, renewalIn, type Note } from "./note.ts";
 import { scheduleOf } from "./schedule.ts";
 import { templateSources } from "./template.ts";
 import { DATA_HASH, dataHash, fieldManagerOf, versionOf } from "./upstream.ts";
@@ -92,12 +92,9 @@ interface Synced {
   note: Note;
 }
 
-/** When generated values must next change. */
-function rotationTime({ schedule, now }: SyncContext, note: Note): number {
-  const renewal = renewalIn(note);
-  const allowed = renewal < Infinity ? schedule.allowedFrom(Math.max(renewal, now)) : renewal;
-  return Math.min(allowed, ...(note.generated ?? []).map(({ at }) => schedule.nextAfter(at)));
-}
+/** When generated values must next change. A credential's end does not wait for `syncWindows`. */
+const rotationTime = ({ schedule }: SyncContext, note: Note): number =>
+  Math.min(renewalIn(note), ...(note.generated ?? []).map(({ at }) => schedule.nextAfter(at)));
 
 async function syncSecret(sync: SyncContext): Promise<Synced> {
   const { context, job, object, spec, schedule, now } = sync;
@@ -110,9 +107,11 @@ async function syncSecret(sync: SyncContext): Promise<Synced> {
     context.undelivered.delete(job.key);
     return { outcome: { action: "nothing", exists: false }, resolution, note: {} };
   }
-  let synced = await converge(sync, schedule.due !== undefined);
+  let synced = await converge(sync, schedule.due && "refresh");
   // Only the Secret's record knows when its generated values fall due.
-  if (!synced.resolution?.fetched && rotationTime(sync, synced.note) <= now) synced = await converge(sync, true);
+  if (!synced.resolution?.fetched && rotationTime(sync, synced.note) <= now) synced = await converge(sync, "refresh");
+  // A record of format version 1 has no digests, without which the next edit would have to be refused.
+  if (!synced.resolution && lacksCopy(synced.note) && !synced.note.held) synced = await converge(sync, "addDigests");
   if (synced.resolution?.fetched) context.undelivered.delete(job.key);
   if (spec.target.creationPolicy === "Merge" && !synced.outcome.exists)
     throw new Problem(
@@ -127,7 +126,8 @@ async function syncSecret(sync: SyncContext): Promise<Synced> {
   return synced;
 }
 
-async function converge(sync: SyncContext, due: boolean): Promise<Synced> {
+async function converge(sync: SyncContext, purpose: "refresh" | "addDigests" | undefined): Promise<Synced> {
+  const due = purpose === "refresh";
   const { context, job, object, spec } = sync;
   const { creationPolicy } = spec.target;
   const sole = creationPolicy === "Owner" || creationPolicy === "Orphan";
@@ -148,11 +148,16 @@ async function converge(sync: SyncContext, due: boolean): Promise<Synced> {
     origin: { resource: EXTERNAL_SECRETS, object },
     claim: () => claim,
     inputs: await inputsOf(sync),
-    fresh: due,
+    fresh: purpose !== undefined,
     // What the Secret holds decides whether a value is made, so a cache that lags must not be believed.
     readFirst: sync.created.asked || spec.dataFrom?.some(({ sourceRef }) => sourceRef?.generatorRef),
     marks: (data) => ({ [DATA_HASH]: dataHash(data) }),
-    resolve: async (state) => (resolution = await resolveContent(sync, state, due)).content,
+    async resolve(state) {
+      resolution = await (purpose === "addDigests" && state.previous?.intact
+        ? carriedOver(sync, state, state.previous)
+        : resolveContent(sync, state, due));
+      return resolution.content;
+    },
   });
   return { outcome, resolution, note: readNote(outcome.note) };
 }
