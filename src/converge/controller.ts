@@ -60,7 +60,7 @@ export interface ControllerServices {
 
 interface Tracked extends Subscriber {
   topics: string[];
-  /** During a turn, the topics that have been published since it began. */
+  /** During a reconcile, the topics that have been published since it began. */
   heard?: Set<string> | undefined;
   failures: number;
   state?: ReconcileResult["state"];
@@ -93,12 +93,12 @@ export class Controller {
       const { key, next, initial } = change;
       if (initial) this.enqueue(key, next && isPending?.(next) ? "pending" : "routine");
       else if (!onlyStatusChanged(change)) this.enqueue(key);
-      // During a turn this is our own write. At any other time someone else's, which we put right.
+      // A status that changes during a reconcile is our own write. At any other time someone else changed it, so we put it right.
       else if (!this.queue.isWorkingOn(key)) this.enqueue(key, "routine");
     });
   }
 
-  /** Gives every object that has had a turn another. */
+  /** Queues every object that has been reconciled before. */
   sweep(): void {
     for (const key of this.#tracked.keys()) this.enqueue(key, "routine");
   }

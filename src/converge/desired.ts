@@ -57,7 +57,7 @@ export interface Content {
   annotations?: Record<string, string> | undefined;
   /** Added, and never removed. */
   finalizers?: readonly string[] | undefined;
-  /** Kept in the record for the feature's next turn. It is public, so any digest in it must be keyed. */
+  /** Kept in the record for the feature's next reconcile. It is public, so any digest in it must be keyed. */
   note?: string | undefined;
   /** Names of the keys that sign the record, for a feature that brings its own Signer. */
   signedWith?: readonly string[] | undefined;

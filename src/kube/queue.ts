@@ -85,7 +85,7 @@ export class Queue {
     return this.#working.size === 0 ? Promise.resolve() : new Promise((idle) => this.#whenIdle.push(idle));
   }
 
-  /** Work starts after the caller's turn, when every listener to a change has seen it. */
+  /** Work starts once the caller has returned, so that every listener to a change has seen it. */
   #schedule(): void {
     if (this.#scheduled || this.#paused) return;
     this.#scheduled = true;

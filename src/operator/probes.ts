@@ -1,7 +1,7 @@
 import type { HttpReply } from "../converge/runtime.ts";
 import type { Queue } from "../kube/queue.ts";
 
-/** Every request and template has a time limit, so no honest turn comes near this. */
+/** Every request and template has a time limit, so only a reconcile that is stuck lasts this long. */
 const STUCK_TURN_MS = 15 * 60_000;
 
 export const probeReply = (fault: string | undefined): HttpReply => ({
@@ -9,7 +9,7 @@ export const probeReply = (fault: string | undefined): HttpReply => ({
   body: `${fault ?? "ok"}\n`,
 });
 
-/** What only a restart can mend. An outage is not that: a watch or a turn that keeps failing is still moving. */
+/** Finds what only a restart can mend. An outage does not count, since a watch or a reconcile that keeps failing is not stuck. */
 export function stallOf(
   watches: { stalled: boolean },
   controllers: readonly { kind: string; queue: Queue }[],

@@ -75,7 +75,7 @@ export class ReplacedToolDetector {
     }
   }
 
-  /** Apart from `inspect`, because the other tool may write before our first turn has shown whose an object is. */
+  /** Apart from `inspect`, because the other tool may write before our first reconcile has shown whose an object is. */
   report(): void {
     for (const { tool, kind, resource, metadata, manager, at } of this.#sightings.values()) {
       if (!this.ours.serves(kind, keyOf(metadata))) continue;

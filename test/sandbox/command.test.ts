@@ -37,23 +37,40 @@ function start(args, files) {
   };
 }
 
-test("every example converges, what is suggested works, and Ctrl-C leaves nothing", { timeout: 300_000 }, async () => {
-  const sandbox = start([]);
-  await eventually(() => sandbox.shown().includes("Ctrl-C stops") || sandbox.child.exitCode !== null, {
-    timeout: 240_000,
-  });
-  const examples = readdirSync(`${ROOT}examples`).filter((name) => existsSync(`${ROOT}examples/${name}/run.sh`));
-  for (const name of examples) expect(sandbox.shown()).toContain(`✓ ${name}\n`);
+/** Runs each `sh` block of the tutorial. What it prints must include the `text` block that follows, if there is one. */
+async function followTutorial(exports) {
+  const blocks = [...readFileSync(`${ROOT}docs/tutorial.md`, "utf8").matchAll(/^```(sh|text)\n(.*?)\n```$/gms)];
+  expect(blocks.length).toBeGreaterThan(5);
+  const { cwd } = workspace({});
+  let printed;
+  for (const [, language, text] of blocks) {
+    if (language === "text") expect(printed).toContain(text);
+    else printed = await output(run("bash", ["-ec", [...exports, text].join("\n")], { cwd }));
+  }
+}
 
-  const exports = sandbox.shown().match(/^ {2}export (KUBECONFIG|VAULT_\w+|SEALED_\w+|PATH)=.*$/gm);
-  expect(
-    await output(run("bash", ["-ec", `${exports.join("\n")}\nkubectl get secret db -n shop; sealwright keys list`])),
-  ).toContain("sealing");
-  expect(sandbox.processes()).toHaveLength(5);
-  sandbox.child.kill("SIGINT");
-  expect(await sandbox.closed).toBe(0);
-  sandbox.expectNothingLeft();
-});
+test(
+  "the examples, their suggestions and the tutorial work, and Ctrl-C leaves nothing",
+  { timeout: 300_000 },
+  async () => {
+    const sandbox = start([]);
+    await eventually(() => sandbox.shown().includes("Ctrl-C stops") || sandbox.child.exitCode !== null, {
+      timeout: 240_000,
+    });
+    const examples = readdirSync(`${ROOT}examples`).filter((name) => existsSync(`${ROOT}examples/${name}/run.sh`));
+    for (const name of examples) expect(sandbox.shown()).toContain(`✓ ${name}\n`);
+
+    const exports = sandbox.shown().match(/^ {2}export (KUBECONFIG|VAULT_\w+|SEALED_\w+|PATH)=.*$/gm);
+    expect(
+      await output(run("bash", ["-ec", `${exports.join("\n")}\nkubectl get secret db -n shop; sealwright keys list`])),
+    ).toContain("sealing");
+    await followTutorial(exports);
+    expect(sandbox.processes()).toHaveLength(5);
+    sandbox.child.kill("SIGINT");
+    expect(await sandbox.closed).toBe(0);
+    sandbox.expectNothingLeft();
+  },
+);
 
 test("--once runs every example, and fails if one did", { timeout: 120_000 }, async () => {
   const sandbox = start(["--once", "--examples", "mine"], {

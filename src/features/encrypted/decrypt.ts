@@ -14,7 +14,7 @@ export interface Candidate {
 }
 
 const MOST_NAMED = 5;
-/** After this many failures in a row a key is given up for the turn, so an outage does not cost a timeout a value. */
+/** After this many failures in a row a key is skipped for the rest of the reconcile, so that an outage does not cost one timeout for each value. */
 const MOST_FAULTS = 3;
 
 export class DecryptionFailed extends Problem {

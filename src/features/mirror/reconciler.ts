@@ -153,7 +153,7 @@ export class MirrorReconciler {
     const { did } = await this.runtime.writer.remove(job, { target, origin, writer: writerFor(target) }, isUnwanted);
     if (found.declared) {
       await this.runtime.writer.converge(job, handOver(target, link, origin));
-      // The next turn serves it as a hand-made mirror.
+      // The next reconcile serves it as a hand-made mirror.
       job.after(0);
       return { state: "ready", did: "kept as a hand-made mirror, since a manifest asks for it" };
     }

@@ -41,7 +41,7 @@ function mirrorKind(runtime: Runtime, kind: TargetKind, scope: MirrorScope, opti
     reconcile: (job) => reconciler.reconcile(job),
   });
 
-  /** A mirror that has had a turn is woken by its source and its namespace. This finds the places that a source has yet to try. */
+  /** Queues the mirrors of a source that have never been reconciled. The others already depend on their source and namespace. */
   const offer = (name: string, places: Place[], priority: Priority) => {
     const named = sources.automaticNamed(name);
     for (const place of places) {
@@ -71,7 +71,7 @@ function mirrorKind(runtime: Runtime, kind: TargetKind, scope: MirrorScope, opti
     if (isSource(next) || isSource(previous)) reviews.enqueue(key, initial ? "routine" : "urgent");
     const unfilled = valueOf(next?.metadata, REFLECTED_VERSION) === "";
     const vacated = !next && sources.automaticNamed(parseKey(key).name).length > 0;
-    // A turn under way hears of this through its topics, and knows its own write from another's.
+    // A running reconcile learns of this change through its topics, and can tell its own write from someone else's.
     if ((isMirror(next) || isMirror(previous) || vacated) && !mirrors.isReconciling(key))
       mirrors.enqueue(key, !initial ? "urgent" : unfilled ? "pending" : "routine");
   });

@@ -40,7 +40,7 @@ export function claimFor(origin: Origin, spec: Spec, live: Target | undefined): 
   const fromTemplate = spec.template?.metadata?.annotations ?? {};
   const says = (annotation: string) => (live ? live.metadata.annotations : fromTemplate)?.[annotation] === "true";
   const skipsOwner = fromTemplate[SKIP_OWNER] === "true";
-  // A patch copies the template's annotations, so the next turn would find this one on the Secret.
+  // A patch copies the template's annotations, so the next reconcile would find this one on the Secret.
   const managed = says(MANAGED) || fromTemplate[MANAGED] === "true";
   return {
     hold: says(PATCH) ? "merge" : "sole",

@@ -14,7 +14,7 @@ export function releaseNamespaces(runtime: Runtime): void {
     async reconcile(job) {
       const namespace = namespaces.get(job);
       const blocker = blockerOf(namespace);
-      // The release is a change, which brings the next turn if there is another.
+      // Removing one finalizer changes the Namespace, which queues it again for the next.
       if (namespace && blocker) await setFinalizer(runtime, namespaces, namespace, blocker, false);
       return { state: "gone" };
     },
