@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
 import { checkFile } from "../../src/inspect/check.ts";
+import { loadInspectors } from "../../src/operator/features.ts";
 import { output, ROOT, run } from "../support/index.ts";
 import { SAVED_AS, sealingKey, workspace } from "./workspace.ts";
 
@@ -47,7 +48,9 @@ test.for([
   ["a valid ExternalSecret", () => EXTERNAL],
   ["what secreter encrypted", () => ENCRYPTED],
   ["another tool's YAML", () => "script: !reference [a, b]\n"],
-])("%s passes", async ([, text]) => expect(await checkFile(workspace().write("f.yaml", text()))).toEqual([]));
+])("%s passes", async ([, text]) =>
+  expect(await checkFile(workspace().write("f.yaml", text()), await loadInspectors())).toEqual([]),
+);
 
 test.for([
   ["a plaintext Secret", () => SECRET, "password:", "error plaintext-secret", /not encrypted/],
@@ -213,7 +216,7 @@ test.for([
   const line = text.split("\n").findIndex((each) => each.includes(onLine)) + 1;
   for (const save of Object.values(SAVED_AS)) {
     const file = workspace().write("f.yaml", save(text));
-    const findings = await checkFile(file);
+    const findings = await checkFile(file, await loadInspectors());
     expect(findings).toEqual([{ file, line, severity, rule, message: expect.stringMatching(message) }]);
     expect(findings[0].message).not.toContain("MARKER");
   }

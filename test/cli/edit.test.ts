@@ -6,7 +6,7 @@ import { stringify } from "yaml";
 import { parseCertificate } from "../../src/cli/sealing/certificate.ts";
 import { openValues } from "../../src/cli/sealing/recovery.ts";
 import { offlineResealer, resealFile } from "../../src/cli/sealing/resealer.ts";
-import { SealedFile } from "../../src/cli/sealing/sealed-file.ts";
+import { patchFor, SealedFile } from "../../src/cli/sealing/sealed-file.ts";
 import { sealValues } from "../../src/cli/sealing/sealer.ts";
 import { HINTS, writeHints } from "../../src/features/sealed/hints.ts";
 import { PrivateKey } from "../../src/features/sealed/private-key.ts";
@@ -68,7 +68,9 @@ test("set, unset and reseal leave all other bytes alone, however the file is lai
       const load = (content) => new SealedFile(new Source("f", content));
       const edit = (content, sealed, remove) => {
         const file = load(content);
-        return file.edited(new Map([[file.objects[0], file.objects[0].patch(sealed, { remove, addHints: false })]]));
+        return file.edited(
+          new Map([[file.objects[0], patchFor(file.objects[0], sealed, { remove, addHints: false })]]),
+        );
       };
       const expectOnlyCiphertextChanged = (after) => {
         const [a, b] = [load(bytes).source, load(after).source];

@@ -86,7 +86,7 @@ test.concurrent("the pre-commit hook's command fails on a plaintext Secret, in c
   expect("a.yml").toMatch(new RegExp(files));
   const { cwd } = workspace({ "a.yml": "kind: Secret\nstringData: {a: b}\n" });
   const command = `${entry.replace("sealwright", `'${process.execPath}' '${SEALWRIGHT}'`)} a.yml`;
-  const env = { NO_COLOR: "", TERM: "xterm" };
+  const env = { NO_COLOR: undefined, CI: undefined, TERM: "xterm" };
   expect(await run("sh", ["-c", command], { cwd, env })).toMatchObject({
     code: 1,
     stdout: expect.stringContaining("a.yml:2: error: "),

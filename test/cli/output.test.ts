@@ -55,6 +55,8 @@ test.each(PRODUCERS)("%s fails if nothing reads its output", async (line) => {
 test("edits of one file that run at once all take effect, also through a link", async () => {
   const { ok, read, path, cwd } = folder();
   symlinkSync("db.yaml", path("link.yaml"));
+  // reseal needs a value to work on, even if unset runs first.
+  await ok("set db.yaml kept", { input: "1" });
   await Promise.all([
     ...[1, 2, 3].map((n) => ok(`set db.yaml set${n}`, { input: "1" })),
     ...[4, 5].map((n) => ok(`set link.yaml set${n}`, { input: "1" })),
@@ -63,7 +65,7 @@ test("edits of one file that run at once all take effect, also through a link", 
     ok("reseal db.yaml --all --backup key.pem"),
   ]);
   const keys = Object.keys(decodeData(await openWithKubeseal(read("db.yaml"), key.keyFile)));
-  expect(keys.sort().join(" ")).toBe("merged1 merged2 set1 set2 set3 set4 set5");
+  expect(keys.sort().join(" ")).toBe("kept merged1 merged2 set1 set2 set3 set4 set5");
   expect(readdirSync(cwd).filter((name) => name.startsWith(".db"))).toEqual([]);
 }, 60_000);
 

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { checkFile } from "../../src/inspect/check.ts";
+import { loadInspectors } from "../../src/operator/features.ts";
 import { workspace } from "../cli/workspace.ts";
 import { sealwright } from "../support/index.ts";
 import { VECTORS } from "./objects.ts";
@@ -24,7 +25,7 @@ test.for([
   ["a type without its keys", `${SECRET.replace(/^type:.*\n/m, "")}type: kubernetes.io/tls\n`, "invalid", /tls.crt/],
   ["a provider with no block", CONFIG.replace("curve25519:", "curve:"), "invalid", /exactly one of/],
 ])("check finds %s", async ([, text, rule, message]) => {
-  const findings = await checkFile(workspace().write("f.yaml", text));
+  const findings = await checkFile(workspace().write("f.yaml", text), await loadInspectors());
   expect(findings).toMatchObject([{ severity: "error", rule, message: expect.stringMatching(message) }]);
   expect(findings[0].message).not.toContain("MARKER");
 });

@@ -43,6 +43,7 @@ describe.concurrent("rendering", () => {
         "helm.sh/resource-policy": "keep",
         "kustomize.toolkit.fluxcd.io/prune": "disabled",
         "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
+        "sealwright.dev/schema": expect.any(String),
       });
   });
 

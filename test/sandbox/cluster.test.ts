@@ -51,5 +51,5 @@ test("objects survive a restart of the API server, and stopping leaves nothing",
 
   await cluster.stop();
   expect(existsSync(cluster.folder)).toBe(false);
-  await expect(cluster.request("GET", "/readyz")).rejects.toThrow("ECONNREFUSED");
+  await expect(fetch(cluster.server)).rejects.toMatchObject({ cause: { code: "ECONNREFUSED" } });
 });
