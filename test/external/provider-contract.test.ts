@@ -173,10 +173,10 @@ describe.for(stores.filter(({ name }) => name !== "fake"))("$title: a failure is
     ["refusal", /^(Denied|LoginFailed)$/],
     ["outage", /^Unreachable$/],
   ])("%s", async ([fault, reason], context) => {
-    const config = await store.faults[fault](store.config(), `http://127.0.0.1:${await freePort()}`, context);
     const asks = [(provider) => provider.read("absent", {}), (provider) => provider.find({ name: {} }, () => true)];
     if (!definitions.get(store.name).readOnly) asks.push((provider) => provider.open("absent", undefined));
     if (!(await connect(store.name, store.config())).find) asks.splice(1, 1);
+    const config = await store.faults[fault](store.config(), `http://127.0.0.1:${await freePort()}`, context);
     for (const ask of asks) {
       const asking = connect(store.name, config, { maxRetries: 0 }).then(ask);
       await expect(asking).rejects.toMatchObject({ reason: expect.stringMatching(reason) });
