@@ -4,9 +4,8 @@ import { defineConfig } from "eslint/config";
 import tseslint from "typescript-eslint";
 
 // A folder of src/ imports only those after it in this list. docs/architecture.md says what each is for.
-const layers = "cli sandbox migrate operator features inspect converge remote template manifests kube formats".split(
-  " ",
-);
+const layers =
+  "cli sandbox migrate operator features inspect converge remote template manifests kube formats budget".split(" ");
 const features = readdirSync(new URL("src/features", import.meta.url), { withFileTypes: true })
   .filter((entry) => entry.isDirectory())
   .map((entry) => entry.name);

@@ -7,12 +7,24 @@ import { chart } from "./chart.ts";
 import { holds, table, type Settings } from "./result.ts";
 import { external, hints, noHints, oneKey } from "./rows/cold-start.ts";
 import { fanOut } from "./rows/fan-out.ts";
+import { hogs } from "./rows/hogs.ts";
 import { idle } from "./rows/idle.ts";
 import { large } from "./rows/large.ts";
 import { restart } from "./rows/restart.ts";
 import { seal } from "./rows/seal.ts";
 
-const ROWS = { "no-hints": noHints, hints, "one-key": oneKey, external, restart, "fan-out": fanOut, large, idle, seal };
+const ROWS = {
+  "no-hints": noHints,
+  hints,
+  "one-key": oneKey,
+  external,
+  restart,
+  "fan-out": fanOut,
+  large,
+  idle,
+  seal,
+  hogs,
+};
 
 const USAGE = `Usage: npm run bench -- [options]
   --rows LIST     some of ${Object.keys(ROWS).join(", ")}

@@ -4,7 +4,7 @@ export const REASONS = [
   // Any feature
   "ApiError", "CannotListen", "Contested", "CrdBeingDeleted", "HeldByAnother", "Immutable", "InstallKeyUnusable",
   "InternalError", "InvalidReference", "InvalidSpec", "InvalidTarget", "JournalUnreadable", "KeyMaterial", "KeyRetired",
-  "NotManaged", "Paused", "RecreateRefused", "SecretMissing", "TemplateError", "TypeNotAllowed",
+  "NotManaged", "OverBudget", "Paused", "RecreateRefused", "SecretMissing", "TemplateError", "TypeNotAllowed",
   // SealedSecrets and EncryptedSecrets
   "ConfigNotFound", "CredentialsMissing", "DecryptionFailed", "InvalidConfig", "InvalidCredentials", "KeysElsewhere",
   "KeyStoreDamaged", "KeyStoreMissing", "KmsError", "NamespaceNotAllowed", "NoKeys", "NotRecreated",

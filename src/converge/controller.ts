@@ -1,10 +1,13 @@
 import { isDeepStrictEqual } from "node:util";
+import { Budget, Superseded, type Limits } from "../budget/budget.ts";
+import { withBudget } from "../budget/current.ts";
+import { nextSlice } from "../budget/event-loop.ts";
 import { backoff } from "../kube/backoff.ts";
 import type { Cache } from "../kube/cache.ts";
 import type { Change } from "../kube/follower.ts";
 import type { Log } from "../kube/log.ts";
 import { parseKey, type KubeObject } from "../kube/objects.ts";
-import { Queue, type Priority } from "../kube/queue.ts";
+import { Queue, type Priority, type QueueOptions } from "../kube/queue.ts";
 import type { Problem } from "../problem.ts";
 import { originOf, problemOf } from "./errors.ts";
 import type { Subscriber, Topics } from "./topics.ts";
@@ -32,11 +35,7 @@ export type ReconcileResult =
   | { state: "skipped"; why: string }
   | { state: "gone" };
 
-export interface QueueingOptions {
-  concurrency?: number;
-  /** Lanes share the workers evenly. By default, each namespace is one. */
-  lane?: (key: string) => string;
-  laneLimit?: number;
+export interface QueueingOptions extends Partial<Pick<QueueOptions, "concurrency" | "lane" | "needs">> {
   /** Called after every reconcile. */
   onResult?: (job: Job, result: ReconcileResult, tookMs: number) => void;
 }
@@ -54,6 +53,7 @@ export interface ControllerOptions<T extends KubeObject = KubeObject> extends Qu
 export interface ControllerServices {
   log: Log;
   topics: Topics;
+  limits: Limits;
   /** Called as a reconcile starts. The function that it returns is called as it ends. */
   measure(kind: string, waitedMs: number): (state: ReconcileResult["state"], tookMs: number) => void;
 }
@@ -63,11 +63,23 @@ interface Tracked extends Subscriber {
   /** During a reconcile, the topics that have been published since it began. */
   heard?: Set<string> | undefined;
   failures: number;
+  /** The budget of the reconcile that is running. */
+  budget?: Budget | undefined;
+  /** The last reconcile went over its budget, and nothing that it depends on has changed since. */
+  refusal?: { problem: Problem; until: number } | undefined;
   state?: ReconcileResult["state"];
   message?: string | undefined;
 }
 
-const CONCURRENCY = 16;
+const CONCURRENCY = 20;
+/** What a store holds can change unseen, so an object that went over its budget is still tried again after this. */
+const REFUSAL_MS = 3600_000;
+/** A reconcile younger than this is left to finish when its object changes, so that steady edits cannot starve it. */
+const SUPERSEDE_AFTER_MS = 500;
+
+/** A failure that took a second or more of CPU time is not repeated so often that it takes over a twentieth of a core. */
+const retryDelay = (failures: number, { costMs }: Budget) =>
+  Math.max(backoff(failures), costMs > 1000 ? costMs * 20 : 0);
 
 /** Runs a reconciler: wakes it, retries it, and logs and counts what it decides. */
 export class Controller {
@@ -79,18 +91,22 @@ export class Controller {
     private readonly options: Omit<ControllerOptions, "cache" | "isPending">,
     private readonly services: ControllerServices,
   ) {
-    const { kind, concurrency = CONCURRENCY, lane = (key: string) => parseKey(key).namespace, laneLimit } = options;
+    const { kind, concurrency = CONCURRENCY, lane, needs } = options;
     this.kind = kind;
-    this.queue = new Queue({ concurrency, lane, laneLimit, work: (key, waitedMs) => this.#reconcile(key, waitedMs) });
+    this.queue = new Queue({ concurrency, lane, needs, work: (key, waitedMs) => this.#reconcile(key, waitedMs) });
   }
 
+  /** Any priority but `routine` says that something has changed, which earns a refused object another try. */
   enqueue(key: string, priority?: Priority): void {
+    const tracked = this.#tracked.get(key);
+    if (tracked && priority !== "routine") tracked.refusal = undefined;
     this.queue.add(key, priority);
   }
 
   follow<T extends KubeObject>(cache: Cache<T>, isPending?: (object: T) => boolean): void {
     cache.onChange((change) => {
       const { key, next, initial } = change;
+      if (!initial && declarationChanged(change)) this.#supersede(key, !next);
       if (initial) this.enqueue(key, next && isPending?.(next) ? "pending" : "routine");
       else if (!onlyStatusChanged(change)) this.enqueue(key);
       // A status that changes during a reconcile is our own write. At any other time someone else changed it, so we put it right.
@@ -125,6 +141,10 @@ export class Controller {
     const heard = (tracked.heard = new Set<string>());
     const caused = new Map<string, () => boolean>();
     let soonest = Infinity;
+    const budget = (tracked.budget = new Budget(parseKey(key).namespace, this.services.limits));
+    // With a budget that is already spent, the reconcile reports the same refusal at no cost.
+    const refusal = tracked.refusal && tracked.refusal.until > Date.now() ? tracked.refusal : undefined;
+    if (refusal) budget.stop(refusal.problem);
     const job: Job = {
       key,
       ...parseKey(key),
@@ -135,12 +155,23 @@ export class Controller {
       caused: (topic, isUnchanged) => caused.set(topic, isUnchanged),
       after: (ms) => (soonest = Math.min(soonest, Math.max(ms, 0))),
     };
-    const result = await this.options.reconcile(job).catch((error: unknown): ReconcileResult => {
+    const work = () => nextSlice(budget).then(() => this.options.reconcile(job));
+    const result = await withBudget(budget, work).catch((thrown: unknown): ReconcileResult => {
+      const error = budget.failure ?? thrown;
+      if (error instanceof Superseded) return { state: "skipped", why: "it changed while it was being reconciled" };
       const origin = originOf(error);
       if (origin) log.error({ kind: this.kind, object: key, origin }, "internal error");
       return { state: "failed", problem: problemOf(error) };
     });
 
+    budget.end();
+    tracked.budget = undefined;
+    const isRefused = result.state === "failed" && result.problem.reason === "OverBudget";
+    // Had the object changed meanwhile, the next reconcile would deserve a whole budget.
+    const stands = isRefused && !this.queue.isQueuedAgain(key);
+    tracked.refusal = stands ? (refusal ?? { problem: result.problem, until: Date.now() + REFUSAL_MS }) : undefined;
+    // A refused reconcile ends early, before it has named all that it depends on.
+    if (refusal && isRefused) for (const topic of tracked.topics) wanted.add(topic);
     tracked.heard = undefined;
     if ([...heard].some((topic) => !caused.get(topic)?.())) this.enqueue(key);
     const gone = result.state === "gone";
@@ -149,11 +180,18 @@ export class Controller {
     tracked.topics = [...wanted];
     tracked.failures = result.state === "failed" ? tracked.failures + 1 : 0;
     if (gone) this.#tracked.delete(key);
-    else if (tracked.failures > 0) this.queue.addAfter(key, Math.min(soonest, backoff(tracked.failures)), "routine");
+    else if (tracked.refusal) this.queue.addAfter(key, tracked.refusal.until - Date.now() + 1, "routine");
+    else if (tracked.failures > 0)
+      this.queue.addAfter(key, Math.min(soonest, retryDelay(tracked.failures, budget)), "routine");
     else if (soonest < Infinity) this.queue.addAfter(key, soonest, "routine");
     this.#report(key, tracked, result);
     this.options.onResult?.(job, result, performance.now() - began);
     measured(result.state, performance.now() - began);
+  }
+
+  #supersede(key: string, isGone: boolean): void {
+    const budget = this.#tracked.get(key)?.budget;
+    if (budget) setTimeout(() => budget.supersede(isGone), Math.max(SUPERSEDE_AFTER_MS - budget.ageMs, 0)).unref();
   }
 
   #track(key: string): Tracked {
@@ -186,4 +224,9 @@ export class Controller {
 function onlyStatusChanged({ next, previous }: Change<KubeObject>): boolean {
   if (next?.metadata.generation === undefined || !previous) return false;
   return isDeepStrictEqual({ ...next.metadata, resourceVersion: "" }, { ...previous.metadata, resourceVersion: "" });
+}
+
+/** Whether the object was deleted, replaced or given another spec. */
+function declarationChanged({ next, previous }: Change<KubeObject>): boolean {
+  return next?.metadata.uid !== previous?.metadata.uid || next?.metadata.generation !== previous?.metadata.generation;
 }

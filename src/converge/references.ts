@@ -1,3 +1,4 @@
+import { holdValues, pace } from "../budget/current.ts";
 import type { Client } from "../kube/client.ts";
 import type { DataObject } from "../kube/objects.ts";
 import { Problem } from "../problem.ts";
@@ -46,6 +47,9 @@ export class References {
         "KeyMaterial",
         `Secret "${namespace}/${name}" is key material, which is never read through a reference.`,
       );
-    return object && decodeTarget(kind, object);
+    const target = object && decodeTarget(kind, object);
+    if (target) holdValues(target.data);
+    await pace();
+    return target;
   }
 }

@@ -1,3 +1,4 @@
+import { currentBudget, pace } from "../budget/current.ts";
 import { Problem } from "../problem.ts";
 import { heldBefore } from "./compose.ts";
 import type { Claim, Content, Desired, Origin, RecreatePolicy } from "./desired.ts";
@@ -75,9 +76,12 @@ export async function decide(
   const pause = reusable || request.signer === "unsigned" ? undefined : paused(origin, live);
   if (pause) throw pause;
 
+  if (!reusable) await pace();
   const resolved = reusable
     ? previous.content
     : await request.resolve({ live, previous, recreate: recreatePolicy(origin, live, context.recreate) });
+  // Content is not to be trusted if the budget stopped while it was worked out, even if no error got this far.
+  if (!reusable) currentBudget()?.check();
   if (resolved === "keep") return { plan: { action: "nothing" }, claim };
   if (resolved === "delete")
     return { plan: planDeletion({ ...intent, claim: { ...claim, adopt: false } }, live, context), claim };

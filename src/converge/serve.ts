@@ -1,4 +1,6 @@
 // The one way to serve a kind that has a status. Every reconcile ends here in a status, an Event and a result.
+import { Superseded } from "../budget/budget.ts";
+import { currentBudget } from "../budget/current.ts";
 import type { Cache } from "../kube/cache.ts";
 import type { Events } from "../kube/events.ts";
 import type { KubeObject } from "../kube/objects.ts";
@@ -75,8 +77,10 @@ export function serve<T extends WithStatus, Progress>(
     const skip = reconciler.leave?.(job, object);
     if (skip) return handOver(job, object, skip);
     const progress: Partial<Progress> = {};
-    const fail = async (error: unknown): Promise<never> => {
-      await report(object, { ...progress, problem: problemOf(error) });
+    const fail = async (thrown: unknown): Promise<never> => {
+      // A feature may have wrapped the budget's error in its own, or may blame something else for it.
+      const error = currentBudget()?.failure ?? thrown;
+      if (!(error instanceof Superseded)) await report(object, { ...progress, problem: problemOf(error) });
       throw error;
     };
     if (object.metadata.deletionTimestamp) {

@@ -33,6 +33,7 @@ const WARNING_REPEAT_MS = 10 * 60_000;
 const BACKLOG = 5000;
 const REMEMBERED = 4096;
 const ATTEMPTS = 4;
+const SLOW_MS = 1000;
 const MESSAGE_LIMIT = 1024;
 
 /**
@@ -42,6 +43,7 @@ const MESSAGE_LIMIT = 1024;
 export class Events {
   readonly #series = new Map<string, Series>();
   readonly #backlog = { Warning: new Set<Series>(), Normal: new Set<Series>() };
+  readonly #sendingTo = new Set<string | undefined>();
   #draining: Promise<void> | undefined;
   #lastFailure = "";
 
@@ -99,11 +101,32 @@ export class Events {
   async #drain(): Promise<void> {
     const { Warning: warnings, Normal: normals } = this.#backlog;
     do {
-      const [series] = warnings.size > 0 ? warnings : this.busy() ? [] : normals;
+      const series = this.#firstOf(warnings) ?? (this.busy() ? undefined : this.#firstOf(normals));
       if (series) this.#backlog[series.event.type].delete(series);
-      await (series ? this.#send(series).catch((error: unknown) => this.#failed(series, error)) : pause(100));
-    } while (warnings.size + normals.size > 0);
+      await (series ? this.#sendOrMoveOn(series) : pause(100));
+    } while (warnings.size + normals.size + this.#sendingTo.size > 0);
     this.#draining = undefined;
+  }
+
+  #firstOf(backlog: Set<Series>): Series | undefined {
+    for (const series of backlog) if (!this.#sendingTo.has(series.event.metadata.namespace)) return series;
+    return undefined;
+  }
+
+  /** An admission webhook may hang for one namespace, and the Events of the others should not wait for that. */
+  #sendOrMoveOn(series: Series): Promise<void> {
+    const { namespace } = series.event.metadata;
+    this.#sendingTo.add(namespace);
+    return new Promise((moveOn) => {
+      const timer = setTimeout(moveOn, SLOW_MS);
+      void this.#send(series)
+        .catch((error: unknown) => this.#failed(series, error))
+        .finally(() => {
+          clearTimeout(timer);
+          this.#sendingTo.delete(namespace);
+          moveOn();
+        });
+    });
   }
 
   async #send(series: Series): Promise<void> {

@@ -37,8 +37,37 @@ test("a key that is added during its turn gets one more, afterwards", async () =
   expect([started, queue.depth]).toEqual([["a", "b", "a"], 0]);
 });
 
-test("a lane that is stuck takes only its share of the workers", async () => {
-  const { queue, started, finish } = rig({ concurrency: 3, laneLimit: 2, lane: (key) => key[0] });
+test("a namespace that is stuck leaves workers for the others, and alone it gets nearly all", async () => {
+  const { queue, started, finish } = rig({ concurrency: 20 });
+  queue.resume();
+  const inWork = (namespace) => started.filter((key) => key.startsWith(namespace)).length;
+  for (const [namespace, share] of Object.entries({ first: 17, second: 2 })) {
+    for (let index = 0; index < 48; index++) queue.add(`${namespace}/${index}`);
+    await vi.waitUntil(() => inWork(namespace) > 0);
+    expect(inWork(namespace)).toBe(share);
+  }
+  for (const key of ["third/a", "third/b"]) queue.add(key, "routine");
+  await finish("third/a");
+  await finish("third/b");
+});
+
+test("keys that need a stuck pool do not use up the other pools that they need", async () => {
+  const needs = (key) =>
+    key
+      .split("/")[1]
+      .split("+")
+      .map((pool) => ({ pool, size: 2, shared: true }));
+  const { queue, started, finish } = rig({ concurrency: 20, needs });
+  for (const key of ["a/stuck+one", "a/stuck+two", "a/stuck+three", "a/one", "b/one", "b/two"]) queue.add(key);
+  queue.resume();
+  await finish("b/one");
+  await finish("b/two");
+  expect(started).toEqual(["a/stuck+one", "b/one", "b/two"]);
+});
+
+test("lanes are served in turn, and a pool limits those that need it", async () => {
+  const needs = (key) => [{ pool: key[0], size: 2, shared: false }];
+  const { queue, started, finish } = rig({ concurrency: 4, needs, lane: (key) => key[0] });
   for (const key of ["s1", "s2", "s3", "s4", "f1", "f2"]) queue.add(key);
   queue.resume();
   await finish("f1");

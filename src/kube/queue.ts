@@ -1,15 +1,26 @@
+import { Shares } from "../budget/shares.ts";
+import { parseKey } from "./objects.ts";
+
 /** `urgent` is a change that was just seen, `pending` is known unfinished work, and `routine` is a sweep or refresh. */
 export type Priority = "urgent" | "pending" | "routine";
 
 const RANK: Record<Priority, number> = { urgent: 0, pending: 1, routine: 2 };
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+/** Something besides a worker of which a key needs one place, such as a store. */
+export interface Need {
+  pool: string;
+  size: number;
+  /** Whether several namespaces can use the pool. */
+  shared: boolean;
+}
+
 export interface QueueOptions {
+  /** The number of workers. No namespace gets them all. */
   concurrency: number;
-  /** Keys in different lanes take turns, so a crowded or slow lane delays only itself. */
+  /** Waiting keys are taken from each lane in turn, so a crowded lane delays only itself. By default, a namespace is one. */
   lane?: ((key: string) => string) | undefined;
-  /** How many keys of one lane may be in work at once. */
-  laneLimit?: number | undefined;
+  needs?: ((key: string) => Need[]) | undefined;
   /** Must not reject. `waitedMs` is how long the key stood in the queue. */
   work: (key: string, waitedMs: number) => Promise<void>;
 }
@@ -17,21 +28,28 @@ export interface QueueOptions {
 interface Entry {
   rank: number;
   lane: string;
+  namespace: string;
+  needs: Need[];
+  /** Equal for keys that can start at the same moments. */
+  group: string;
   since: number;
 }
 
 /** A work queue in which a key stands once and is never worked on twice at a time. It starts paused. */
 export class Queue {
   readonly #waiting = new Map<string, Entry>();
-  readonly #lanesByRank = Object.values(RANK).map(() => new Map<string, Set<string>>());
+  readonly #lanesByRank = Object.values(RANK).map(() => new Map<string, Map<string, Set<string>>>());
   readonly #working = new Map<string, { since: number; again?: Priority }>();
-  readonly #laneLoad = new Map<string, number>();
+  readonly #workers: Shares;
+  readonly #pools = new Map<string, Shares>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
   readonly #whenIdle: (() => void)[] = [];
   #paused = true;
   #scheduled = false;
 
-  constructor(private readonly options: QueueOptions) {}
+  constructor(private readonly options: QueueOptions) {
+    this.#workers = new Shares(options.concurrency);
+  }
 
   get depth(): number {
     return this.#waiting.size;
@@ -47,6 +65,11 @@ export class Queue {
     return this.#working.has(key);
   }
 
+  /** Whether a change has queued this key while it is being worked on. */
+  isQueuedAgain(key: string): boolean {
+    return (this.#working.get(key)?.again ?? "routine") !== "routine";
+  }
+
   add(key: string, priority: Priority = "urgent"): void {
     const rank = RANK[priority];
     const working = this.#working.get(key);
@@ -57,10 +80,14 @@ export class Queue {
     const waiting = this.#waiting.get(key);
     if (waiting && waiting.rank <= rank) return;
     if (waiting) this.#remove(key, waiting);
-    const lane = this.options.lane?.(key) ?? "";
+    const { namespace } = parseKey(key);
+    const lane = this.options.lane?.(key) ?? namespace;
+    const needs = this.options.needs?.(key) ?? [];
+    const group = [namespace, ...needs.map(({ pool }) => pool)].join();
     const lanes = this.#lanesByRank[rank];
-    lanes?.set(lane, (lanes.get(lane) ?? new Set<string>()).add(key));
-    this.#waiting.set(key, { rank, lane, since: waiting?.since ?? performance.now() });
+    const groups = lanes?.get(lane) ?? new Map<string, Set<string>>();
+    lanes?.set(lane, groups.set(group, (groups.get(group) ?? new Set<string>()).add(key)));
+    this.#waiting.set(key, { rank, lane, namespace, needs, group, since: waiting?.since ?? performance.now() });
     this.#schedule();
   }
 
@@ -97,40 +124,54 @@ export class Queue {
 
   #startNext(): boolean {
     for (const lanes of this.#lanesByRank) {
-      for (const [lane, keys] of lanes) {
-        if ((this.#laneLoad.get(lane) ?? 0) >= (this.options.laneLimit ?? Infinity)) continue;
-        const [key = ""] = keys;
-        const entry = this.#waiting.get(key);
-        if (!entry) continue;
-        lanes.delete(lane);
-        lanes.set(lane, keys);
-        this.#remove(key, entry);
-        void this.#work(key, entry);
-        return true;
+      for (const [lane, groups] of lanes) {
+        for (const [group, keys] of groups) {
+          const [key = ""] = keys;
+          const entry = this.#waiting.get(key);
+          if (!entry || !this.#mayStart(entry)) continue;
+          lanes.delete(lane);
+          groups.delete(group);
+          lanes.set(lane, groups.set(group, keys));
+          this.#remove(key, entry);
+          void this.#work(key, entry);
+          return true;
+        }
       }
     }
     return false;
   }
 
-  #remove(key: string, { rank, lane }: Entry): void {
-    const keys = this.#lanesByRank[rank]?.get(lane);
+  #mayStart({ namespace, needs }: Entry): boolean {
+    return (
+      this.#workers.mayTake(namespace) && needs.every(({ pool }) => this.#pools.get(pool)?.mayTake(namespace) ?? true)
+    );
+  }
+
+  #remove(key: string, { rank, lane, group }: Entry): void {
+    const groups = this.#lanesByRank[rank]?.get(lane);
+    const keys = groups?.get(group);
     keys?.delete(key);
-    if (keys?.size === 0) this.#lanesByRank[rank]?.delete(lane);
+    if (keys?.size === 0) groups?.delete(group);
+    if (groups?.size === 0) this.#lanesByRank[rank]?.delete(lane);
     this.#waiting.delete(key);
   }
 
-  async #work(key: string, { lane, since }: Entry): Promise<void> {
+  async #work(key: string, { namespace, needs, since }: Entry): Promise<void> {
     const run: { since: number; again?: Priority } = { since: performance.now() };
     clearTimeout(this.#timers.get(key));
     this.#timers.delete(key);
     this.#working.set(key, run);
-    this.#laneLoad.set(lane, (this.#laneLoad.get(lane) ?? 0) + 1);
+    const pools = needs.map(({ pool, size, shared }) => {
+      const shares = this.#pools.get(pool) ?? new Shares(size, shared);
+      this.#pools.set(pool, shares);
+      return shares;
+    });
+    for (const shares of [this.#workers, ...pools]) shares.take(namespace);
     try {
       await this.options.work(key, run.since - since);
     } finally {
-      const load = (this.#laneLoad.get(lane) ?? 1) - 1;
-      if (load > 0) this.#laneLoad.set(lane, load);
-      else this.#laneLoad.delete(lane);
+      for (const shares of [this.#workers, ...pools]) shares.give(namespace);
+      for (const { pool } of needs) if (this.#pools.get(pool)?.isUnused) this.#pools.delete(pool);
       this.#working.delete(key);
       if (run.again) this.add(key, run.again);
       if (this.#working.size === 0) for (const idle of this.#whenIdle.splice(0)) idle();

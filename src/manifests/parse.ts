@@ -1,6 +1,10 @@
-import { parseAllDocuments, type ErrorCode } from "yaml";
+import { Composer, Lexer, Parser, type ErrorCode } from "yaml";
+import { readJson } from "./json.ts";
 import type { Source } from "./source.ts";
 import { TreeBuilder, type Node, type Span } from "./tree.ts";
+
+/** Words, brackets, spaces and line ends in one YAML document. A List of about 2 MB has as many. */
+const MAX_TOKENS = 400_000;
 
 // The parser's own messages quote the text that it stumbled on, which may be a password.
 const CAUSES: Partial<Record<ErrorCode, string>> = {
@@ -30,21 +34,43 @@ export function parseDocuments(source: Source): Node[] {
   if (stray >= 0) throw source.errorAt(stray, "files of different encodings or with byte order marks were joined here");
 
   const builder = new TreeBuilder(source);
-  const parts = splitJson(source, text) ?? [{ start: 0, end: text.length }];
-  return parts.flatMap(({ start, end }) =>
-    parseAllDocuments(text.slice(start, end), { schema: "failsafe", prettyErrors: false, uniqueKeys: false }).flatMap(
-      ({ contents, errors: [error] }) => {
-        if (error) {
-          const offset = Math.min(start + error.pos[0], text.trimEnd().length);
-          const line = text.slice(text.lastIndexOf("\n", offset - 1) + 1).split("\n", 1)[0] ?? "";
-          const cause = PASTED.find(([sign]) => sign.test(line))?.[1] ?? CAUSES[error.code];
-          throw source.errorAt(offset, `not valid YAML or JSON: ${cause ?? "it cannot be parsed here"}`);
-        }
-        const node = contents && builder.document(contents, start);
-        return !node || (node.kind === "scalar" && node.value === null) ? [] : [node];
-      },
-    ),
-  );
+  const spans = splitJson(source, text);
+  if (!spans) return [...readYaml(builder, text, { start: 0, end: text.length })];
+  return spans.flatMap((span) => readJson(builder, text, span) ?? [...readYaml(builder, text, span)]);
+}
+
+/** One document at a time, since the parser's form of one takes hundreds of bytes for each token. */
+function* readYaml(builder: TreeBuilder, text: string, { start, end }: Span): Generator<Node> {
+  const { source } = builder;
+  const part = text.slice(start, end);
+  if (part.length > MAX_TOKENS) refuseLargeDocuments(source, part, start);
+  const composer = new Composer({ schema: "failsafe", uniqueKeys: false });
+  for (const { contents, errors } of composer.compose(new Parser().parse(part))) {
+    const [error] = errors;
+    if (error) {
+      const offset = Math.min(start + error.pos[0], text.trimEnd().length);
+      const line = text.slice(text.lastIndexOf("\n", offset - 1) + 1).split("\n", 1)[0] ?? "";
+      const cause = PASTED.find(([sign]) => sign.test(line))?.[1] ?? CAUSES[error.code];
+      throw source.errorAt(offset, `not valid YAML or JSON: ${cause ?? "it cannot be parsed here"}`);
+    }
+    const node = contents && builder.document(contents, start);
+    if (node && !(node.kind === "scalar" && node.value === null)) yield node;
+  }
+}
+
+function refuseLargeDocuments(source: Source, part: string, start: number): void {
+  let [tokens, offset] = [0, start];
+  for (const token of new Lexer().lex(part)) {
+    // The lexer also yields markers, which are control characters and not in the text.
+    if (token.length === 1 && token < " " && token.trim()) continue;
+    tokens = token === "---" ? 0 : tokens + 1;
+    offset += token.length;
+    if (tokens > MAX_TOKENS)
+      throw source.errorAt(
+        offset,
+        "this YAML document is too large to read. Split it with lines of ---, or save it as JSON",
+      );
+  }
 }
 
 /** The top-level values of a text that is nothing but JSON. Anything else is left to the YAML parser. */

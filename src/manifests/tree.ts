@@ -35,6 +35,7 @@ export interface MappingNode extends Span {
 export type Node = ScalarNode | MappingNode | (Span & { kind: "sequence"; items: Node[] });
 
 const MAX_DEPTH = 200;
+const MAX_VALUES = 1_000_000;
 const MAX_ALIASED_NODES = 100_000;
 const CORE_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|map|seq|timestamp|merge)$/;
 
@@ -44,6 +45,7 @@ export class TreeBuilder {
   #nodes = 0;
   #characters = 0;
   #aliasedNodes = 0;
+  #written = 0;
 
   constructor(readonly source: Source) {}
 
@@ -53,10 +55,27 @@ export class TreeBuilder {
     return this.#build(root, base, 0);
   }
 
+  /** Call this for each key and value that is read. */
+  count(offset: number, depth: number): void {
+    if (depth > MAX_DEPTH) throw this.source.errorAt(offset, `nested more than ${MAX_DEPTH} levels deep`);
+    if (++this.#written > MAX_VALUES)
+      throw this.source.errorAt(offset, "it has more than a million keys and values. Split the file");
+  }
+
+  addEntry(entries: Map<string, Entry>, key: ScalarNode, value: Node): void {
+    const earlier = entries.get(key.text);
+    if (earlier && !earlier.inherited) {
+      const line = this.source.lineAt(earlier.key.start);
+      const advice = /^(apiVersion|kind)$/.test(key.text) ? ". Put a line of --- between documents" : "";
+      throw this.source.errorAt(key.start, `this key is a duplicate of the one on line ${line}${advice}`);
+    }
+    entries.set(key.text, { key, value, inherited: false });
+  }
+
   #build(parsed: ParsedNode, base: number, depth: number): Node {
     const span = { start: base + parsed.range[0], end: base + parsed.range[1] };
     const fail = (reason: string): Error => this.source.errorAt(span.start, reason);
-    if (depth > MAX_DEPTH) throw fail(`nested more than ${MAX_DEPTH} levels deep`);
+    this.count(span.start, depth);
     if (isAlias(parsed)) {
       const anchored = this.#anchors.get(parsed.source);
       if (!anchored)
@@ -115,13 +134,7 @@ export class TreeBuilder {
         this.#merge(entries, key, value);
         continue;
       }
-      const earlier = entries.get(key.text);
-      if (earlier && !earlier.inherited) {
-        const line = this.source.lineAt(earlier.key.start);
-        const advice = /^(apiVersion|kind)$/.test(key.text) ? ". Put a line of --- between documents" : "";
-        throw this.source.errorAt(key.start, `this key is a duplicate of the one on line ${line}${advice}`);
-      }
-      entries.set(key.text, { key, value, inherited: false });
+      this.addEntry(entries, key, value);
     }
     return { kind: "mapping", entries, flow: parsed.flow ?? false, start: span.start, end };
   }
@@ -137,7 +150,7 @@ export class TreeBuilder {
 }
 
 /** kubectl reads YAML 1.1 without its timestamps and base-60 numbers. */
-function resolvePlain(text: string): ScalarNode["value"] {
+export function resolvePlain(text: string): ScalarNode["value"] {
   if (/^(|~|null|Null|NULL)$/.test(text)) return null;
   if (/^(y|Y|yes|Yes|YES|true|True|TRUE|on|On|ON)$/.test(text)) return true;
   if (/^(n|N|no|No|NO|false|False|FALSE|off|Off|OFF)$/.test(text)) return false;

@@ -43,6 +43,12 @@ export function assembleCore({ client, log, guard, options, namespace, install, 
   const cleanUps: (() => void | Promise<void>)[] = [];
 
   const scope = { namespaces: servedNamespaces(options, namespace), labelSelector: options.labelSelector };
+  const limits = {
+    bytes: options.reconcileMaxMib * 2 ** 20,
+    cpuMs: options.reconcileMaxCpu,
+    cryptoMs: options.reconcileMaxCrypto,
+    timeoutMs: options.reconcileTimeout,
+  };
   const topics = new Topics();
   const events = new Events(client, log, () => leading() && controllers.some(({ queue }) => queue.depth > BUSY_DEPTH));
   const serves = (kind: string, key: string) =>
@@ -84,7 +90,7 @@ export function assembleCore({ client, log, guard, options, namespace, install, 
     metadata: (resource) => watches.metadata(resource),
     serve: (reconciler, queueing) => serve(runtime, reconciler, queueing),
     control({ cache, isPending, ...rest }) {
-      const controller = new Controller(rest, { log, topics, measure });
+      const controller = new Controller(rest, { log, topics, limits, measure });
       if (cache) controller.follow(cache, isPending);
       // Another CRD may keep more of a status, or less.
       if (cache?.resource.group) watches.crd(cache.resource).cache.onChange(() => controller.sweep());

@@ -1,5 +1,5 @@
 import { RECREATE_POLICIES } from "../converge/desired.ts";
-import { choice, duration, list, text, toggle, type Flag, type FlagValues } from "../converge/flags.ts";
+import { choice, duration, integer, list, text, toggle, type Flag, type FlagValues } from "../converge/flags.ts";
 import { parseSelector } from "../kube/selector.ts";
 import { features } from "./features.ts";
 
@@ -27,6 +27,8 @@ function checked<T>(flag: Flag<T>, isValid: (value: T) => boolean, expectation: 
   };
   return { ...flag, parse };
 }
+
+const positive = (help: string, fallback: string) => checked(duration(help, fallback), (ms) => ms > 0, "more than 0s");
 
 const names = features.map(({ name }) => name);
 
@@ -57,6 +59,10 @@ export const flags = {
   ),
   allowTokenSecrets: toggle("allow Secrets of the types that make Kubernetes issue a credential"),
   protectedSecrets: list("further Secrets to treat as key material, as name or namespace/name"),
+  reconcileMaxMib: integer("the most data that one reconcile may fetch, generate and render", 32, 1),
+  reconcileMaxCpu: positive("the most CPU time for one reconcile's parsing, matching and rendering", "5s"),
+  reconcileMaxCrypto: positive("the most time for one reconcile's decryption, hashing and key generation", "1m"),
+  reconcileTimeout: positive("the longest that one reconcile may last", "5m"),
   leaderElect: toggle("write only while holding a Lease", true),
   leaderElectLease: checked(
     text("the Lease's name; by default sealwright, with a suffix for a selector or a list of namespaces", "", "name"),

@@ -94,7 +94,7 @@ async function within(ms: number, work: Promise<unknown>): Promise<void> {
 
 async function serve({ routes, readiness, watches, controllers, runtime }: Core, options: Options, log: Log) {
   routes.set("GET /readyz", () => probeReply(readiness.map((check) => check()).find(Boolean)));
-  routes.set("GET /healthz", () => probeReply(stallOf(watches, controllers)));
+  routes.set("GET /healthz", () => probeReply(stallOf(watches, controllers, options.reconcileTimeout)));
   const { metrics } = runtime;
   const scrape = async () => ({ status: 200, contentType: metrics.contentType, body: await metrics.metrics() });
   return [

@@ -52,6 +52,6 @@ test("a turn that never ends is a stall, and an hour of turns that time out is n
   const stuck = working(never);
   const slow = working((again) => new Promise((resolve) => setTimeout(resolve, 30_000)).then(again));
   await vi.advanceTimersByTimeAsync(60 * MINUTE);
-  expect(stallOf({ stalled: false }, stuck)).toBe("the SealedSecret queue has stalled");
-  expect(stallOf({ stalled: false }, slow)).toBeUndefined();
+  expect(stallOf({ stalled: false }, stuck, 300_000)).toBe("the SealedSecret queue has stalled");
+  expect(stallOf({ stalled: false }, slow, 300_000)).toBeUndefined();
 });

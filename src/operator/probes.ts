@@ -1,8 +1,8 @@
 import type { HttpReply } from "../converge/runtime.ts";
 import type { Queue } from "../kube/queue.ts";
 
-/** Every request and template has a time limit, so only a reconcile that is stuck lasts this long. */
-const STUCK_TURN_MS = 15 * 60_000;
+/** How long past its deadline a reconcile may still be waiting for the API server. */
+const GRACE_MS = 10 * 60_000;
 
 export const probeReply = (fault: string | undefined): HttpReply => ({
   status: fault ? 503 : 200,
@@ -13,8 +13,9 @@ export const probeReply = (fault: string | undefined): HttpReply => ({
 export function stallOf(
   watches: { stalled: boolean },
   controllers: readonly { kind: string; queue: Queue }[],
+  reconcileTimeoutMs: number,
 ): string | undefined {
   if (watches.stalled) return "a watch has stalled";
-  const stuck = controllers.find(({ queue }) => queue.longestRunMs > STUCK_TURN_MS);
+  const stuck = controllers.find(({ queue }) => queue.longestRunMs > reconcileTimeoutMs + GRACE_MS);
   return stuck && `the ${stuck.kind} queue has stalled`;
 }

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Pool } from "undici";
+import { currentBudget, hold, pace } from "../budget/current.ts";
 import { parseJson, type Json } from "../formats/json.ts";
 import { Problem } from "../problem.ts";
 import { checkTenantServer, guardedLookup, parseServer } from "./address.ts";
@@ -48,8 +49,14 @@ export class Server implements Closable {
   }
 
   async send(request: Request): Promise<Reply> {
+    await pace();
+    const budget = currentBudget();
     const deadline = AbortSignal.timeout(this.#timeoutMs);
-    return this.#follow(request, deadline).catch((error: unknown) => {
+    // A write is not abandoned in flight, since its reply says what it did.
+    if (request.method !== "GET") budget?.noteWrite();
+    const signal = budget && request.method === "GET" ? AbortSignal.any([deadline, budget.signal]) : deadline;
+    return this.#follow(request, signal).catch((error: unknown) => {
+      budget?.check();
       if (error instanceof Problem) throw error;
       if (!deadline.aborted) throw networkProblem(this.url.origin, error);
       throw new Problem("Unreachable", `${this.url.origin} did not answer within ${this.#timeoutMs / 1000} s.`);
@@ -60,10 +67,15 @@ export class Server implements Closable {
     let path = this.url.pathname.replace(/\/$/, "") + first;
     for (let hop = 0; ; hop++) {
       const reply = await this.#pool.request({ method, path, headers, body, signal });
-      const content = Buffer.from(await reply.body.arrayBuffer());
+      const chunks: Buffer[] = [];
+      for await (const chunk of reply.body as AsyncIterable<Buffer>) {
+        hold(chunk.length);
+        chunks.push(chunk);
+        if (method === "GET") await pace();
+      }
       const { location } = reply.headers;
       if (![301, 302, 307, 308].includes(reply.statusCode) || typeof location !== "string") {
-        return { status: reply.statusCode, body: parseJson(content) };
+        return { status: reply.statusCode, body: parseJson(Buffer.concat(chunks)) };
       }
       const next = new URL(location, this.url.origin + path);
       if (next.origin !== this.url.origin || hop === MAX_REDIRECTS) {
@@ -88,7 +100,7 @@ export async function withRetries(send: () => Promise<Reply>, retries: number, p
     } catch (error) {
       if (!(error instanceof Problem && error.reason === "Unreachable")) throw error;
     }
-    await sleep(pauseMs);
+    await sleep(pauseMs, undefined, { signal: currentBudget()?.signal });
   }
   return send();
 }

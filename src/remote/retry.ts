@@ -1,7 +1,7 @@
 import { parseDuration } from "../formats/duration.ts";
 import type { RetrySettings } from "./references.ts";
 
-// A sync that waits holds a place in its store's lane, and a failed one is tried again anyway.
+// A sync that waits holds one of its store's places, and a failed one is tried again anyway.
 const MAX_RETRIES = 10;
 const MAX_PAUSE_MS = 5000;
 

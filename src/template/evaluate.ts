@@ -1,8 +1,9 @@
+import { Problem } from "../problem.ts";
 import { Fault } from "./error.ts";
 import { checkArity, convertArgument } from "./functions/signature.ts";
 import { show } from "./go/format.ts";
 import { decode } from "./go/runes.ts";
-import { Budget, checkBytes, checkNesting } from "./limits.ts";
+import { checkBytes, checkNesting, type Usage } from "./limits.ts";
 import type { Branch, Command, Node, Operand, Pipeline, Templates } from "./syntax/tree.ts";
 import { Dict, integerOf, isTrue, List, Sized, Struct, typeOf, type Func, type Value } from "./values.ts";
 
@@ -26,7 +27,6 @@ const noArguments: Call = { operands: [], piped: [] };
 export class Evaluation {
   readonly missingKeys = new Set<string>();
   readonly functionsUsed = new Set<string>();
-  readonly #budget = new Budget();
   #output = "";
   #at = 0;
 
@@ -35,6 +35,7 @@ export class Evaluation {
     private readonly functions: ReadonlyMap<string, Func>,
     private readonly data: Dict,
     private readonly strict: boolean,
+    private readonly usage: Usage,
   ) {}
 
   async run(name: string): Promise<string> {
@@ -54,15 +55,15 @@ export class Evaluation {
   }
 
   async #walk(nodes: Node[], scope: Scope): Promise<Jump> {
-    this.#budget.spend(1);
+    this.usage.spend(1);
     for (const node of nodes) {
       this.#at = node.at;
-      this.#budget.spend(1);
+      this.usage.spend(1);
       if (node.kind === "text") this.#write(node.text);
       else if (node.kind === "action") {
         const value = await this.#pipeline(node.pipeline, scope);
         if (node.pipeline.variables.length > 0) continue;
-        this.#budget.weigh(value);
+        this.usage.weigh(value);
         this.#write(value === undefined ? "<no value>" : show(value));
       } else if (node.kind === "template") {
         const dot = node.pipeline && (await this.#pipeline(node.pipeline, scope));
@@ -75,7 +76,7 @@ export class Evaluation {
         if (jump) return jump;
       }
     }
-    if (this.#budget.shouldYield) await this.#budget.yield();
+    if (this.usage.shouldYield) await this.usage.yield();
     return undefined;
   }
 
@@ -98,7 +99,7 @@ export class Evaluation {
   async #range({ pipeline, body, otherwise }: Branch, over: Value, scope: Scope): Promise<Jump> {
     const mark = scope.variables.length;
     this.#at = pipeline.at;
-    if (over instanceof Dict) this.#budget.spend(over.entries.size);
+    if (over instanceof Dict) this.usage.spend(over.entries.size);
     let ran = false;
     for (const [key, dot] of iterate(over, pipeline.variables.length)) {
       ran = true;
@@ -138,7 +139,7 @@ export class Evaluation {
   async #operand(operand: Operand, call: Call, scope: Scope): Promise<Value> {
     const { at, fields } = operand;
     this.#at = at;
-    this.#budget.spend(1 + fields.length);
+    this.usage.spend(1 + fields.length);
     let value: Value;
     if (operand.kind === "function") {
       value = await this.#function(operand.name, at, fields.length > 0 ? noArguments : call, scope);
@@ -196,21 +197,22 @@ export class Evaluation {
     const values: Value[] = [];
     for (const operand of operands) values.push(await this.#operand(operand, noArguments, scope));
     values.push(...piped);
-    const budget = this.#budget;
+    const usage = this.usage;
     try {
       checkArity(func, values.length);
       const args = values.map((value, index) => {
         const operand = operands[index];
         return convertArgument(func, index, value, operand?.kind === "constant" ? operand : undefined);
       });
-      if (!func.shallow) for (const value of values) budget.weigh(value);
-      if (func.quadratic) budget.spend(values.reduce(addItems, 0) ** 2 / 64);
-      if (func.load) await budget.offTheClock(func.load);
-      else if (budget.shouldYield) await budget.yield();
+      if (!func.shallow) for (const value of values) usage.weigh(value);
+      if (func.quadratic) usage.spend(values.reduce(addItems, 0) ** 2 / 64);
+      if (func.load) await usage.offTheClock(func.load);
+      else if (usage.shouldYield) await usage.yield();
       const result = await this.#finish(func.call(args));
-      if (!func.shallow) budget.keep(result);
+      if (!func.shallow) usage.keep(result);
       return result;
     } catch (error) {
+      if (error instanceof Problem) throw error;
       // Any other error comes from a library, and may quote its input.
       throw new Fault(`${name}: ${error instanceof Fault ? error.message : "it could not use its arguments"}`, at);
     }
@@ -220,8 +222,8 @@ export class Evaluation {
     if (!(result instanceof Promise)) return result;
     // A limit may end the run before this is awaited.
     result.catch(() => undefined);
-    this.#budget.countSlowCall();
-    return this.#budget.offTheClock(() => result);
+    this.usage.countSlowCall();
+    return this.usage.offTheClock(() => result);
   }
 }
 

@@ -1,4 +1,6 @@
 import { setImmediate } from "node:timers/promises";
+import { currentBudget } from "../budget/current.ts";
+import { stopwatch } from "../budget/stopwatch.ts";
 import { Fault } from "./error.ts";
 import { Dict, List, type Value } from "./values.ts";
 
@@ -45,18 +47,15 @@ export function orElse<T>(attempt: () => T, fallback: T): T {
   }
 }
 
-function cpuMs(): number {
-  const { user, system } = process.cpuUsage();
-  return (user + system) / 1000;
-}
-
 /** What one rendering has used. Steps are exact and repeatable; the clock catches work that steps underrate. */
-export class Budget {
+export class Usage {
+  readonly #budget = currentBudget();
+  #heldBytes = 0;
   #steps = 0;
   #slowCalls = 0;
   #runningMs = 0;
   #sliceStart = performance.now();
-  #sliceCpu = cpuMs();
+  #sliceMs = stopwatch();
 
   spend(steps: number): void {
     this.#steps += steps;
@@ -77,11 +76,23 @@ export class Budget {
   keep(value: Value): void {
     if (typeof value === "string") {
       checkBytes(value.length);
+      this.hold(value.length);
       this.spend(value.length / bytesPerStep);
     } else if (value instanceof List) {
       checkItems(value.items.length);
+      this.hold(value.items.length * 8);
       this.spend(value.items.length / itemsPerStep);
     }
+  }
+
+  /** Counts memory against the reconcile's budget, until `release`. */
+  hold(bytes: number): void {
+    this.#heldBytes += bytes;
+    this.#budget?.hold(bytes);
+  }
+
+  release(): void {
+    this.hold(-this.#heldBytes);
   }
 
   countSlowCall(): void {
@@ -91,21 +102,21 @@ export class Budget {
   }
 
   get shouldYield(): boolean {
-    return performance.now() - this.#sliceStart > sliceMs;
+    return this.#budget?.mustPause ?? performance.now() - this.#sliceStart > sliceMs;
   }
 
   /** Lets the rest of the process run. */
   yield(): Promise<void> {
-    return this.offTheClock(setImmediate);
+    return this.offTheClock(() => this.#budget?.pause() ?? setImmediate());
   }
 
-  async offTheClock<T>(wait: () => Promise<T>): Promise<T> {
-    // Wall time overstates on a starved process, and CPU time when other threads are busy.
-    this.#runningMs += Math.min(performance.now() - this.#sliceStart, cpuMs() - this.#sliceCpu);
+  async offTheClock<T>(wait: () => T | Promise<T>): Promise<T> {
+    this.#runningMs += this.#sliceMs();
     if (this.#runningMs > limits.runningMs) throw outOfTime();
     const result = await wait();
+    if (this.#budget?.mustPause) await this.#budget.pause();
     this.#sliceStart = performance.now();
-    this.#sliceCpu = cpuMs();
+    this.#sliceMs = stopwatch();
     return result;
   }
 }

@@ -1,8 +1,10 @@
+import { currentBudget, hold, pace } from "../budget/current.ts";
+import { Problem } from "../problem.ts";
 import { Fault, TemplateError } from "./error.ts";
 import { Evaluation } from "./evaluate.ts";
 import { dialects, whyUnknown } from "./functions/dialects.ts";
 import { encode, fromBuffer, runeCount, toBuffer } from "./go/runes.ts";
-import { limits } from "./limits.ts";
+import { limits, Usage } from "./limits.ts";
 import { keysReadBy } from "./syntax/fields.ts";
 import { parse } from "./syntax/parser.ts";
 import type { Templates } from "./syntax/tree.ts";
@@ -38,15 +40,22 @@ export async function render(
   options: TemplateOptions,
 ): Promise<Rendered> {
   const text = bytesOf(source);
+  const usage = new Usage();
   try {
+    // The parsed form of a template can be many times the size of its text.
+    usage.hold(Math.min(text.length, limits.sourceBytes) * 8);
+    await usage.offTheClock(pace);
     const entries = new Map([...data].map(([key, value]) => [encode(key), fromBuffer(value)]));
     const evaluation = new Evaluation(
       parseSource(text, options),
       dialects[options.dialect],
       new Dict(entries, "map[string]string"),
       options.strict ?? options.dialect === "external",
+      usage,
     );
     const output = toBuffer(await evaluation.run(encode(options.name)));
+    usage.release();
+    hold(output.length);
     const used = [...evaluation.functionsUsed];
     const uses = {
       chance: used.some((name) => RANDOM.test(name)),
@@ -83,13 +92,15 @@ const bytesOf = (source: string | Uint8Array) => (typeof source === "string" ? e
 function parseSource(text: string, { name, dialect, delimiters }: TemplateOptions): Templates {
   if (text.length > limits.sourceBytes)
     throw new Fault(`went over the limit of ${limits.sourceBytes >> 20} MiB of source`);
+  currentBudget()?.checkStep();
   return parse(encode(name), text, {
     delimiters: { left: encode(delimiters?.left || "{{"), right: encode(delimiters?.right || "}}") },
     whyUnknown: (func) => whyUnknown(func, dialect),
   });
 }
 
-function located(error: unknown, text: string, { name }: TemplateOptions): TemplateError {
+function located(error: unknown, text: string, { name }: TemplateOptions): Error {
+  if (error instanceof Problem) return error;
   if (!(error instanceof Fault)) return new TemplateError(`template ${name}: it could not be rendered`);
   const lines = text.slice(0, error.at ?? 0).split("\n");
   const column = runeCount(lines.at(-1) ?? "") + 1;

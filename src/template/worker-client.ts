@@ -1,5 +1,7 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
+import { currentBudget, onThread } from "../budget/current.ts";
+import { FairPool } from "../budget/shares.ts";
 import { Fault } from "./error.ts";
 
 interface Jobs {
@@ -14,41 +16,45 @@ const failures: Record<keyof Jobs, string> = {
 
 /** An archive chooses its own iteration count, so a job can be made to run for ever. */
 const jobTimeoutMs = 15_000;
-/** The thread is ended when idle, to give its memory back. */
+/** A thread is ended when idle, to give its memory back. */
 const idleMs = 5000;
 
-let worker: Worker | undefined;
-let idleTimer: NodeJS.Timeout | undefined;
-let queue: Promise<unknown> = Promise.resolve();
+/** One namespace can use only one of the two threads. */
+const places = new FairPool(2);
+const idle = new Map<Worker, NodeJS.Timeout>();
 
-function stop(): void {
-  void worker?.terminate();
-  worker = undefined;
+function takeThread(): Worker {
+  const [thread] = idle.keys();
+  const options = { execArgv: [], resourceLimits: { maxOldGenerationSizeMb: 64, maxYoungGenerationSizeMb: 8 } };
+  if (!thread) return new Worker(new URL("./template-worker.js", import.meta.url), options);
+  clearTimeout(idle.get(thread));
+  idle.delete(thread);
+  thread.ref();
+  return thread;
 }
 
 async function run(job: keyof Jobs, input: unknown): Promise<unknown> {
-  clearTimeout(idleTimer);
-  const thread = (worker ??= new Worker(new URL("./template-worker.js", import.meta.url), { execArgv: [] }));
-  thread.ref();
+  const thread = takeThread();
+  const stop = () => {
+    idle.delete(thread);
+    void thread.terminate();
+  };
+  const [deadline, budget] = [AbortSignal.timeout(jobTimeoutMs), currentBudget()];
+  const signal = budget ? AbortSignal.any([deadline, budget.signal]) : deadline;
   thread.postMessage({ job, input });
-  let output: unknown;
-  try {
-    [{ output }] = (await once(thread, "message", { signal: AbortSignal.timeout(jobTimeoutMs) })) as [
-      { output: unknown },
-    ];
-  } catch {
+  const [{ output }] = (await once(thread, "message", { signal }).catch(() => {
     stop();
-    throw new Fault(`it did not finish within ${jobTimeoutMs / 1000} s`);
-  }
+    throw new Fault(
+      deadline.aborted ? `it did not finish within ${jobTimeoutMs / 1000} s` : "it needs too much memory",
+    );
+  })) as [{ output: unknown }];
   thread.unref();
-  idleTimer = setTimeout(stop, idleMs).unref();
+  idle.set(thread, setTimeout(stop, idleMs).unref());
   if (output === undefined) throw new Fault(failures[job]);
   return output;
 }
 
-/** Runs a job of template-worker.js. Jobs take turns, so one template with many of them does not hold up another. */
+/** Runs a job of template-worker.js. */
 export function inWorker<J extends keyof Jobs>(job: J, input: Jobs[J]["input"]): Promise<Jobs[J]["output"]> {
-  const result = queue.then(() => run(job, input));
-  queue = result.catch(() => undefined);
-  return result as Promise<Jobs[J]["output"]>;
+  return onThread(() => run(job, input), places) as Promise<Jobs[J]["output"]>;
 }

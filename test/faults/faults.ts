@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { HOGS, startHogs } from "../limits/hogs.ts";
 import { eventually } from "../support/index.ts";
 import { HOME, type Rig } from "./rig.ts";
 
@@ -76,6 +77,17 @@ export const faults: Record<string, (play: Play) => Promise<unknown>> = {
   async "Vault's tokens are revoked"({ rig, meanwhile }) {
     await rig.cluster.vault.request("POST", "sys/leases/revoke-prefix/auth/approle", { sync: true });
     await meanwhile();
+  },
+
+  async "a tenant asks for too much"({ rig, meanwhile }) {
+    const tenant = await startHogs(rig.cluster, await rig.cluster.namespace());
+    try {
+      await Promise.all(HOGS.map(tenant.apply));
+      await meanwhile();
+    } finally {
+      await tenant.remove();
+      tenant.stop();
+    }
   },
 
   async "the leader is cut off"({ rig, meanwhile }) {

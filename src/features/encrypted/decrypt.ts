@@ -1,3 +1,4 @@
+import { pace } from "../../budget/current.ts";
 import { problemOf } from "../../converge/errors.ts";
 import { decodeBase64 } from "../../formats/base64.ts";
 import { Problem } from "../../problem.ts";
@@ -58,6 +59,7 @@ export async function decryptAll(data: Record<string, string>, candidates: Candi
   const values = new Map<string, Buffer>();
   const failures = new Map<string, string>();
   for (const [key, text] of Object.entries(data)) {
+    await pace();
     const result = await decrypt(text);
     if (typeof result === "string") failures.set(key, result);
     else values.set(key, result);

@@ -2,6 +2,7 @@ import type { Runtime } from "../../converge/runtime.ts";
 import type { Reconciler } from "../../converge/serve.ts";
 import { conditionOf } from "../../converge/status.ts";
 import { parseKey, type Resource } from "../../kube/objects.ts";
+import type { Need } from "../../kube/queue.ts";
 import { Problem } from "../../problem.ts";
 import type { Environment } from "../../remote/connection.ts";
 import { SharedObjects } from "../../remote/shared.ts";
@@ -26,8 +27,8 @@ import { sourcesOf, type Named } from "./support.ts";
 import type { ExternalSecret } from "./sync/context.ts";
 import { ExternalSecretReconciler, targetNameOf } from "./sync/reconcile.ts";
 
-/** How many stores can hang at once, each with a full lane, before others wait. */
-const LANES = 16;
+/** There are workers for this many stores to be fully busy at once. */
+const BUSY_STORES = 16;
 
 function environmentOf(runtime: Runtime, options: Options, metrics: Metrics): Environment {
   const shared = new SharedObjects();
@@ -50,12 +51,11 @@ function environmentOf(runtime: Runtime, options: Options, metrics: Metrics): En
   };
 }
 
-/** Objects that use the same stores wait in one lane. */
-const laneOf = (namespace: string, used: readonly Named[]) =>
-  used
-    .map(({ kind, name }) => (kind.startsWith("Cluster") ? name : `${namespace}/${name}`))
-    .sort()
-    .join();
+/** An object takes a place in each store that it uses, so one that hangs holds up only as many as the flag allows. */
+function needsOf(namespace: string, used: readonly Named[], size: number): Need[] {
+  const pools = new Set(used.map(({ kind, name }) => `${kind} ${kind.startsWith("Cluster") ? "" : namespace}/${name}`));
+  return Array.from(pools, (pool) => ({ pool, size, shared: pool.startsWith("Cluster") }));
+}
 
 export function setUp(runtime: Runtime, options: Options): void {
   const metrics = new Metrics(runtime.metrics);
@@ -63,18 +63,18 @@ export function setUp(runtime: Runtime, options: Options): void {
   const sources = new StoreRegistry(runtime, options, lookups, environmentOf(runtime, options, metrics));
   const context: Context = { runtime, options, metrics, lookups, sources, undelivered: new Map() };
 
-  /** @param uses the stores of an object. Without it, each object has a lane of its own. */
+  /** @param uses the stores and generators of an object. */
   const serve = <T extends Declared, Progress>(
     reconciler: Reconciler<T, Progress>,
     uses?: (object: T | undefined, namespace: string) => Named[],
   ) =>
     runtime.serve(reconciler, {
-      lane(key) {
+      needs(key) {
         const place = parseKey(key);
-        return uses ? laneOf(place.namespace, uses(reconciler.cache.get(place), place.namespace)) : key;
+        const used = uses?.(reconciler.cache.get(place), place.namespace) ?? [];
+        return needsOf(place.namespace, used, options.storeConcurrency);
       },
-      laneLimit: options.storeConcurrency,
-      concurrency: options.storeConcurrency * LANES,
+      concurrency: options.storeConcurrency * BUSY_STORES,
       onResult: metrics.instrument(reconciler.cache),
     });
   /** This install's share of a kind, and all of it: what another install serves still counts. */

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { REFLECTOR } from "./annotations.ts";
 import { limitsOf } from "./flags.ts";
-import { compilePattern } from "./patterns.ts";
+import { compileList } from "./patterns.ts";
 import { allows, rulesOf } from "./rules.ts";
 
 function answer(list, selector, name, labels) {
@@ -46,17 +46,20 @@ test("a pattern is refused with a reason, or agrees with JavaScript on the whole
   });
   fc.assert(
     fc.property(pattern, fc.string({ unit: fc.constantFrom(..."ab-"), maxLength: 5 }), (text, name) => {
-      const compiled = compilePattern(text);
-      if (typeof compiled === "string") expect(compiled).toContain(text);
-      else expect(compiled(name)).toBe(new RegExp(`^(?:${text})$`).test(name));
+      const { faults, matches } = compileList([text]);
+      if (faults.length > 0) expect(faults).toEqual([expect.stringContaining(text)]);
+      else expect(matches(name)).toBe(new RegExp(`^(?:${text})$`).test(name));
     }),
     { seed: 5, numRuns: 1000 },
   );
 });
 
 test("a pattern that would backtrack for ever is answered, and a huge one is refused", () => {
-  expect(compilePattern("(a+)+b")("a".repeat(63))).toBe(false);
-  expect(compilePattern("[ab]{1000}[bc]{1000}[cd]{1000}")).toMatch(/too complex/);
+  expect(compileList(["(a+)+b"]).matches("a".repeat(63))).toBe(false);
+  for (const patterns of [["[ab]{1000}[bc]{1000}[cd]{1000}"], Array(40).fill(".{1000}")])
+    expect(compileList(patterns).faults).toEqual([expect.stringMatching(/too complex/)]);
+  const many = compileList(Array.from({ length: 200 }, (_, index) => `team-${index}-(dev|staging|prod)-.*`));
+  expect([many.faults, many.matches("team-199-dev-a")]).toEqual([[], true]);
 });
 
 test("a glob matches whole names, in any case", () => {

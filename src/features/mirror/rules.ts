@@ -11,7 +11,7 @@ import {
   REFLECTOR,
   valueOf,
 } from "./annotations.ts";
-import { compilePattern } from "./patterns.ts";
+import { compileList } from "./patterns.ts";
 
 /** A namespace. `metadata` is absent when the Namespace object cannot be read. */
 export interface Place {
@@ -32,7 +32,7 @@ export interface Fault {
 interface Filter {
   annotation: string;
   isEmpty: boolean;
-  patterns: ((name: string) => boolean)[];
+  matches: (name: string) => boolean;
   selector: Requirement[] | undefined;
   faults: Fault[];
 }
@@ -46,7 +46,6 @@ export interface Rules {
 }
 
 const YES: Answer = { is: "yes" };
-const MOST_EXPRESSIONS = 200;
 
 const no = (why: string): Answer => ({ is: "no", why });
 const short = (annotation: string): string => annotation.replace(REFLECTOR, "");
@@ -61,15 +60,8 @@ function lastEqualityWins(text: string, requirements: Requirement[]): Requiremen
 
 function readFilter(source: ObjectMeta, annotation: string): Filter {
   const [list, selectorText] = [valueOf(source, annotation), valueOf(source, `${annotation}-selector`)];
-  let expressions = 0;
-  const compiled = listOf(list).map((entry) =>
-    /[^a-z0-9-]/.test(entry) && ++expressions > MOST_EXPRESSIONS
-      ? `there are more than ${MOST_EXPRESSIONS} regular expressions. Use a selector.`
-      : compilePattern(entry),
-  );
-  const faults = [...new Set(compiled.filter((entry) => typeof entry === "string"))]
-    .slice(0, 5)
-    .map((message) => ({ annotation, message }));
+  const names = compileList(listOf(list));
+  const faults = [...new Set(names.faults)].slice(0, 5).map((message) => ({ annotation, message }));
   const requirements = selectorText ? parseSelector(selectorText) : undefined;
   if (selectorText && !requirements)
     faults.push({
@@ -79,7 +71,7 @@ function readFilter(source: ObjectMeta, annotation: string): Filter {
   return {
     annotation,
     isEmpty: !list && !selectorText,
-    patterns: compiled.filter((entry) => typeof entry !== "string"),
+    matches: names.matches,
     selector: requirements && lastEqualityWins(selectorText, requirements),
     faults,
   };
@@ -109,10 +101,10 @@ const hasBlankKeys = (source: ObjectMeta): boolean =>
 export const describeFault = ({ annotation, message }: Fault): string => `${short(annotation)}: ${message}`;
 
 function passes(
-  { annotation, isEmpty, patterns, selector, faults: [fault] }: Filter,
+  { annotation, isEmpty, matches, selector, faults: [fault] }: Filter,
   { name, metadata }: Place,
 ): Answer {
-  if (isEmpty || patterns.some((matches) => matches(name))) return YES;
+  if (isEmpty || matches(name)) return YES;
   if (selector && metadata && matchesLabels(selector, metadata.labels)) return YES;
   if (fault) return { is: "unknown", why: describeFault(fault) };
   const unreadable = (which: string) =>

@@ -1,16 +1,16 @@
-import type { Job, ReconcileResult } from "../../converge/controller.ts";
+import { pace } from "../../budget/current.ts";
+import { problemOf } from "../../converge/errors.ts";
 import type { Runtime } from "../../converge/runtime.ts";
 import { resourceOf, type TargetKind } from "../../converge/target.ts";
-import { keyOf, parseKey, type KubeObject } from "../../kube/objects.ts";
-import type { Priority } from "../../kube/queue.ts";
+import { keyOf, parseKey, type KubeObject, type ObjectMeta } from "../../kube/objects.ts";
 import { ALLOWED, isTrue, linkOf, REFLECTED_VERSION, REFLECTS, valueOf } from "./annotations.ts";
 import type { Options } from "./flags.ts";
-import { MIRROR_WRITER } from "./request.ts";
 import { MirrorReconciler } from "./reconciler.ts";
-import { rulesOf, wants, type Place } from "./rules.ts";
+import { MIRROR_WRITER } from "./request.ts";
+import { rulesOf, wants } from "./rules.ts";
+import { MirrorScope } from "./scope.ts";
 import { publishSettings } from "./settings.ts";
 import { MirrorSources } from "./sources.ts";
-import { MirrorScope } from "./scope.ts";
 
 const isMirror = (object: KubeObject | undefined): boolean => valueOf(object?.metadata, REFLECTS) !== "";
 const isSource = (object: KubeObject | undefined): boolean => isTrue(object?.metadata, ALLOWED);
@@ -29,7 +29,7 @@ export function setUp(runtime: Runtime, options: Options): void {
   for (const kind of ["Secret", "ConfigMap"] as const) mirrorKind(runtime, kind, scope, options);
 }
 
-/** MirrorSources and places each have a controller. This decides which of them a change concerns. */
+/** Sources and mirrors each have a controller. This decides which of them a change concerns. */
 function mirrorKind(runtime: Runtime, kind: TargetKind, scope: MirrorScope, options: Options): void {
   const cache = runtime.metadata(resourceOf(kind));
   const sources = new MirrorSources(runtime, kind, cache, scope, options);
@@ -41,28 +41,40 @@ function mirrorKind(runtime: Runtime, kind: TargetKind, scope: MirrorScope, opti
     reconcile: (job) => reconciler.reconcile(job),
   });
 
-  /** Queues the mirrors of a source that have never been reconciled. The others already depend on their source and namespace. */
-  const offer = (name: string, places: Place[], priority: Priority) => {
-    const named = sources.automaticNamed(name);
-    for (const place of places) {
-      const mirror = { namespace: place.name, name };
-      const served = linkOf(cache.get(mirror)?.metadata)?.source;
-      const unserved = named.filter((source) => !served || keyOf(source) !== keyOf(served));
-      if (unserved.some((source) => wants(rulesOf(source), place).is === "yes"))
-        mirrors.enqueue(keyOf(mirror), priority);
-    }
-  };
+  /** For each source that has been offered to all namespaces, the namespaces that have changed since. */
+  const changedSince = new WeakMap<ObjectMeta, Set<string>>();
 
-  const review = (job: Job): ReconcileResult => {
-    const source = cache.get(job);
-    if (!source || !isSource(source) || !scope.place(job.namespace) || !scope.limits.selects(source.metadata))
-      return { state: "gone" };
-    offer(job.name, scope.places(), "pending");
-    return sources.review(source);
-  };
+  /** Queues the mirrors that a source does not have yet. The others already depend on their source and namespace. */
+  async function offer(source: ObjectMeta): Promise<void> {
+    const changed = changedSince.get(source);
+    const places = changed ? [...changed].flatMap((name) => scope.place(name) ?? []) : scope.places();
+    const since = new Set<string>();
+    changedSince.set(source, since);
+    try {
+      for (const place of places) {
+        await pace();
+        const mirror = { namespace: place.name, name: source.name };
+        const served = linkOf(cache.get(mirror)?.metadata)?.source;
+        if ((!served || keyOf(served) !== keyOf(source)) && wants(rulesOf(source), place).is === "yes")
+          mirrors.enqueue(keyOf(mirror), changed ? "urgent" : "pending");
+      }
+    } catch (error) {
+      changedSince.delete(source);
+      runtime.events.problem(cache.resource, { metadata: source }, problemOf(error));
+      throw error;
+    }
+  }
+
   const reviews = runtime.control({
     kind: `${kind}MirrorSource`,
-    reconcile: (job) => Promise.resolve(job).then(review),
+    async reconcile(job) {
+      const source = cache.get(job);
+      if (!source || !isSource(source) || !scope.place(job.namespace) || !scope.limits.selects(source.metadata))
+        return { state: "gone" };
+      const automatic = sources.automaticNamed(job.name).find(({ namespace }) => namespace === job.namespace);
+      if (automatic) await offer(automatic);
+      return sources.review(source);
+    },
   });
 
   cache.onChange((change) => {
@@ -75,8 +87,11 @@ function mirrorKind(runtime: Runtime, kind: TargetKind, scope: MirrorScope, opti
     if ((isMirror(next) || isMirror(previous) || vacated) && !mirrors.isReconciling(key))
       mirrors.enqueue(key, !initial ? "urgent" : unfilled ? "pending" : "routine");
   });
+  // A source's patterns are matched in its own reconcile, where their cost counts against its own namespace.
   scope.namespaces.onChange(({ key, next, initial }) => {
-    const place = next && !initial && scope.place(key);
-    if (place) for (const name of sources.automaticNames()) offer(name, [place], "urgent");
+    for (const source of next && !initial ? sources.automatic() : []) {
+      changedSince.get(source)?.add(key);
+      reviews.enqueue(keyOf(source), reviews.stateOf(keyOf(source)) === "failed" ? "routine" : "urgent");
+    }
   });
 }

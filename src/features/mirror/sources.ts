@@ -36,8 +36,8 @@ export class MirrorSources {
     else if (named?.delete(namespace) && named.size === 0) this.#automatic.delete(name);
   }
 
-  automaticNames(): Iterable<string> {
-    return this.#automatic.keys();
+  *automatic(): Generator<ObjectMeta> {
+    for (const named of this.#automatic.values()) yield* named.values();
   }
 
   /** In a fixed order, so that every replica prefers the same one of two. */

@@ -1,4 +1,5 @@
 import { createHmac, createPrivateKey, subtle, type KeyObject, type webcrypto } from "node:crypto";
+import { onThread } from "../../budget/current.ts";
 import { fingerprintOf, type Unwrapper } from "./cipher.ts";
 
 /** One CryptoKey runs one decryption at a time, so there is a copy for each thread of Node's pool. */
@@ -37,6 +38,10 @@ export class PrivateKey implements Unwrapper {
   async unwrap(block: Buffer, label: string): Promise<Buffer | undefined> {
     // A block is as long as its key's modulus, and smaller. That rules out some keys at no cost.
     if (block.length !== this.#modulus.length || block.compare(this.#modulus) >= 0) return undefined;
+    return onThread(() => this.#decrypt(block, label));
+  }
+
+  async #decrypt(block: Buffer, label: string): Promise<Buffer | undefined> {
     const copy = this.#leastBusy();
     this.onDecrypt?.();
     copy.load++;

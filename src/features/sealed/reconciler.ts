@@ -1,3 +1,4 @@
+import { currentBudget } from "../../budget/current.ts";
 import type { Job, ReconcileResult } from "../../converge/controller.ts";
 import type { Content } from "../../converge/desired.ts";
 import type { LiveState } from "../../converge/request.ts";
@@ -150,7 +151,7 @@ export class SealedReconciler implements Reconciler<SealedSecret, Progress> {
     if (earlier?.attempt === attempt) throw earlier.problem;
     this.#unopened.delete(key);
     return resolve().catch((error: unknown) => {
-      if (error instanceof Problem) this.#unopened.set(key, { attempt, problem: error });
+      if (error instanceof Problem && !currentBudget()?.failure) this.#unopened.set(key, { attempt, problem: error });
       throw error;
     });
   }

@@ -1,3 +1,4 @@
+import { pace } from "../../budget/current.ts";
 import type { ObjectMeta } from "../../kube/objects.ts";
 import { Problem } from "../../problem.ts";
 import { openBody, readEnvelope, type Envelope, type Unwrapper } from "./cipher.ts";
@@ -44,6 +45,7 @@ export async function unseal(
   const used = new Set<string>();
   const failures: string[] = [];
   for (const [name, ciphertext] of ciphertexts) {
+    await pace();
     const envelope = readEnvelope(ciphertext);
     const hint = hints.get(name);
     // Values of one object were mostly sealed together.

@@ -7,6 +7,7 @@ import {
   type Tag,
 } from "@aws-sdk/client-sts";
 import { defaultProvider } from "@aws-sdk/credential-provider-node";
+import { currentBudget, hold, pace } from "../../budget/current.ts";
 import { cached } from "../../kube/cached.ts";
 import { Problem } from "../../problem.ts";
 import type { Access, Closable, Connection, Environment } from "../connection.ts";
@@ -21,6 +22,15 @@ process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
 
 const SESSION_NAME = "external-secrets-provider-aws";
 const RENEW_BEFORE_MS = 5 * 60_000;
+
+const READS = /^(\w+:(Get|List|Describe|Decrypt)|credentials)/;
+
+/** About how many bytes a reply holds. The SDK does not say. */
+function sizeOf(value: unknown): number {
+  if (typeof value === "string" || value instanceof Uint8Array) return value.length;
+  if (typeof value !== "object" || value === null) return 8;
+  return Object.values(value).reduce((total: number, each) => total + sizeOf(each), 0);
+}
 
 interface Keys {
   accessKeyId: string;
@@ -78,7 +88,9 @@ export class Account implements Closable {
     request: () => Promise<Result>,
     ...expected: string[]
   ): Promise<Result | undefined> {
-    return this.environment.measure("aws", action, () =>
+    await pace();
+    if (!READS.test(action)) currentBudget()?.noteWrite();
+    const result = await this.environment.measure("aws", action, () =>
       request()
         .then((reply) => checkReply(action, reply))
         .catch((error: unknown) => {
@@ -86,6 +98,8 @@ export class Account implements Closable {
           throw awsProblem(action, error);
         }),
     );
+    hold(sizeOf(result));
+    return result;
   }
 
   async validate(): Promise<boolean> {

@@ -1,5 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { createCipheriv, createDecipheriv, createHash, createHmac, randomBytes, scrypt } from "node:crypto";
+import { onThread } from "../../budget/current.ts";
 import { Fault } from "../error.ts";
 import { fromBuffer, toBuffer } from "../go/runes.ts";
 import { inWorker } from "../worker-client.ts";
@@ -86,10 +87,15 @@ async function derivePassword(counter: bigint, kind: string, password: string, u
     Buffer.from(BigInt.asUintN(32, BigInt(n)).toString(16).padStart(8, "0"), "hex");
   const scoped = (name: string) =>
     Buffer.concat([toBuffer("com.lyndir.masterpassword"), uint32(name.length), toBuffer(name)]);
-  const key = await new Promise<Buffer>((resolve, reject) => {
-    const cost = { N: 32768, r: 8, p: 2, maxmem: 64 << 20 };
-    scrypt(toBuffer(password), scoped(user), 64, cost, (error, derived) => (error ? reject(error) : resolve(derived)));
-  });
+  const key = await onThread(
+    () =>
+      new Promise<Buffer>((resolve, reject) => {
+        const cost = { N: 32768, r: 8, p: 2, maxmem: 64 << 20 };
+        scrypt(toBuffer(password), scoped(user), 64, cost, (error, derived) =>
+          error ? reject(error) : resolve(derived),
+        );
+      }),
+  );
   const seed = createHmac("sha256", key).update(scoped(site)).update(uint32(counter)).digest();
   const pick = (from: ArrayLike<string>, index: number) => from[seed.readUInt8(index) % from.length] ?? "";
   return Array.from(pick(choices, 0), (symbol, index) => pick(alphabets.get(symbol) ?? "", index + 1)).join("");

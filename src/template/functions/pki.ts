@@ -1,5 +1,6 @@
 // External Secrets' functions for PEM, PKCS#12 and JWK.
 import { createPrivateKey, createPublicKey, subtle, type JsonWebKey } from "node:crypto";
+import { onThread } from "../../budget/current.ts";
 import { readPem, writePem } from "../../formats/pem.ts";
 import { Fault } from "../error.ts";
 import { encode, fromBuffer, toBuffer } from "../go/runes.ts";
@@ -75,7 +76,7 @@ async function oaepDecrypt(hashName: string, ciphertext: string, pem: string): P
   };
   try {
     const key = await subtle.importKey("pkcs8", pkcs8, algorithm, false, ["decrypt"]);
-    return fromBuffer(Buffer.from(await subtle.decrypt(algorithm, key, toBuffer(ciphertext))));
+    return fromBuffer(Buffer.from(await onThread(() => subtle.decrypt(algorithm, key, toBuffer(ciphertext)))));
   } catch {
     throw new Fault("the input was not encrypted for this RSA key with this hash");
   }

@@ -1,5 +1,6 @@
 // Go's regexp over byte strings, on RE2, which takes linear time.
 import { RE2JS } from "re2js";
+import { bounded, currentBudget } from "../../budget/current.ts";
 import { Fault } from "../error.ts";
 import { checkBytes, checkItems, LimitFault, limits, outOfTime } from "../limits.ts";
 import { decode, isAscii, splitRunes } from "./runes.ts";
@@ -8,6 +9,7 @@ const longestPattern = 4096;
 const largestProgram = 5000;
 /** Program size × input length: the most that one pass can cost. */
 const largestSearch = 20_000_000;
+const quickSearch = 20_000;
 
 interface Match {
   start: number;
@@ -16,25 +18,40 @@ interface Match {
   groups: string[];
 }
 
+function compile(source: string): RE2JS {
+  try {
+    return RE2JS.compile(decode(source));
+  } catch {
+    throw new Fault("the pattern is not valid RE2 syntax");
+  }
+}
+
 export class Pattern {
   readonly #compiled: RE2JS;
 
   constructor(source: string) {
     const tooLarge = new LimitFault("went over the limit on the size of a pattern");
     if (source.length > longestPattern) throw tooLarge;
-    try {
-      this.#compiled = RE2JS.compile(decode(source));
-    } catch {
-      throw new Fault("the pattern is not valid RE2 syntax");
-    }
-    if (this.#compiled.programSize() > largestProgram) throw tooLarge;
+    currentBudget()?.checkStep();
+    // Counted repetitions and case folding are what make a short pattern slow to compile.
+    this.#compiled = source.length > 200 || /\{|\(\?/.test(source) ? bounded(() => compile(source)) : compile(source);
+    if (this.size > largestProgram) throw tooLarge;
+  }
+
+  get size(): number {
+    return this.#compiled.programSize();
   }
 
   /** Up to `most` matches; all of them if it is negative. */
   find(bytes: string, most = -1): Match[] {
-    if (this.#compiled.programSize() * bytes.length > largestSearch) {
+    const cost = this.size * bytes.length;
+    if (cost > largestSearch)
       throw new LimitFault("went over the limit on the size of a pattern for text of this length");
-    }
+    currentBudget()?.checkStep();
+    return cost > quickSearch ? bounded(() => this.#search(bytes, most)) : this.#search(bytes, most);
+  }
+
+  #search(bytes: string, most: number): Match[] {
     const text = decode(bytes);
     const offsets = isAscii(bytes) ? undefined : byteOffsets(bytes);
     const inBytes = (index: number) => offsets?.[index] ?? index;

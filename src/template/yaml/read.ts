@@ -1,5 +1,6 @@
 // YAML as sigs.k8s.io/yaml reads it: YAML 1.1 scalars, and then a trip through JSON, which makes every number a float.
 import { isAlias, isMap, isScalar, isSeq, parseAllDocuments, visit, type Scalar, type YAMLMap } from "yaml";
+import { parseYamlWithinBudget } from "../../formats/yaml.ts";
 import { Fault } from "../error.ts";
 import { show } from "../go/format.ts";
 import { decode, encode } from "../go/runes.ts";
@@ -18,7 +19,9 @@ function scalarOf({ source = "", type, tag }: Scalar) {
 
 export function fromYaml(bytes: string): Dict {
   if (bytes.length > longestText) throw new LimitFault(`went over the limit of ${longestText >> 10} KiB of YAML`);
-  const [document] = parseAllDocuments(decode(bytes), { schema: "failsafe", uniqueKeys: false, prettyErrors: false });
+  const [document] = parseYamlWithinBudget(decode(bytes), (text) =>
+    parseAllDocuments(text, { schema: "failsafe", uniqueKeys: false, prettyErrors: false }),
+  );
   if (!document) return new Dict();
   if (document.errors.length > 0) throw new Fault("the text is not valid YAML");
 

@@ -1,4 +1,5 @@
 import type { z } from "zod";
+import { pace } from "../../../budget/current.ts";
 import { Problem } from "../../../problem.ts";
 import type { Declared } from "./resources.ts";
 
@@ -17,8 +18,9 @@ export function parse<Spec>(schema: z.ZodType<Spec>, value: unknown, place = "sp
 export const peek = <Spec>(schema: z.ZodType<Spec>, object: Declared | undefined): Spec | undefined =>
   object && schema.safeParse(object.spec).data;
 
-/** Says where a failure happened, ahead of its cause. */
+/** Does the work of one entry. A failure says where it happened, ahead of its cause. */
 export async function within<Result>(place: string, work: () => Result | Promise<Result>): Promise<Result> {
+  await pace();
   try {
     return await work();
   } catch (error) {

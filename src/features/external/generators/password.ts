@@ -1,5 +1,6 @@
 import { randomInt, randomUUID } from "node:crypto";
 import { z } from "zod";
+import { pace } from "../../../budget/current.ts";
 import { Problem } from "../../../problem.ts";
 import type { GeneratorDefinition } from "./generator.ts";
 
@@ -36,7 +37,8 @@ function makePassword(spec: Spec): string {
   ] as const;
   const chosen: string[] = [];
   for (const [name, count, alphabet] of classes) {
-    const pool = [...new Set(alphabet)].filter((character) => spec.allowRepeat || !chosen.includes(character));
+    const used = new Set(spec.allowRepeat ? [] : chosen);
+    const pool = [...new Set(alphabet)].filter((character) => !used.has(character));
     if (!spec.allowRepeat && count > pool.length) {
       throw invalid(`${count} different ${name} are needed, and there are ${pool.length}. Set allowRepeat: true.`);
     }
@@ -74,11 +76,15 @@ export const password: GeneratorDefinition<Spec> = {
   field: "passwordSpec",
   independentKeys: true,
   schema,
-  generate(spec) {
+  async generate(spec) {
     const keys = spec.secretKeys?.length ? spec.secretKeys : ["password"];
     if (keys.length > 100) throw invalid("secretKeys may list 100 keys at most.");
-    const make = () => Buffer.from(encodings[spec.encoding](Buffer.from(makePassword(spec))));
-    return Promise.resolve({ values: new Map(keys.map((key) => [key, make()])) });
+    const values = new Map<string, Buffer>();
+    for (const key of keys) {
+      await pace();
+      values.set(key, Buffer.from(encodings[spec.encoding](Buffer.from(makePassword(spec)))));
+    }
+    return { values };
   },
 };
 

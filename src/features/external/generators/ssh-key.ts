@@ -2,6 +2,7 @@
 import { generateKeyPair, randomBytes, type KeyObject } from "node:crypto";
 import { promisify } from "node:util";
 import { z } from "zod";
+import { onThread } from "../../../budget/current.ts";
 import { Problem } from "../../../problem.ts";
 import type { GeneratorDefinition } from "./generator.ts";
 
@@ -51,7 +52,7 @@ async function makeKey({
   const modulusLength = keySize ?? 2048;
   if (modulusLength < 1024 || modulusLength > 8192)
     throw new Problem("InvalidSpec", "an rsa keySize must be 1024 to 8192.");
-  const part = partsOf(await generate("rsa", { modulusLength }));
+  const part = partsOf(await onThread(() => generate("rsa", { modulusLength })));
   const numbers = (...names: string[]) => names.map((name) => mpint(part(name)));
   return { type: "ssh-rsa", open: numbers("e", "n"), secret: numbers("n", "e", "d", "qi", "p", "q") };
 }

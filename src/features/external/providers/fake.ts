@@ -44,14 +44,16 @@ function fakeProvider({ data, validationResult }: Config, store: string, pushed:
       const value = valueOf(key, version);
       return Promise.resolve(value && documentOf(value, verbatim));
     },
-    find({ path = "", tags }, wanted) {
-      if (tags) return Promise.reject(new Problem("Unsupported", "the fake provider has no tags. Find by name."));
+    async find({ path = "", tags }, wanted) {
+      if (tags) throw new Problem("Unsupported", "the fake provider has no tags. Find by name.");
       const byVersion = data.toSorted((a, b) => (a.version ?? "").localeCompare(b.version ?? ""));
       const all = [
         ...Array.from(pushed, ([key, { value }]) => [key, value] as const),
         ...byVersion.map(({ key, value }) => [key, Buffer.from(value)] as const),
       ];
-      return Promise.resolve(new Map(all.filter(([key]) => key.startsWith(path) && wanted(key, key))));
+      const found = new Map<string, Buffer>();
+      for (const [key, value] of all) if (key.startsWith(path) && (await wanted(key, key))) found.set(key, value);
+      return found;
     },
     open(key) {
       const seen = pushed.get(key);

@@ -13,7 +13,7 @@ export interface Provider {
   /** Returns nothing only when the store says that there is no such secret. */
   read(key: string, options: ReadOptions): Promise<RemoteSecret | undefined>;
   /** The whole value of each secret under `path`, with `tags`, that `wanted` accepts; by name. Nothing when the path itself is absent. */
-  find?(query: Find, wanted: (name: string, path: string) => boolean): Promise<Values | undefined>;
+  find?(query: Find, wanted: (name: string, path: string) => Promise<boolean>): Promise<Values | undefined>;
   /** Reads a secret in order to push to it. Without it, the store is read-only. `options` is the entry's `metadata.spec`. */
   open?(key: string, options: unknown): Promise<RemoteSnapshot>;
   /**

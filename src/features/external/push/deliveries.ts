@@ -1,5 +1,6 @@
 // Which values of a source go where.
 import { z } from "zod";
+import { hold, pace } from "../../../budget/current.ts";
 import { mapValues } from "../../../formats/json.ts";
 import { Problem } from "../../../problem.ts";
 import type { PushEntry, PushSecretSpec, StoreSelector } from "../api/push-secret.ts";
@@ -33,6 +34,7 @@ const converted = (data: Values, strategy: PushEntry["conversionStrategy"]): Val
 async function entriesFor(spec: PushSecretSpec, data: Values, isFor: (selector: StoreSelector) => boolean) {
   const entries: [PushEntry, Push["value"]][] = [];
   for (const [index, entry] of (spec.data ?? []).entries()) {
+    await pace();
     const { secretKey } = entry.match;
     const all = converted(data, entry.conversionStrategy);
     const value = secretKey ? (all.get(secretKey) ?? data.get(secretKey)) : all;
@@ -46,6 +48,7 @@ async function entriesFor(spec: PushSecretSpec, data: Values, isFor: (selector: 
 
   const named = new Set(spec.data?.map(({ match }) => match.secretKey));
   for (const [index, { storeRef, match, remoteKey, rewrite = [], ...options }] of (spec.dataTo ?? []).entries()) {
+    await pace();
     if (storeRef && !isFor(storeRef)) continue;
     const matching = [...converted(data, options.conversionStrategy)].filter(([key]) =>
       matchesPattern(match?.regexp ?? "", key),
@@ -79,17 +82,19 @@ export async function deliveriesOf(
   const deliveries = new Map<string, Delivery>();
   for (const store of stores) {
     for (const { data, ...source } of sources) {
+      const origin = { ...source, keys: [...data.keys()] };
       for (const [entry, value] of await entriesFor(spec, data, (selector) => picks(selector, store))) {
         const { remoteKey, property } = entry.match.remoteRef;
         const delivery = {
           store,
           entry,
-          push: { value, property: property || undefined, source: { ...source, keys: [...data.keys()] } },
+          push: { value, property: property || undefined, source: origin },
         };
         if (deliveries.has(placeOf(delivery))) {
           const place = `"${remoteKey}"${property ? `, property "${property}"` : ""}`;
           throw new Problem("InvalidSpec", `two values would be pushed to ${place}. Give each a place of its own.`);
         }
+        hold(512 + (value instanceof Map ? value.size * 64 : 0));
         deliveries.set(placeOf(delivery), delivery);
       }
     }

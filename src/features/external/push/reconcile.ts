@@ -251,7 +251,9 @@ export class PushReconciler implements Reconciler<PushSecret, Progress> {
       job.after(schedule.nextAfter(Date.parse(object.status?.refreshTime ?? "")) - Date.now() + 1);
       throw new Problem(reason, `${message} Unless it is back by the next refresh, its values leave the store.`);
     });
-    return Promise.all(found.map((source) => applyTemplate(this.context, job, spec, source)));
+    const rendered: Source[] = [];
+    for (const source of found) rendered.push(await applyTemplate(this.context, job, spec, source));
+    return rendered;
   }
 
   #deliveries({ job, spec }: PushContext, rendered: readonly Source[], stores: readonly Named[]): Promise<Delivery[]> {

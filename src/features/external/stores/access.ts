@@ -1,3 +1,4 @@
+import { hold, outsideBudget, pace } from "../../../budget/current.ts";
 import type { Job } from "../../../converge/controller.ts";
 import type { Reference } from "../../../converge/references.ts";
 import type { Runtime } from "../../../converge/runtime.ts";
@@ -43,7 +44,9 @@ export class Lookups {
     const version = this.metadataOf(job, reference)?.resourceVersion;
     const kept = this.#kept.get(key);
     const reading =
-      kept && kept.version === version ? kept.reading : this.runtime.references.read(job, from, reference);
+      kept && kept.version === version
+        ? kept.reading
+        : outsideBudget(() => this.runtime.references.read(job, from, reference));
     if (this.#kept.size >= MAX_KEPT) this.#kept.clear();
     if (version) this.#kept.set(key, { version, reading });
     let size = Infinity;
@@ -55,6 +58,8 @@ export class Lookups {
           `${reference.kind} "${reference.namespace}/${reference.name}" does not exist. Create it.`,
         );
       size = [...found.data.values()].reduce((total, value) => total + value.length, 0);
+      if (size > MAX_KEPT_BYTES) hold(size);
+      await pace();
       return found;
     } finally {
       if (size > MAX_KEPT_BYTES) this.#kept.delete(key);

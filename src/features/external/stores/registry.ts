@@ -1,3 +1,4 @@
+import { holdValues } from "../../../budget/current.ts";
 import type { Job } from "../../../converge/controller.ts";
 import { problemOf } from "../../../converge/errors.ts";
 import type { Runtime } from "../../../converge/runtime.ts";
@@ -170,7 +171,11 @@ export class StoreRegistry {
       if (source.kind !== "ClusterGenerator") generatorOfKind(source.kind);
       const { definition, spec } = readGenerator(source.kind, this.#require(job, source, namespace));
       const connection = { access: this.lookups.accessFor(job, source, namespace), environment: this.environment };
-      const run = () => within(describe(source), () => definition.generate(spec, connection));
+      const run = async () => {
+        const generated = await within(describe(source), () => definition.generate(spec, connection));
+        holdValues(generated.values);
+        return generated;
+      };
       const { independentKeys = false, issuesCredential = false } = definition;
       return { independentKeys, issuesCredential, version: JSON.stringify(spec), run };
     });

@@ -35,7 +35,8 @@ export async function carriedOver(sync: SyncContext, state: LiveState, previous:
   const sources = [...generatorEntries(spec).values()];
   if (sources.length > 0 && (!intact || (lacksCopy(note) && !note.held))) {
     // The stores show which keys are not the generators'. A takeover does not wait for a store that is down.
-    const reading = schedule.policy === "once" ? undefined : new Fetcher(sync, state).readStores();
+    const isUnclear = hidesValues(spec.target.template) || spec.dataFrom?.some(({ extract, find }) => extract ?? find);
+    const reading = isUnclear && schedule.policy !== "once" ? new Fetcher(sync, state).readStores() : undefined;
     const stored = await reading?.catch(() => undefined);
     const isFetched = (key: string) => stored?.has(key) || spec.data?.some(({ secretKey }) => secretKey === key);
     const keys = [...content.data.keys()].filter((key) => !isFetched(key));

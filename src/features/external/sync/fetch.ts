@@ -1,3 +1,4 @@
+import { hold, pace } from "../../../budget/current.ts";
 import type { LiveState } from "../../../converge/request.ts";
 import { Problem } from "../../../problem.ts";
 import { createAnnotation, listIn, OPTIONAL_KEYS } from "../api/annotations.ts";
@@ -33,6 +34,7 @@ type Treatment = Pick<RemoteRef, "conversionStrategy" | "decodingStrategy" | "nu
 
 function treat(value: Buffer, { decodingStrategy, nullBytePolicy }: Treatment): Buffer {
   const decoded = decode(value, decodingStrategy);
+  hold(128 + decoded.length);
   if (nullBytePolicy === "Fail" && decoded.includes(0))
     throw new Problem("InvalidValue", "the value holds a NUL byte, and nullBytePolicy is Fail.");
   return decoded;
@@ -151,7 +153,10 @@ export class Fetcher {
   async #find(place: string, entry: DataFromEntry, query: Find): Promise<Values> {
     const store = await this.#reader.store(entry.sourceRef?.storeRef);
     const label = `${place} under "${query.path ?? ""}"`;
-    const wanted = (name: string, path: string) => store.allows(path) && matchesPattern(query.name?.regexp ?? "", name);
+    const wanted = async (name: string, path: string) => {
+      await pace();
+      return store.allows(path) && matchesPattern(query.name?.regexp ?? "", name);
+    };
     if (!store.provider.find)
       throw new Problem("Unsupported", `${label}: ${store.id} cannot list its secrets. Name each one.`);
     const found = await within(label, () => store.provider.find?.(query, wanted));

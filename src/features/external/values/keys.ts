@@ -1,4 +1,5 @@
 // From the names in a store to the keys of a Secret, and back.
+import { currentBudget, hold, pace } from "../../../budget/current.ts";
 import {
   byBytes,
   bytesOf,
@@ -26,7 +27,9 @@ async function rename(values: Values, change: (key: string) => string | Promise<
   const renamed: Values = new Map();
   const origins = new Map<string, string>();
   for (const [key, value] of values) {
+    await pace();
     const next = await change(key);
+    hold(next.length);
     // Rewriting a name to nothing is how users filter it out.
     if (next === "") continue;
     if (renamed.get(next)?.equals(value) === false) {
@@ -79,6 +82,7 @@ function mergeObjects(values: Values, merge: NonNullable<Rewrite["merge"]>): Val
   const order = [...[...values.keys()].filter((key) => !priority.includes(key)).sort(byBytes), ...priority];
   const merged = new Map<string, Json>();
   for (const key of order) {
+    currentBudget()?.checkStep();
     const value = values.get(key);
     if (!value) {
       if (merge.priorityPolicy === "IgnoreNotFound") continue;

@@ -1,11 +1,15 @@
 import { isUtf8 } from "node:buffer";
 import { parseDocument } from "yaml";
+import { hold } from "../../../budget/current.ts";
+import { parseYamlWithinBudget } from "../../../formats/yaml.ts";
 import { Problem } from "../../../problem.ts";
 import type { Values } from "./keys.ts";
 
 /** Scalars keep their spelling, so that a password such as `007` or `no` is not turned into a number or `false`. */
 export function keysAndValues(output: Buffer): Values {
-  const document = parseDocument(output.toString(), { schema: "failsafe", prettyErrors: false, uniqueKeys: false });
+  const document = parseYamlWithinBudget(output.toString(), (text) =>
+    parseDocument(text, { schema: "failsafe", prettyErrors: false, uniqueKeys: false }),
+  );
   const unusable = new Problem(
     "TemplateError",
     "the output is not a YAML map of strings. Pipe each value through quote or toJson.",
@@ -21,6 +25,7 @@ export function keysAndValues(output: Buffer): Values {
   const values: Values = new Map();
   for (const [key, value] of map as Map<unknown, unknown>) {
     if (typeof key !== "string" || (typeof value !== "string" && value !== null)) throw unusable;
+    hold(value?.length ?? 0);
     values.set(key, Buffer.from(value ?? ""));
   }
   return values;

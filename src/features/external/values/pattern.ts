@@ -4,6 +4,8 @@ import { Pattern } from "../../../template/go/regexp.ts";
 import { decode, encode } from "../../../template/go/runes.ts";
 
 const MAX_KEPT = 256;
+/** In instructions. */
+const LARGEST_KEPT = 500;
 const compiled = new Map<string, Pattern>();
 
 /** Runs a tenant's pattern on the templates' engine, which has Go's rules, linear time and limits. */
@@ -11,9 +13,11 @@ function using<Result>(source: string, work: (pattern: Pattern) => Result): Resu
   try {
     const pattern = compiled.get(source) ?? new Pattern(encode(source));
     if (compiled.size >= MAX_KEPT) compiled.clear();
-    compiled.set(source, pattern);
+    if (pattern.size <= LARGEST_KEPT) compiled.set(source, pattern);
     return work(pattern);
   } catch (error) {
+    // A search that was stopped in the middle may have left the pattern's own caches broken.
+    compiled.delete(source);
     throw error instanceof Fault ? new Problem("InvalidPattern", `"${source.slice(0, 80)}": ${error.message}.`) : error;
   }
 }

@@ -1,4 +1,5 @@
 // The `property` of a remote reference: the part of GJSON's path syntax that selects values.
+import { bounded, hold } from "../../../budget/current.ts";
 import { matchesGlob } from "../../../formats/glob.ts";
 import {
   arrayOf,
@@ -19,7 +20,8 @@ export function selectProperty(json: Json, property: string): Json | undefined {
   const literal = members(json)?.get(property);
   if (literal !== undefined) return literal;
   if (property.length > MAX_LENGTH) throw unsupported(`more than ${MAX_LENGTH} characters`);
-  return select(json, property);
+  // A wildcard or a query can scan the value many times over, and @tostr doubles its escapes.
+  return json.length > 4096 || /[*?#@]/.test(property) ? bounded(() => select(json, property)) : select(json, property);
 }
 
 const unsupported = (what: string) =>
@@ -62,7 +64,11 @@ function follow(json: Json | undefined, [step, ...rest]: string[]): Json | undef
     throw unsupported("a GJSON modifier, literal or multipath");
   }
   const modifier = modifiers.get(step);
-  if (modifier) return follow(modifier(json), rest);
+  if (modifier) {
+    const modified = modifier(json);
+    hold(modified?.length ?? 0);
+    return follow(modified, rest);
+  }
 
   const items = elements(json);
   if (items) {

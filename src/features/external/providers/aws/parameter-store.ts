@@ -103,7 +103,7 @@ class ParameterStore implements Provider {
     return metadata ? tagDocument(await this.#tags(name)) : documentOf(Buffer.from(parameter.Value ?? ""), verbatim);
   }
 
-  async find({ path, name, tags }: Find, wanted: (name: string, path: string) => boolean): Promise<Values> {
+  async find({ path, name, tags }: Find, wanted: (name: string, path: string) => Promise<boolean>): Promise<Values> {
     const found: Values = new Map();
     const query = { Path: path || "/", Recursive: true, WithDecryption: true };
     let NextToken: string | undefined;
@@ -111,7 +111,7 @@ class ParameterStore implements Provider {
       const command = new GetParametersByPathCommand({ ...query, NextToken });
       const page = await this.account.call("ssm:GetParametersByPath", () => this.#ssm.send(command));
       for (const { Name = "", Value = "" } of page?.Parameters ?? []) {
-        if (!wanted(Name, Name)) continue;
+        if (!(await wanted(Name, Name))) continue;
         if (name || !tags || hasTags(fromTagList(await this.#tags(Name)), tags)) found.set(Name, Buffer.from(Value));
       }
       NextToken = page?.NextToken;

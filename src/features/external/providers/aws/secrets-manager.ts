@@ -112,7 +112,7 @@ class SecretsManager implements Provider {
     return found && documentOf(found.value, verbatim);
   }
 
-  async find({ path, tags }: Find, wanted: (name: string, path: string) => boolean): Promise<Values> {
+  async find({ path, tags }: Find, wanted: (name: string, path: string) => Promise<boolean>): Promise<Values> {
     const Filters: Filter[] = Object.keys(tags ?? {}).map((key) => ({ Key: "tag-key", Values: [key] }));
     if (path) Filters.push({ Key: "name", Values: [path] });
     const found: Values = new Map();
@@ -126,8 +126,8 @@ class SecretsManager implements Provider {
       const page = await this.#call("ListSecrets", () => this.#client.send(command));
       // AWS's filters match prefixes and pair no key with its value, so they only narrow the list.
       for (const { Name = "", Tags, DeletedDate } of page?.SecretList ?? []) {
-        if (DeletedDate || !Name.startsWith(path ?? "") || !hasTags(fromTagList(Tags), tags) || !wanted(Name, Name))
-          continue;
+        if (DeletedDate || !Name.startsWith(path ?? "") || !hasTags(fromTagList(Tags), tags)) continue;
+        if (!(await wanted(Name, Name))) continue;
         const version = await this.#get(Name);
         if (version) found.set(Name, version.value);
       }

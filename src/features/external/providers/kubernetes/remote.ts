@@ -1,5 +1,6 @@
 import { parse } from "yaml";
 import { z } from "zod";
+import { parseYamlWithinBudget } from "../../../../formats/yaml.ts";
 import { Problem } from "../../../../problem.ts";
 import type { Closable, Connection, ServiceAccount } from "../../../../remote/connection.ts";
 import { encodePath, Server, type Reply, type Tls } from "../../../../remote/http.ts";
@@ -116,7 +117,9 @@ const kubeconfig = z.object({
 function fromKubeconfig(file: Buffer): Target {
   let config: z.infer<typeof kubeconfig>;
   try {
-    config = kubeconfig.parse(parse(file.toString(), { logLevel: "error" }));
+    config = kubeconfig.parse(
+      parseYamlWithinBudget(file.toString(), (text) => parse(text, { logLevel: "error" }) as unknown),
+    );
   } catch {
     throw new Problem("InvalidSpec", "authRef does not hold a kubeconfig with a current context.");
   }

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
+import { holdValues, transiently } from "../../../../budget/current.ts";
 import { heldBy } from "../../../../converge/managed-fields.ts";
 import { canonical, dig, jsonOf, mapValues } from "../../../../formats/json.ts";
 import type { DataObject } from "../../../../kube/objects.ts";
@@ -163,12 +164,14 @@ export async function connectSecrets(config: KubernetesConfig, connection: Conne
       const query = { labelSelector: pairs.map((pair) => pair.join("=")).join(), limit: "50", continue: "" };
       const found: Values = new Map();
       do {
-        const reply = await remote.send("ListSecrets", "GET", collection(home), query);
+        // A list brings every Secret of the namespace, and only those that are wanted are kept.
+        const reply = await transiently(() => remote.send("ListSecrets", "GET", collection(home), query));
         const page = accepted(reply, "list", home) as { items: DataObject[]; metadata?: { continue?: string } };
         for (const secret of page.items) {
           const { name } = secret.metadata;
-          if (!name.startsWith(path) || !wanted(name, `${home}/${name}`) || environment.isKeyMaterial(secret)) continue;
-          found.set(name, payloadOf(dataOf(secret)));
+          if (!name.startsWith(path) || !(await wanted(name, `${home}/${name}`)) || environment.isKeyMaterial(secret))
+            continue;
+          found.set(name, payloadOf(holdValues(dataOf(secret))));
         }
         query.continue = page.metadata?.continue ?? "";
       } while (query.continue);

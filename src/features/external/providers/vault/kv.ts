@@ -62,7 +62,7 @@ function describe(metadata: Json | undefined) {
   return documentOf(Buffer.from(canonical(stringsOf(all), true)));
 }
 
-async function find(engine: Engine, query: Find, wanted: (name: string, path: string) => boolean) {
+async function find(engine: Engine, query: Find, wanted: (name: string, path: string) => Promise<boolean>) {
   const { config } = engine;
   if (!config.path && !query.path) throw new Problem("InvalidSpec", "find needs a path, in the store or in the entry.");
   // A made-up child makes a folder split as a secret does, the mount's own root included.
@@ -85,7 +85,8 @@ async function find(engine: Engine, query: Find, wanted: (name: string, path: st
   if (names.length === 0) return undefined;
 
   const found: Values = new Map();
-  const waiting = names.filter((name) => wanted(shown(name), apiPath(config, { mount, name }, "data")));
+  const waiting: string[] = [];
+  for (const name of names) if (await wanted(shown(name), apiPath(config, { mount, name }, "data"))) waiting.push(name);
   const fetch = async (name: string) => {
     if (query.tags && !query.name) {
       const tags = tagsIn(dig(await engine.metadata({ mount, name }), "custom_metadata"));

@@ -1,3 +1,4 @@
+import { outsideBudget } from "../../../../budget/current.ts";
 import { dig, textOf, type Json } from "../../../../formats/json.ts";
 import type { Closable, Connection } from "../../../../remote/connection.ts";
 import { encodePath, Server, withRetries, type Reply } from "../../../../remote/http.ts";
@@ -129,7 +130,7 @@ export class Session implements Closable {
   #authenticate(): Promise<Token> {
     if (this.#token) return this.#token;
     clearTimeout(this.#timer);
-    this.#token = this.#logIn().then((token) => {
+    this.#token = outsideBudget(() => this.#logIn()).then((token) => {
       this.#schedule(token, token.renewable);
       return token;
     });
@@ -161,7 +162,7 @@ export class Session implements Closable {
   #schedule(token: Token, renewable: boolean): void {
     if (token.expires === Infinity) return;
     this.#later(Math.max(((token.expires - Date.now()) * 2) / 3, 100), () => {
-      if (renewable) void this.#renew(token);
+      if (renewable) void outsideBudget(() => this.#renew(token));
       else this.#token = undefined;
     });
   }

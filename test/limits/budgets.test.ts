@@ -1,0 +1,117 @@
+// One namespace asks for too much. How long the others then wait is in the benchmark.
+import { readFile } from "node:fs/promises";
+import { afterAll, beforeAll, describe, expect, test } from "vitest";
+import { conditionOf, entry, tenant } from "../external/world.ts";
+import { certificateOf, sealedSecret, synced } from "../sealed/sealing.ts";
+import { eventually, idle, secretWith, startCluster, startOperator } from "../support/index.ts";
+import { neighbours, startHogs } from "./hogs.ts";
+
+const ARGS = ["--leader-elect=true", "--reconcile-max-cpu=3s", "--store-timeout=10m"];
+const SLOWLY = { timeout: 150_000 };
+
+let cluster, operator, certificate, hog, namespace;
+beforeAll(async () => {
+  cluster = await startCluster({ vault: true });
+  operator = await startOperator(cluster, { args: ARGS });
+  certificate = await certificateOf(operator);
+  hog = await startHogs(cluster, (namespace = await cluster.namespace()));
+});
+afterAll(() => (hog?.stop(), cluster?.stop()));
+
+const readyOf = async (kind, name) => conditionOf(await cluster.get(kind, namespace, name));
+const refused = (kind, name, flag) =>
+  eventually(async () => {
+    const message = expect.stringContaining(`raise --reconcile-${flag}.`);
+    expect(await readyOf(kind, name)).toMatchObject({ status: "False", message });
+  }, SLOWLY);
+
+async function expectNeighboursToBeServed() {
+  const home = await cluster.namespace();
+  const objects = neighbours(sealedSecret(certificate, home, "db", { a: "1" }), hog.sharedStores[0]);
+  for (const object of objects) await cluster.create(object);
+  await secretWith(cluster, home, "db", { a: "1" });
+  await secretWith(cluster, home, "db-external", { auth: expect.stringMatching(/^user:/) });
+}
+
+describe("beside a namespace that asks for too much", SLOWLY, () => {
+  test("what is too large or too slow is refused, and the message names the limit", async () => {
+    for (const name of ["output", "yaml", "large", "rewrite", "patterns", "password"]) await hog.apply(name);
+    await expectNeighboursToBeServed();
+    await refused("SealedSecret", "output", "max-mib");
+    for (const name of ["output-external", "yaml", "large"]) await refused("ExternalSecret", name, "max-mib");
+    await refused("ExternalSecret", "rewrite", "max-cpu");
+    await eventually(async () => expect((await readyOf("ExternalSecret", "password")).status).toBe("False"), SLOWLY);
+    expect((await readyOf("SealedSecret", "output")).reason).toBe("OverBudget");
+    expect((await cluster.events(namespace, "patterns")).map(({ message }) => message).join()).toMatch(/too complex/);
+  });
+
+  test("a refused object is not fetched again until it changes, though its status is still mended", async () => {
+    const before = hog.requestsFor("large");
+    await cluster.patch("ExternalSecret", namespace, "large/status", { status: null });
+    await refused("ExternalSecret", "large", "max-mib");
+    expect(hog.requestsFor("large")).toBe(before);
+    await cluster.patch("ExternalSecret", namespace, "large", { metadata: { annotations: { "force-sync": "1" } } });
+    await eventually(() => hog.requestsFor("large") > before);
+  });
+
+  test("work that hangs or goes on for long leaves workers, stores and threads for the others", async () => {
+    for (const name of ["loops", "hanging", "archives", "keys", "slow"]) await hog.apply(name);
+    await expectNeighboursToBeServed();
+    for (const name of ["hanging-0", "hanging-299", "slow"])
+      expect(await readyOf("ExternalSecret", name)).toBeUndefined();
+  });
+
+  test("deleting its objects ends their work", async () => {
+    await hog.remove();
+    await eventually(() => idle(operator), SLOWLY);
+  });
+
+  test("an admission webhook that hangs for it holds up no other namespace", async () => {
+    await hog.apply("webhook");
+    await expectNeighboursToBeServed();
+    const objects = await cluster.list("SealedSecret", namespace);
+    expect(objects.filter((object) => !conditionOf(object)).length).toBeGreaterThan(16);
+    await hog.remove();
+  });
+
+  test("through all that, the operator kept its Lease and stayed under 512 MiB", async () => {
+    expect(operator.logs()).not.toMatch(/no longer the leader|internal error/);
+    const [, kilobytes] = /VmHWM:\s+(\d+)/.exec(await readFile(`/proc/${operator.pid}/status`, "utf8"));
+    expect(Number(kilobytes)).toBeLessThan(512 * 1024);
+  });
+});
+
+test("objects that are large but ordinary still sync, many at once", SLOWLY, async () => {
+  const t = await tenant({ cluster });
+  const blob = "x".repeat(700_000);
+  await t.put("blob", { blob });
+  const names = Array.from({ length: 20 }, (_, index) => `k${index}`);
+  const template = { data: { blob: "{{ .blob | b64enc | b64dec | trim }}" } };
+  for (const name of names)
+    await t.externalSecret(name, { data: [entry("blob", t.key("blob"))], target: { template } });
+  const keys = Array.from({ length: 500 }, (_, index) => `key${index}`);
+  const data = Object.fromEntries(keys.map((key) => [`${key}.url`, `pg://{{ .${key} | urlquery }}@db`]));
+  const values = Object.fromEntries(keys.map((key) => [key, key]));
+  await cluster.apply(sealedSecret(certificate, t.ns, "wide", values, { template: { data } }));
+  for (const name of names) await t.ready(name);
+  await synced(cluster, t.ns, "wide", "True");
+  expect([(await t.data("k19")).blob === blob, (await t.data("wide"))["key499.url"]]).toEqual([true, "pg://key499@db"]);
+});
+
+test("a refused edit leaves the Secret as it was, and the flags move the limits", SLOWLY, async () => {
+  const home = await cluster.namespace();
+  const declare = (data) => cluster.apply(sealedSecret(certificate, home, "db", { a: "1" }, { template: { data } }));
+  await declare({});
+  await secretWith(cluster, home, "db", { a: "1" });
+  await operator.stop("SIGKILL");
+  await operator.restart({ args: ["--reconcile-max-mib=2", "--reconcile-timeout=3s"] });
+  await declare({ size: '{{ repeat 3000000 "x" | len }}' });
+  await synced(cluster, home, "db", "False", /more than 2 MiB/);
+  await secretWith(cluster, home, "db", { a: "1" });
+  await hog.apply("slow");
+  await refused("ExternalSecret", "slow", "timeout");
+  await hog.remove();
+
+  await operator.restart({ args: [] });
+  await secretWith(cluster, home, "db", { a: "1", size: "3000000" });
+});
