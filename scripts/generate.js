@@ -29,6 +29,7 @@ async function emit(path, text) {
   process.exitCode = 1;
 }
 
+const resources = [];
 const folders = await readdir(`${root}src/features`, { withFileTypes: true });
 for (const { name: feature } of folders.filter((entry) => entry.isDirectory())) {
   const text = run(process.execPath, "dist/sealwright.js", "crds", "--type-policy", `--features=${feature}`);
@@ -37,9 +38,13 @@ for (const { name: feature } of folders.filter((entry) => entry.isDirectory())) 
   if (crds.length === 0) continue;
   for (const { metadata } of crds) Object.assign(metadata.annotations, NEVER_PRUNED);
   await emit(`chart/definitions/${feature}.yaml`, asYaml(crds));
+  resources.push(`chart/definitions/${feature}.yaml`);
   await emit(`chart/policies/${feature}.yaml`, asYaml(objects.filter((object) => !crds.includes(object))));
 }
 
 const helm = process.env.HELM ?? "helm";
 const rendered = run(helm, "template", "sealwright", "deploy/chart", "-n", "kube-system", "--set=crds.install=false");
 await emit("operator.yaml", rendered.replace(/^(# Source: .*)?\n/gm, ""));
+
+const kustomization = { apiVersion: "kustomize.config.k8s.io/v1beta1", kind: "Kustomization" };
+await emit("kustomization.yaml", stringify({ ...kustomization, resources: [...resources, "operator.yaml"] }));

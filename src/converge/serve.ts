@@ -35,6 +35,8 @@ export interface Reconciler<T extends WithStatus, Progress = object> extends Pic
   reconcile(job: Job, object: T, progress: Partial<Progress>): Promise<string | undefined>;
   /** Runs in place of `reconcile` while the object is being deleted. Only a failure is reported. */
   finalize?(job: Job, object: T, progress: Partial<Progress>): Promise<void>;
+  /** Whether an object that is being deleted must still be reconciled, because others go on using it. */
+  isInUse?(job: Job): boolean;
   /** Must be pure. `object` is the latest version, whose status may have changed during the reconcile. */
   report(object: T, result: Result<Progress>): Report;
 }
@@ -55,9 +57,13 @@ export function serve<T extends WithStatus, Progress>(
   async function report(object: T, result: Result<Progress>): Promise<void> {
     const { status, event } = reconciler.report(latestOf(cache, object), result);
     const { problem } = result;
+    const { reason = "", message = "" } = event ?? problem ?? {};
     if (problem)
-      services.events.problem(cache.resource, object, problem.reason === "Paused" ? problem : (event ?? problem));
-    else if (event) services.events.normal(cache.resource, object, event.reason, event.message);
+      services.events.problem(cache.resource, object, {
+        reason: problem.reason === "Paused" ? "Paused" : reason,
+        message,
+      });
+    else if (event) services.events.normal(cache.resource, object, reason, message);
     if (status)
       await services.status.write(cache, object, { observedGeneration: object.metadata.generation, ...status });
   }
@@ -83,7 +89,7 @@ export function serve<T extends WithStatus, Progress>(
       if (!(error instanceof Superseded)) await report(object, { ...progress, problem: problemOf(error) });
       throw error;
     };
-    if (object.metadata.deletionTimestamp) {
+    if (object.metadata.deletionTimestamp && !reconciler.isInUse?.(job)) {
       await reconciler.finalize?.(job, object, progress).catch(fail);
       return { state: "skipped", why: "it is being deleted" };
     }

@@ -30,6 +30,6 @@ export function writePem({ type, der, headers = [] }: PemBlock): string {
 
 /** The blocks whose type matches, written cleanly. A paste may have indented them, or joined their lines. */
 export const pastedPem = (text: string, type: RegExp): string[] =>
-  readPem(text.replace(/\s*(-----(BEGIN|END) [A-Z ]+-----)\s*/g, "\n$1\n"))
+  readPem(text.replace(/[^\S\n]/g, " ").replace(/\s*(-----(BEGIN|END) [A-Z ]+-----)\s*/g, "\n$1\n"))
     .filter((block) => type.test(block.type))
     .map(writePem);

@@ -1,5 +1,6 @@
 import { Lexer } from "yaml";
 import { bounded, hold } from "../budget/current.ts";
+import { Problem } from "../problem.ts";
 
 /** About what the YAML parser allocates for each scalar, bracket, comma, space or line end. */
 const BYTES_PER_TOKEN = 256;
@@ -16,6 +17,8 @@ export function parseYamlWithinBudget<T>(text: string, parse: (text: string) => 
       hold(BYTES_PER_TOKEN + token.length);
     }
     return bounded(() => parse(text));
+  } catch (error) {
+    throw error instanceof RangeError ? new Problem("InvalidValue", "the YAML is nested too deeply.") : error;
   } finally {
     hold(-held);
   }

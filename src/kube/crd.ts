@@ -71,13 +71,14 @@ export function crdOf(definition: Definition) {
   const body = structural(
     z.toJSONSchema(schema, { target: "openapi-3.0", io: "input", unrepresentable: "any" }) as Schema,
   );
+  body.description ??= `A ${resource.kind}.`;
   if (body.properties?.status) body.properties.status.default = initialStatus;
   const envelope = { apiVersion: { type: "string" }, kind: { type: "string" }, metadata: { type: "object" } };
   const { group, kind, plural } = resource;
   return {
     apiVersion: "apiextensions.k8s.io/v1",
     kind: "CustomResourceDefinition",
-    metadata: { name: qualifiedName(resource), annotations: { [OUR_SCHEMA]: schema.description } },
+    metadata: { name: qualifiedName(resource), annotations: { [OUR_SCHEMA]: body.description } },
     spec: {
       group,
       names: { kind, listKind: `${kind}List`, plural, singular: kind.toLowerCase(), shortNames, categories },

@@ -35,8 +35,13 @@ export function parseDocuments(source: Source): Node[] {
 
   const builder = new TreeBuilder(source);
   const spans = splitJson(source, text);
-  if (!spans) return [...readYaml(builder, text, { start: 0, end: text.length })];
-  return spans.flatMap((span) => readJson(builder, text, span) ?? [...readYaml(builder, text, span)]);
+  try {
+    if (!spans) return [...readYaml(builder, text, { start: 0, end: text.length })];
+    return spans.flatMap((span) => readJson(builder, text, span) ?? [...readYaml(builder, text, span)]);
+  } catch (error) {
+    // The YAML parser runs out of stack before our own limit on nesting is checked.
+    throw error instanceof RangeError ? source.errorAt(0, "not valid YAML or JSON: it is nested too deeply") : error;
+  }
 }
 
 /** One document at a time, since the parser's form of one takes hundreds of bytes for each token. */

@@ -4,7 +4,6 @@ import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import { z } from "zod";
-import { messageOf } from "../formats/text.ts";
 import { cached } from "../kube/cached.ts";
 import { Problem } from "../problem.ts";
 import { Server, type Request } from "./http.ts";
@@ -35,11 +34,13 @@ const errorReply = z.object({ error: z.union([z.string(), z.object({ status: z.s
 export const googleServer = (url: string): Server =>
   new Server(url, {}, { access: { trusted: true }, environment: { timeoutMs: KMS_TIMEOUT_MS, allowedServers: [] } });
 
-/** Resolves with the reply's JSON, or with Google's code for the refusal. */
+/** Resolves with the reply's JSON, or with a code for the failure. */
 export async function askGoogle(server: Server, request: Request): Promise<{ body?: unknown; code?: string }> {
-  const reply = await server.send(request).catch((error: unknown) => {
-    throw new Problem("KmsError", messageOf(error));
-  });
+  const reply = await server
+    .send(request)
+    .catch((error: unknown) => (error instanceof Problem ? error : Promise.reject(error as Error)));
+  // The message of a failed request gives advice that suits only a store.
+  if (reply instanceof Problem) return { code: reply.reason };
   const body: unknown = JSON.parse(reply.body ?? "null");
   if (reply.status < 300) return { body };
   const error = errorReply.safeParse(body).data?.error ?? `HTTP_${reply.status}`;
@@ -79,11 +80,11 @@ function tokenRequest(text: Buffer | undefined, scope: string): [Server, Request
   }
   try {
     const file = credentialFile.parse(JSON.parse(text.toString()));
-    const { origin, pathname: path } = new URL(file.token_uri);
+    const { origin, pathname, search } = new URL(file.token_uri);
     const headers = { "content-type": "application/x-www-form-urlencoded" };
     return [
       googleServer(origin),
-      { method: "POST", path, headers, body: new URLSearchParams(grantOf(file, scope)).toString() },
+      { method: "POST", path: pathname + search, headers, body: new URLSearchParams(grantOf(file, scope)).toString() },
     ];
   } catch {
     throw new Problem(

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, statSync, symlinkSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { createServer } from "node:http";
 import { beforeAll, expect, test } from "vitest";
 import { stringify } from "yaml";
@@ -265,4 +265,9 @@ test("tracking marks are warned of when the Secret will have no owner", async ()
     (await sealwright(["seal"], { input, env: { SEALED_SECRETS_CERT: key.certFile } })).stderr;
   expect(await stderrFor(unowned)).toMatch(/may prune it for applyset.kubernetes.io.part-of/);
   expect(await stderrFor(tracked)).toBe("");
+});
+
+test("a certificate that was pasted with no-break spaces before its lines still seals", async () => {
+  const { ok } = folder({ "pasted.pem": readFileSync(key.certFile, "utf8").replace(/^/gm, "\u00a0\u00a0") });
+  expect(await valuesIn(await ok("seal --cert pasted.pem", { input: SECRET }))).toEqual(VALUES);
 });

@@ -87,7 +87,14 @@ function awsFaults(variable) {
   return { refusal: async (config, _url, context) => at(config, await serve(context, refuse), context), outage: at };
 }
 
-/** `plant` makes a secret as its owner would, without the provider. `page` is how many a listing gives at once. */
+/**
+ * - `plant(key, values)` makes a secret as its owner would, without the provider.
+ * - `faults.refusal` and `faults.outage` spoil the configuration, so that a read is refused or finds no server.
+ * - `page` is how many secrets a listing gives at once, and `prefix` goes before every key.
+ * - `creates` is what the store can add without a race: "properties", "secrets" or nothing.
+ * - `validates`, `checkAndSet` and `binary` say whether it can prove its credentials, detect a race and hold any bytes.
+ * - `ignoresVersions` is only for a store where External Secrets Operator does the same.
+ */
 const stores = [
   {
     title: "Vault KV v2",
@@ -104,6 +111,7 @@ const stores = [
     plant: inVault("old", (values) => values),
     faults: vaultFaults,
     checkAndSet: false,
+    ignoresVersions: true,
   },
   {
     title: "openBao",
@@ -146,6 +154,7 @@ const stores = [
     },
     page: 50,
     binary: true,
+    ignoresVersions: true,
   },
   {
     title: "fake",
@@ -190,7 +199,18 @@ const pushes = (values) =>
 
 describe.concurrent.for(stores)(
   "$title",
-  ({ name, config, plant, prefix = "", creates, page = 0, checkAndSet = true, binary }) => {
+  ({
+    name,
+    config,
+    plant,
+    prefix = "",
+    creates,
+    page = 0,
+    checkAndSet = true,
+    binary,
+    validates = true,
+    ignoresVersions,
+  }) => {
     const open = () => connect(name, config());
     const at = async (key, namespace = "shop") => ({
       provider: await open(),
@@ -217,13 +237,20 @@ describe.concurrent.for(stores)(
 
     test("validates, and says whether it can be pushed to", async () => {
       const provider = await open();
-      expect([await provider.validate(), provider.open === undefined]).toEqual([true, readOnly]);
+      expect([await provider.validate(), provider.open === undefined]).toEqual([validates, readOnly]);
     });
 
     test("reads a secret whole, by property and by field, and gives nothing for an absent one", async () => {
       await plant(`${prefix}planted`, AWKWARD);
       await expectToHold("planted", AWKWARD);
       expect(await read("absent")).toBeUndefined();
+    });
+
+    test("does not give the value for a version that it lacks", async () => {
+      await plant(`${prefix}versioned`, THEIRS);
+      const reading = (await open()).read(`${prefix}versioned`, { version: "99" });
+      const secret = await reading.catch(({ reason }) => void expect(reason).toMatch(/Unsupported|InvalidSpec/));
+      expect(secret === undefined).toBe(!ignoresVersions);
     });
 
     test("finds what is wanted, past the first page", async ({ skip }) => {

@@ -82,7 +82,8 @@ export const faults: Record<string, (play: Play) => Promise<unknown>> = {
   async "a tenant asks for too much"({ rig, meanwhile }) {
     const tenant = await startHogs(rig.cluster, await rig.cluster.namespace());
     try {
-      await Promise.all(HOGS.map(tenant.apply));
+      // Generating an RSA key cannot be stopped, so those would keep the cores busy long after this fault.
+      await Promise.all(HOGS.filter((name) => name !== "keys").map(tenant.apply));
       await meanwhile();
     } finally {
       await tenant.remove();

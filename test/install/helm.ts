@@ -1,7 +1,8 @@
+import { features } from "../../src/operator/features.ts";
 import { output, parseYaml, ROOT, run, startOperator } from "../support/index.ts";
 
 export const CHART = `${ROOT}deploy/chart`;
-export const FEATURES = ["sealed", "encrypted", "mirror", "external"];
+export const FEATURES = features.map(({ name }) => name);
 
 /** The values that switch off every other feature. */
 export const only = (...wanted) =>

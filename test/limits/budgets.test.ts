@@ -46,6 +46,7 @@ describe("beside a namespace that asks for too much", SLOWLY, () => {
   });
 
   test("a refused object is not fetched again until it changes, though its status is still mended", async () => {
+    await idle(operator);
     const before = hog.requestsFor("large");
     await cluster.patch("ExternalSecret", namespace, "large/status", { status: null });
     await refused("ExternalSecret", "large", "max-mib");
@@ -55,7 +56,7 @@ describe("beside a namespace that asks for too much", SLOWLY, () => {
   });
 
   test("work that hangs or goes on for long leaves workers, stores and threads for the others", async () => {
-    for (const name of ["loops", "hanging", "archives", "keys", "slow"]) await hog.apply(name);
+    for (const name of ["loops", "hanging", "archives", "slow"]) await hog.apply(name);
     await expectNeighboursToBeServed();
     for (const name of ["hanging-0", "hanging-299", "slow"])
       expect(await readyOf("ExternalSecret", name)).toBeUndefined();

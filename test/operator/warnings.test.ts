@@ -1,4 +1,4 @@
-import { readFile } from "node:fs/promises";
+import { readdir, readFile } from "node:fs/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { exercises, externalSecret, fakeStore, fetching } from "../install/exercises.ts";
 import { autoSource, reflector } from "../mirror/mirroring.ts";
@@ -128,7 +128,7 @@ test("while a CRD is being deleted it says so and releases nothing, and the manu
 test("the manual has every flag of the operator", async () => {
   const flags = (await output(sealwright(["run", "--help"]))).match(/(?<=^ {2})--[\w-]+/gm);
   expect(flags.length).toBeGreaterThan(30);
-  const pages = ["sealed-secrets", "encrypted-secrets", "mirrors", "external-secrets"];
-  const all = MANUAL + (await Promise.all(pages.map((page) => readFile(`${ROOT}docs/${page}.md`, "utf8")))).join();
+  const pages = (await readdir(`${ROOT}docs`)).filter((page) => page.endsWith(".md") && page !== "cli.md");
+  const all = (await Promise.all(pages.map((page) => readFile(`${ROOT}docs/${page}`, "utf8")))).join();
   expect(flags.filter((flag) => !new RegExp(`${flag}(?![\\w-])`).test(all))).toEqual([]);
 });

@@ -25,7 +25,10 @@ export async function readCrds(crds: Crds) {
   if (!folder) throw new Error("set UPSTREAM_CRDS to a folder of the replaced tools' CRDs");
   const files = (await readdir(folder)).filter((file) => file.endsWith(".yaml"));
   const texts = await Promise.all(files.map((file) => readFile(join(folder, file), "utf8")));
-  return texts.flatMap(parseYaml).filter((object) => object.kind === "CustomResourceDefinition");
+  const theirs = texts.flatMap(parseYaml).filter((object) => object.kind === "CustomResourceDefinition");
+  // A feature that replaces no tool has only our CRDs.
+  const isReplaced = ({ spec }) => theirs.some((crd) => crd.spec.group === spec.group);
+  return [...theirs, ...(await readCrds("ours")).filter((crd) => !isReplaced(crd))];
 }
 
 /** A real control plane for one test file. `stop()` also ends the operators that were started on it. */

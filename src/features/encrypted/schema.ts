@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { initialStatus, readiness, readyColumns } from "../../converge/ready-schema.ts";
 import type { Condition } from "../../converge/status.ts";
 import type { Definition } from "../../kube/crd.ts";
 import type { KubeObject, Resource } from "../../kube/objects.ts";
@@ -55,21 +56,6 @@ const providers = z
   .min(1)
   .describe("The first encrypts, and all decrypt. Each has exactly one of curve25519, gcpkms and awskms.");
 
-const readiness = {
-  observedGeneration: z.int().optional().describe("The generation that this status is about."),
-  conditions: z
-    .array(
-      z.object({
-        type: z.string(),
-        status: z.string(),
-        reason: z.string().optional(),
-        message: z.string().optional(),
-        lastTransitionTime: z.iso.datetime().meta({ pattern: undefined }).optional(),
-      }),
-    )
-    .optional(),
-};
-
 const encryptedSecret = z.object({
   encryptionConfigRef: z.object({ name }).describe("A SecretEncryptionConfig in the operator's namespace."),
   data: z
@@ -96,15 +82,6 @@ const config = z.object({
     })
     .optional(),
 });
-
-const ready = '.status.conditions[?(@.type=="Ready")]';
-const readyColumns = [
-  { name: "Ready", type: "string", jsonPath: `${ready}.status` },
-  { name: "Reason", type: "string", jsonPath: `${ready}.reason` },
-  { name: "Age", type: "date", jsonPath: ".metadata.creationTimestamp" },
-] as const;
-
-const initialStatus = { observedGeneration: -1 };
 
 export const definitions: Definition[] = [
   {

@@ -337,6 +337,15 @@ export function pushing(world: World) {
     expect((await t.stored("app")).data).toEqual({ password: "two" });
   });
 
+  test("a store that is being deleted is still validated while a PushSecret holds it", async () => {
+    const { t, push } = await setUp();
+    await push({ deletionPolicy: "Delete", data: [to(t.key(), "password")] });
+    await eventually(async () => expect((await t.get("SecretStore", "vault")).metadata.finalizers).toHaveLength(1));
+    await t.remove("SecretStore", "vault");
+    await t.secret("root", { token: "revoked" });
+    await t.failing("vault", /403/, "SecretStore");
+  });
+
   test("the properties ca and ca.crt can have different holders", async () => {
     const { t, push, has } = await setUp();
     await t.secret("source", { ca: "1", "ca.crt": "2" });

@@ -36,9 +36,12 @@ export class StoreReconciler implements Reconciler<Declared, Progress> {
   }
 
   /** A store has a finalizer for as long as a PushSecret will have to delete from it. */
+  isInUse(job: Job): boolean {
+    return this.pushes.needsToDeleteFrom(job, this.#named(job));
+  }
+
   finalize(job: Job, object: Declared): Promise<void> {
-    const needed = this.pushes.needsToDeleteFrom(job, this.#named(job));
-    return setFinalizer(this.context.runtime, this.cache, object, STORE_FINALIZER, needed);
+    return setFinalizer(this.context.runtime, this.cache, object, STORE_FINALIZER, this.isInUse(job));
   }
 
   async reconcile(job: Job, object: Declared, progress: Partial<Progress>): Promise<undefined> {
