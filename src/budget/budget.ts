@@ -1,4 +1,5 @@
 // What one reconcile may use. docs/limits.md describes this for users.
+import { once } from "node:events";
 import { Problem } from "../problem.ts";
 import { hasTimeLeft, nextSlice, timeInSlice, type Claimant } from "./event-loop.ts";
 import { Holding } from "./memory.ts";
@@ -37,8 +38,12 @@ export class Budget implements Claimant {
   #cpuMs = 0;
   #cryptoMs = 0;
   #aborter: AbortController | undefined;
+  #stopped: Promise<unknown> | undefined;
   #timer: NodeJS.Timeout | undefined;
-  #hasWritten = false;
+  /** After a write to a store, an edit must not cut the reconcile short, or its status would not record the write. */
+  hasWritten = false;
+  /** Whether it was the deadline that stopped it, which a slow store can cause. */
+  isLate = false;
   /** Why the reconcile must stop. */
   failure: Problem | Superseded | undefined;
   ended = false;
@@ -72,7 +77,11 @@ export class Budget implements Claimant {
   }
 
   get mustPause(): boolean {
-    return !hasTimeLeft(this) || this.failure !== undefined || this.#memory.needsPlace;
+    return !hasTimeLeft(this) || this.failure !== undefined || this.needsMemory;
+  }
+
+  get needsMemory(): boolean {
+    return this.#memory.needsPlace;
   }
 
   check(): void {
@@ -88,19 +97,23 @@ export class Budget implements Claimant {
 
   async pause(): Promise<void> {
     this.check();
-    if (this.#memory.needsPlace) await this.#memory.waitForPlace();
+    if (this.needsMemory)
+      await Promise.race([this.#memory.waitForPlace(), (this.#stopped ??= once(this.signal, "abort"))]);
     await nextSlice(this);
     this.check();
   }
 
   hold(bytes: number): void {
+    this.count(bytes);
+    if (bytes > 0 && this.failure) throw this.failure;
+  }
+
+  /** As `hold`, for the result of a write, which must not be dropped. The next check throws instead. */
+  count(bytes: number): void {
     this.#memory.add(bytes);
-    if (bytes <= 0) return;
-    if (this.#memory.bytes > this.limits.bytes) {
-      const what = `this needs more than ${this.limits.bytes / 2 ** 20} MiB of fetched, generated and rendered data`;
-      this.stop(overBudget(what, "Fetch or render less", "max-mib"));
-    }
-    if (this.failure) throw this.failure;
+    if (this.#memory.bytes <= this.limits.bytes) return;
+    const what = `this needs more than ${this.limits.bytes / 2 ** 20} MiB of fetched, generated and rendered data`;
+    this.stop(overBudget(what, "Fetch or render less", "max-mib"));
   }
 
   get heldBytes(): number {
@@ -121,13 +134,12 @@ export class Budget implements Claimant {
     this.stop(overBudget(what, "Split it", "max-crypto"));
   }
 
-  /** After a write to a store, an edit must not cut the reconcile short, or its status would not record the write. */
   noteWrite(): void {
-    this.#hasWritten = true;
+    this.hasWritten = true;
   }
 
   supersede(isGone: boolean): void {
-    if (isGone || !this.#hasWritten) this.stop(new Superseded());
+    if (isGone || !this.hasWritten) this.stop(new Superseded());
   }
 
   stop(failure: Problem | Superseded): void {
@@ -143,6 +155,7 @@ export class Budget implements Claimant {
   }
 
   #timeOut(): void {
+    this.isLate ||= !this.failure;
     const what = `this did not finish within ${seconds(this.limits.timeoutMs)}`;
     this.stop(overBudget(what, "Fetch fewer values, or find out why the store is slow", "timeout"));
   }

@@ -73,3 +73,21 @@ export async function onThread<T>(work: () => Promise<T>, pool = threadPool): Pr
     budget?.chargeCrypto(performance.now() - began);
   }
 }
+
+const apiReads = new FairPool(24);
+
+/** Reads one object from the API server. Its size is not known beforehand, so only so many are read at once. */
+export async function whenThereIsRoom<T>(read: () => Promise<T>): Promise<T> {
+  const budget = currentBudget();
+  while (budget) {
+    if (budget.needsMemory) await budget.pause();
+    const giveBack = await apiReads.acquire(budget.namespace);
+    try {
+      // Waiting for memory with a place in hand could block the reconcile that has the memory.
+      if (!budget.needsMemory) return await read();
+    } finally {
+      giveBack();
+    }
+  }
+  return read();
+}

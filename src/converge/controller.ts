@@ -77,9 +77,9 @@ const REFUSAL_MS = 3600_000;
 /** A reconcile younger than this is left to finish when its object changes, so that steady edits cannot starve it. */
 const SUPERSEDE_AFTER_MS = 500;
 
-/** A failure that took a second or more of CPU time is not repeated so often that it takes over a twentieth of a core. */
-const retryDelay = (failures: number, { costMs }: Budget) =>
-  Math.max(backoff(failures), costMs > 1000 ? costMs * 20 : 0);
+/** The least wait before a failed reconcile is repeated, so that a costly one takes only a small part of the time. */
+const restAfter = ({ costMs, isLate, limits }: Budget) =>
+  Math.max(costMs > 1000 ? costMs * 20 : 0, isLate ? limits.timeoutMs : 0);
 
 /** Runs a reconciler: wakes it, retries it, and logs and counts what it decides. */
 export class Controller {
@@ -168,7 +168,7 @@ export class Controller {
     tracked.budget = undefined;
     const isRefused = result.state === "failed" && result.problem.reason === "OverBudget";
     // Had the object changed meanwhile, the next reconcile would deserve a whole budget.
-    const stands = isRefused && !this.queue.isQueuedAgain(key);
+    const stands = isRefused && !budget.isLate && !this.queue.isQueuedAgain(key);
     tracked.refusal = stands ? (refusal ?? { problem: result.problem, until: Date.now() + REFUSAL_MS }) : undefined;
     // A refused reconcile ends early, before it has named all that it depends on.
     if (refusal && isRefused) for (const topic of tracked.topics) wanted.add(topic);
@@ -182,7 +182,7 @@ export class Controller {
     if (gone) this.#tracked.delete(key);
     else if (tracked.refusal) this.queue.addAfter(key, tracked.refusal.until - Date.now() + 1, "routine");
     else if (tracked.failures > 0)
-      this.queue.addAfter(key, Math.min(soonest, retryDelay(tracked.failures, budget)), "routine");
+      this.queue.addAfter(key, Math.max(Math.min(soonest, backoff(tracked.failures)), restAfter(budget)), "routine");
     else if (soonest < Infinity) this.queue.addAfter(key, soonest, "routine");
     this.#report(key, tracked, result);
     this.options.onResult?.(job, result, performance.now() - began);

@@ -1,10 +1,10 @@
-import { holdValues, pace } from "../budget/current.ts";
+import { holdValues, pace, whenThereIsRoom } from "../budget/current.ts";
 import type { Client } from "../kube/client.ts";
 import type { DataObject } from "../kube/objects.ts";
 import { Problem } from "../problem.ts";
 import type { Job } from "./controller.ts";
 import type { Guard } from "./guard.ts";
-import { decodeTarget, resourceOf, type Target, type TargetKind } from "./target.ts";
+import { decodeTarget, resourceOf, type Target, type TargetKind, type TargetName } from "./target.ts";
 import { objectTopic } from "./topics.ts";
 
 export interface Reference {
@@ -12,6 +12,15 @@ export interface Reference {
   name: string;
   namespace?: string | undefined;
 }
+
+/** Reads a Secret or ConfigMap, and counts it against the reconcile's budget. */
+export const readTarget = (client: Client, name: TargetName): Promise<Target | undefined> =>
+  whenThereIsRoom(async () => {
+    const object = await client.get<DataObject>(resourceOf(name.kind), name);
+    const target = object && decodeTarget(name.kind, object);
+    if (target) holdValues(target.data);
+    return target;
+  });
 
 /** The one way in which a user's object gets to read a Secret or ConfigMap. */
 export class References {
@@ -41,14 +50,12 @@ export class References {
         `${kind} "${namespace}/${name}" is outside namespace "${from}". Remove the reference's namespace.`,
       );
     job?.dependsOn(objectTopic(kind, { namespace, name }));
-    const object = await this.client.get<DataObject>(resourceOf(kind), { namespace, name });
-    if (object && kind === "Secret" && this.guard.isKeyMaterial(object.metadata))
+    const target = await readTarget(this.client, { kind, namespace, name });
+    if (target && kind === "Secret" && this.guard.isKeyMaterial(target.metadata))
       throw new Problem(
         "KeyMaterial",
         `Secret "${namespace}/${name}" is key material, which is never read through a reference.`,
       );
-    const target = object && decodeTarget(kind, object);
-    if (target) holdValues(target.data);
     await pace();
     return target;
   }

@@ -13,19 +13,11 @@ import type { Journal } from "./journal.ts";
 import { lastOtherManager } from "./managed-fields.ts";
 import { planDeletion, type Plan } from "./plan.ts";
 import { readRecord, type Entry } from "./record.ts";
+import { readTarget } from "./references.ts";
 import type { PlanContext } from "./refusals.ts";
 import { RepairLimiter } from "./repair-limiter.ts";
 import { decide, type WriteRequest } from "./request.ts";
-import {
-  decodeTarget,
-  describe,
-  encodeTarget,
-  nameOf,
-  resourceOf,
-  type Target,
-  type TargetKind,
-  type TargetName,
-} from "./target.ts";
+import { describe, encodeTarget, nameOf, resourceOf, type Target, type TargetKind, type TargetName } from "./target.ts";
 import { objectTopic, type Topics } from "./topics.ts";
 
 export interface Outcome {
@@ -202,8 +194,7 @@ export class Writer {
 
   async #read(target: TargetName): Promise<Target | undefined> {
     await this.options.journal.settle(target);
-    const object = await this.options.client.get<DataObject>(resourceOf(target.kind), target);
-    return object && decodeTarget(target.kind, object);
+    return readTarget(this.options.client, target);
   }
 
   async #planContext(job: Job, writer: string, live: Target | undefined, known: boolean): Promise<PlanContext> {

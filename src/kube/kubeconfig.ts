@@ -26,6 +26,7 @@ interface User {
   as?: string;
   "as-uid"?: string;
   "as-groups"?: string[];
+  "as-user-extra"?: Record<string, string[]> | null;
   exec?: ExecPlugin | null;
   "auth-provider"?: { config?: { "id-token"?: string } } | null;
 }
@@ -91,6 +92,12 @@ function fixedHeaders(user: User, flags: ConnectionOptions): Record<string, stri
     "impersonate-user": flags.as ?? user.as,
     "impersonate-uid": flags.asUid ?? user["as-uid"],
     "impersonate-group": flags.asGroup ?? user["as-groups"],
+    ...Object.fromEntries(
+      Object.entries(user["as-user-extra"] ?? {}).map(([key, values]) => [
+        `impersonate-extra-${encodeURIComponent(key)}`,
+        values,
+      ]),
+    ),
   });
   return Object.fromEntries(headers.flatMap(([name, value]) => (value?.length ? [[name, value]] : [])));
 }

@@ -71,6 +71,7 @@ export async function openSocket(credentials: Credentials, { cert, key }: Identi
       ALPNProtocols: protocols,
       rejectUnauthorized: !insecure,
       ca,
+      allowPartialTrustChain: true,
       cert,
       key,
     });

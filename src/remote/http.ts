@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Pool } from "undici";
-import { currentBudget, hold, pace } from "../budget/current.ts";
+import { currentBudget, pace } from "../budget/current.ts";
 import { parseJson, type Json } from "../formats/json.ts";
 import { Problem } from "../problem.ts";
 import { checkTenantServer, guardedLookup, parseServer } from "./address.ts";
 import type { Access, Closable, Environment } from "./connection.ts";
 import { MAX_REPLY_MIB, networkProblem } from "./network.ts";
+import type { RetryPlan } from "./retry.ts";
 
 const MAX_REDIRECTS = 3;
 
@@ -25,6 +26,7 @@ export interface Request {
 
 export interface Reply {
   status: number;
+  headers: Record<string, string | string[] | undefined>;
   /** For decisions only: a server's words never reach a message. */
   body: Json | undefined;
 }
@@ -44,38 +46,64 @@ export class Server implements Closable {
     this.url = parseServer(server);
     if (!access.trusted) checkTenantServer(this.url, environment.allowedServers);
     this.#timeoutMs = environment.timeoutMs;
-    const connect = { ...tls, timeout: this.#timeoutMs, ...(!access.trusted && { lookup: guardedLookup() }) };
+    // As in Go, a bundle may list an intermediate CA without its root.
+    const connect = {
+      ...tls,
+      allowPartialTrustChain: true,
+      timeout: this.#timeoutMs,
+      ...(!access.trusted && { lookup: guardedLookup() }),
+    };
     this.#pool = new Pool(this.url.origin, { connect, maxResponseSize: MAX_REPLY_MIB << 20 });
   }
 
   async send(request: Request): Promise<Reply> {
     await pace();
     const budget = currentBudget();
-    const deadline = AbortSignal.timeout(this.#timeoutMs);
-    // A write is not abandoned in flight, since its reply says what it did.
     if (request.method !== "GET") budget?.noteWrite();
-    const signal = budget && request.method === "GET" ? AbortSignal.any([deadline, budget.signal]) : deadline;
-    return this.#follow(request, signal).catch((error: unknown) => {
-      budget?.check();
+    // A write is not abandoned in flight, since its reply says what it did. Nor is any request after one.
+    const stoppable = budget?.hasWritten ? undefined : budget;
+    const late = new AbortController();
+    // The time that we wait for memory is not the server's fault.
+    const timer: NodeJS.Timeout = setTimeout(
+      () => (stoppable?.needsMemory ? timer.refresh() : late.abort()),
+      this.#timeoutMs,
+    );
+    const onChunk = async (bytes: number) => {
+      budget?.count(bytes);
+      if (!stoppable?.mustPause) return;
+      const { needsMemory } = stoppable;
+      await stoppable.pause();
+      if (needsMemory) timer.refresh();
+    };
+    try {
+      return await this.#follow(
+        request,
+        stoppable ? AbortSignal.any([late.signal, stoppable.signal]) : late.signal,
+        onChunk,
+      );
+    } catch (error) {
+      stoppable?.check();
       if (error instanceof Problem) throw error;
-      if (!deadline.aborted) throw networkProblem(this.url.origin, error);
+      if (!late.signal.aborted) throw networkProblem(this.url.origin, error);
       throw new Problem("Unreachable", `${this.url.origin} did not answer within ${this.#timeoutMs / 1000} s.`);
-    });
+    } finally {
+      clearTimeout(timer);
+    }
   }
 
-  async #follow({ method, headers, body, path: first }: Request, signal: AbortSignal): Promise<Reply> {
+  async #follow(request: Request, signal: AbortSignal, onChunk: (bytes: number) => Promise<void>): Promise<Reply> {
+    const { method, headers, body, path: first } = request;
     let path = this.url.pathname.replace(/\/$/, "") + first;
     for (let hop = 0; ; hop++) {
       const reply = await this.#pool.request({ method, path, headers, body, signal });
       const chunks: Buffer[] = [];
       for await (const chunk of reply.body as AsyncIterable<Buffer>) {
-        hold(chunk.length);
         chunks.push(chunk);
-        if (method === "GET") await pace();
+        await onChunk(chunk.length);
       }
       const { location } = reply.headers;
       if (![301, 302, 307, 308].includes(reply.statusCode) || typeof location !== "string") {
-        return { status: reply.statusCode, body: parseJson(Buffer.concat(chunks)) };
+        return { status: reply.statusCode, headers: reply.headers, body: parseJson(Buffer.concat(chunks)) };
       }
       const next = new URL(location, this.url.origin + path);
       if (next.origin !== this.url.origin || hop === MAX_REDIRECTS) {
@@ -91,14 +119,16 @@ export class Server implements Closable {
   }
 }
 
-/** Repeats a request that failed for a passing cause. */
-export async function withRetries(send: () => Promise<Reply>, retries: number, pauseMs: number): Promise<Reply> {
+/** Repeats a request that failed for a passing cause. A write may have happened, so it is repeated only after a 412. */
+export async function withRetries(send: () => Promise<Reply>, isRead: boolean, plan: RetryPlan): Promise<Reply> {
+  const { retries, pauseMs, isStated } = plan;
   for (let left = retries; left > 0; left--) {
     try {
       const reply = await send();
-      if (reply.status < 500 && reply.status !== 429 && reply.status !== 412) return reply;
+      if (reply.status !== 412 && !(isRead && (reply.status >= 500 || reply.status === 429))) return reply;
     } catch (error) {
-      if (!(error instanceof Problem && error.reason === "Unreachable")) throw error;
+      // Waiting for a silent server three times over is left to those who ask for it.
+      if (!(isRead && isStated && error instanceof Problem && error.reason === "Unreachable")) throw error;
     }
     await sleep(pauseMs, undefined, { signal: currentBudget()?.signal });
   }

@@ -5,9 +5,17 @@ import type { RetrySettings } from "./references.ts";
 const MAX_RETRIES = 10;
 const MAX_PAUSE_MS = 5000;
 
-export function retryPlan(settings: RetrySettings | undefined, usual: number): { retries: number; pauseMs: number } {
+export interface RetryPlan {
+  retries: number;
+  pauseMs: number;
+  /** Whether the store has `retrySettings`. */
+  isStated: boolean;
+}
+
+export function retryPlan(settings: RetrySettings | undefined, usual: number): RetryPlan {
   return {
+    isStated: settings !== undefined,
     retries: Math.min(Math.max(settings?.maxRetries ?? usual, 0), MAX_RETRIES),
-    pauseMs: Math.min(parseDuration(settings?.retryInterval ?? "") ?? 1000, MAX_PAUSE_MS),
+    pauseMs: Math.min(parseDuration(settings?.retryInterval ?? "") ?? (settings ? 1000 : 250), MAX_PAUSE_MS),
   };
 }

@@ -208,3 +208,10 @@ test.each([
   ["{{ index . .name }}", "all"],
   ['{{ define "u" }}{{ .a }}{{ end }}{{ template "u" $ }}', "all"],
 ])("%s may read %j", (source, keys) => expect(keysRead(source, { name: "t", dialect: "external" })).toEqual(keys));
+
+test("htpasswd takes an algorithm, as External Secrets Operator's does", async () => {
+  expect(await text('{{ htpasswd "u" "pässword" "sha" }}')).toBe("u:{SHA}I7dElEdfX4dJgLdnbVEeI9iG2mQ=");
+  for (const rest of ["", '"bcrypt"', '"other"'])
+    expect(await text(`{{ htpasswd "u" "p" ${rest} }}`)).toMatch(/^u:\$2a\$10\$/);
+  expect(await failure('{{ htpasswd "u" "p" "sha" "more" }}')).toMatch(/takes 2 or 3 arguments/);
+});

@@ -396,6 +396,41 @@ describe("faults that the real parts do not show on demand", () => {
     expect((await originIn("shop")).server).not.toBe((await originIn("bank")).server);
   });
 
+  test("without retrySettings, a 412 is repeated for any request, and a 5xx only for a read", async (context) => {
+    const [statuses, methods] = [[502, 412, 200, 412, 500], []];
+    const server = await serve(context, ({ url, method }, response) => {
+      if (url.endsWith("/app")) methods.push(method);
+      response.writeHead((url.endsWith("/app") && statuses.shift()) || 200).end('{"data":{"data":{},"metadata":{}}}');
+    });
+    const provider = await connect("vault", { server, path: "secret" });
+    await provider.read("app", {});
+    await expect(provider.creation.add("app", new Map([["a", "b"]]))).rejects.toThrow(/500/);
+    expect(methods).toEqual(["GET", "GET", "GET", "POST", "POST"]);
+  });
+
+  test.for([
+    [{ readYourWrites: true }, "state", undefined],
+    [{ forwardInconsistent: true }, "state", undefined],
+    [{ readYourWrites: true, forwardInconsistent: true }, "state", "forward-active-node"],
+    [{}, undefined, undefined],
+  ])("the consistency headers for %o", async ([settings, index, inconsistent], context) => {
+    let last;
+    const server = await serve(context, ({ headers }, response) => {
+      last = headers;
+      response.writeHead(200, { "x-vault-index": "state" }).end('{"data":{"data":{},"metadata":{}}}');
+    });
+    const provider = await connect("vault", { server, path: "secret", ...settings });
+    for (const key of ["first", "second"]) await provider.read(key, {});
+    expect([last["x-vault-index"], last["x-vault-inconsistent"]]).toEqual([index, inconsistent]);
+  });
+
+  test.for([{ readYourWrites: true }, { forwardInconsistent: true }])(
+    "a default Vault serves a store with %o",
+    async (one) => {
+      expect(await (await connect("vault", { ...vault("secret", "v2")(), ...one })).validate()).toBe(true);
+    },
+  );
+
   test("retrySettings repeats a read that Vault failed", async (context) => {
     const statuses = [502, 429];
     const server = await serve(context, ({ url }, response) => {

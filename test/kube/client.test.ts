@@ -180,3 +180,11 @@ test("the operator asks only for the metadata of Secrets that are not its busine
   expect(reads.filter(({ accept }) => !accept?.includes("as=PartialObjectMetadata"))).toEqual([]);
   expect(await operator.stop()).toMatchObject({ code: 0 });
 });
+
+test("a kubeconfig's as-user-extra is sent", async () => {
+  const extra = { "example.com/scopes": ["view", "edit"] };
+  const client = clientOf(await credentialsFor({ token: cluster.token, as: "jane", "as-user-extra": extra }));
+  const review = { method: "POST", path: "/apis/authentication.k8s.io/v1/selfsubjectreviews", body: "{}" };
+  const { body } = await client.request({ ...review, headers: { "content-type": "application/json" } });
+  expect(JSON.parse(body).status.userInfo).toMatchObject({ username: "jane", extra });
+});

@@ -1,9 +1,11 @@
 // One namespace asks for too much. How long the others then wait is in the benchmark.
 import { readFile } from "node:fs/promises";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { conditionOf, entry, tenant } from "../external/world.ts";
+import { to } from "../external/behaviours/pushing.ts";
+import { API, conditionOf, entry, serve, tenant } from "../external/world.ts";
 import { certificateOf, sealedSecret, synced } from "../sealed/sealing.ts";
-import { eventually, idle, secretWith, startCluster, startOperator } from "../support/index.ts";
+import { eventually, idle, secretWith, startCluster, startOperator, startProxy } from "../support/index.ts";
 import { neighbours, startHogs } from "./hogs.ts";
 
 const ARGS = ["--leader-elect=true", "--reconcile-max-cpu=3s", "--store-timeout=10m"];
@@ -18,6 +20,8 @@ beforeAll(async () => {
 });
 afterAll(() => (hog?.stop(), cluster?.stop()));
 
+const range = (count) => Array.from({ length: count }, (_, index) => index);
+const peakMib = async () => /VmHWM:\s+(\d+)/.exec(await readFile(`/proc/${operator.pid}/status`, "utf8"))[1] / 1024;
 const readyOf = async (kind, name) => conditionOf(await cluster.get(kind, namespace, name));
 const refused = (kind, name, flag) =>
   eventually(async () => {
@@ -77,8 +81,7 @@ describe("beside a namespace that asks for too much", SLOWLY, () => {
 
   test("through all that, the operator kept its Lease and stayed under 512 MiB", async () => {
     expect(operator.logs()).not.toMatch(/no longer the leader|internal error/);
-    const [, kilobytes] = /VmHWM:\s+(\d+)/.exec(await readFile(`/proc/${operator.pid}/status`, "utf8"));
-    expect(Number(kilobytes)).toBeLessThan(512 * 1024);
+    expect(await peakMib()).toBeLessThan(512);
   });
 });
 
@@ -86,17 +89,66 @@ test("objects that are large but ordinary still sync, many at once", SLOWLY, asy
   const t = await tenant({ cluster });
   const blob = "x".repeat(700_000);
   await t.put("blob", { blob });
-  const names = Array.from({ length: 20 }, (_, index) => `k${index}`);
+  const names = range(20).map((index) => `k${index}`);
   const template = { data: { blob: "{{ .blob | b64enc | b64dec | trim }}" } };
   for (const name of names)
     await t.externalSecret(name, { data: [entry("blob", t.key("blob"))], target: { template } });
-  const keys = Array.from({ length: 500 }, (_, index) => `key${index}`);
+  const keys = range(500).map((index) => `key${index}`);
   const data = Object.fromEntries(keys.map((key) => [`${key}.url`, `pg://{{ .${key} | urlquery }}@db`]));
   const values = Object.fromEntries(keys.map((key) => [key, key]));
   await cluster.apply(sealedSecret(certificate, t.ns, "wide", values, { template: { data } }));
   for (const name of names) await t.ready(name);
   await synced(cluster, t.ns, "wide", "True");
   expect([(await t.data("k19")).blob === blob, (await t.data("wide"))["key499.url"]]).toEqual([true, "pg://key499@db"]);
+});
+
+test(
+  "wide objects still sync: many items of one ConfigMap, and a thousand properties of one secret",
+  SLOWLY,
+  async () => {
+    const t = await tenant({ cluster });
+    const data = Object.fromEntries(range(80).map((index) => [`file${index}`, "x".repeat(6000)]));
+    await cluster.apply({ apiVersion: "v1", kind: "ConfigMap", metadata: { namespace: t.ns, name: "files" }, data });
+    const templateFrom = [{ configMap: { name: "files", items: Object.keys(data).map((key) => ({ key })) } }];
+    await t.secret("source", { a: "x".repeat(600) });
+    const properties = range(1000).map((index) => `k${index}.txt`);
+    await t.pushSecret("push", { data: properties.map((property) => to(t.key(), property, "a")) });
+    await eventually(() => t.ready("push", "PushSecret"), SLOWLY);
+    await t.externalSecret("wide", { data: properties.map((property) => entry(property, t.key())) });
+    await t.externalSecret("files", { data: [entry("k0.txt", t.key())], target: { template: { templateFrom } } });
+    for (const name of ["wide", "files"]) await t.ready(name);
+  },
+);
+
+test("many objects of a store that is down fail one by one", SLOWLY, async (context) => {
+  const t = await tenant({ cluster });
+  await t.vaultStore("vault", {
+    server: await serve(context, (_request, response) => response.writeHead(503).end("{}")),
+  });
+  const data = range(3).map((index) => entry(`k${index}`, `path${index}`));
+  await Promise.all(range(60).map((index) => t.externalSecret(`app-${index}`, { data })));
+  for (const index of range(60)) await t.failing(`app-${index}`, /503/);
+  await cluster.request("DELETE", `/apis/${API}/namespaces/${t.ns}/externalsecrets`);
+  expect(operator.logs()).not.toContain("internal error");
+});
+
+test("many objects that read one large Secret do not all hold it at once", SLOWLY, async () => {
+  const t = await tenant({ cluster });
+  await t.secret("source", { a: "1", padding: "x".repeat(1_000_000) });
+  for (const index of range(15)) await t.store(`store-${index}`, { fake: { data: [] } });
+  await operator.stop();
+  const spec = (index) => ({
+    secretStoreRefs: [{ name: `store-${index % 15}` }],
+    data: [to(`k${index}`, undefined, "a")],
+  });
+  await Promise.all(range(225).map((index) => t.pushSecret(`push-${index}`, spec(index))));
+  await operator.restart({ args: [] });
+  await eventually(
+    async () => (await cluster.list("PushSecret", t.ns)).every((each) => conditionOf(each).status === "True"),
+    SLOWLY,
+  );
+  expect(await peakMib()).toBeLessThan(512);
+  await cluster.request("DELETE", `/apis/external-secrets.io/v1alpha1/namespaces/${t.ns}/pushsecrets`);
 });
 
 test("a refused edit leaves the Secret as it was, and the flags move the limits", SLOWLY, async () => {
@@ -111,8 +163,26 @@ test("a refused edit leaves the Secret as it was, and the flags move the limits"
   await secretWith(cluster, home, "db", { a: "1" });
   await hog.apply("slow");
   await refused("ExternalSecret", "slow", "timeout");
+  const requests = hog.requestsFor("slow");
+  await eventually(() => hog.requestsFor("slow") > requests);
   await hog.remove();
 
   await operator.restart({ args: [] });
   await secretWith(cluster, home, "db", { a: "1", size: "3000000" });
+});
+
+test("a push whose reply comes after the deadline is still recorded", async (context) => {
+  await operator.restart({ args: ["--reconcile-timeout=5s"] });
+  const t = await tenant({ cluster });
+  let writes = 0;
+  const proxy = await startProxy(cluster.vault.url);
+  context.onTestFinished(() => proxy.stop());
+  // Only the first write gets through, so no later reconcile can mend the status.
+  proxy.interfere = ({ method, url }) =>
+    writes ? { status: 403 } : method === "POST" && url.includes("/data/") && ++writes ? sleep(5500) : undefined;
+  await t.vaultStore("vault", { server: proxy.url });
+  await t.secret("source", { a: "1" });
+  await t.pushSecret("push", { data: [to(t.key(), "a")] });
+  await eventually(async () => expect((await t.get("PushSecret", "push")).status.syncedPushSecrets).toBeDefined());
+  expect((await t.stored("app")).data).toEqual({ a: "1" });
 });

@@ -128,10 +128,12 @@ test("property paths", options, () => {
 
 test("PKCS#12 archives", options, () => {
   const { asn1, pkcs12, pki } = forge;
-  const key = pki.rsa.generateKeyPair(512).privateKey;
+  const { privateKey: key, publicKey } = pki.rsa.generateKeyPair(512);
+  const certificate = Object.assign(pki.createCertificate(), { publicKey });
+  certificate.sign(key);
   const options = { algorithm: "3des", count: 1 };
   const samples = [true, false].map((useMac) =>
-    asn1.toDer(pkcs12.toPkcs12Asn1(key, null, "", { ...options, useMac })).getBytes(),
+    asn1.toDer(pkcs12.toPkcs12Asn1(key, certificate, "", { ...options, useMac })).getBytes(),
   );
   const archives = damaged(samples, [
     "\x30\x80",

@@ -17,6 +17,9 @@ const MOST_EXPRESSIONS = 200;
 /** For all the patterns of one list. */
 const LARGEST_TOTAL = 10_000;
 const LONGEST_COMPILING_MS = 500;
+/** Instructions and characters, over all the lists that are kept compiled. */
+const LARGEST_KEPT = 50_000;
+const MOST_ANSWERS = 10_000;
 
 export interface NameList {
   matches: (name: string) => boolean;
@@ -28,20 +31,37 @@ export interface NameList {
 export function compileList(entries: readonly string[]): NameList {
   const names = new Set(entries.filter((entry) => /^[a-z0-9-]+$/.test(entry)));
   const patterns = entries.filter((entry) => !names.has(entry));
-  const tooComplex = ["the patterns are too complex. Simplify them, or use a selector."];
-  const results =
-    patterns.length === 0 ? [] : (withinTime(LONGEST_COMPILING_MS, () => compileAll(patterns))?.result ?? tooComplex);
-  const programs = results.filter((result) => typeof result !== "string");
   const answers = new Map<string, boolean>();
   const matches = (name: string) => {
-    const answer = answers.get(name) ?? programs.some((program) => program.matches(name));
-    if (programs.length > 0 && answers.size < 10_000) answers.set(name, answer);
+    const answer = answers.get(name) ?? compiled(patterns).programs.some((program) => program.matches(name));
+    if (answers.size < MOST_ANSWERS) answers.set(name, answer);
     return answer;
   };
-  return {
-    matches: (name) => names.has(name) || matches(name),
-    faults: results.filter((result) => typeof result === "string"),
-  };
+  if (patterns.length === 0) return { matches: (name) => names.has(name), faults: [] };
+  return { matches: (name) => names.has(name) || matches(name), faults: compiled(patterns).faults };
+}
+
+/** The lists that were compiled last. A program can be thousands of times the size of its text, so sources keep none. */
+const recent = new Map<string, { programs: RE2JS[]; faults: string[]; size: number }>();
+let recentSize = 0;
+
+function compiled(patterns: readonly string[]) {
+  const text = patterns.join();
+  const known = recent.get(text);
+  if (known) return known;
+  const tooComplex = "the patterns are too complex. Simplify them, or use a selector.";
+  const results = withinTime(LONGEST_COMPILING_MS, () => compileAll(patterns))?.result ?? [tooComplex];
+  const programs = results.filter((result) => typeof result !== "string");
+  const size = programs.reduce((total, program) => total + program.programSize(), text.length);
+  const list = { programs, faults: results.filter((result) => typeof result === "string"), size };
+  for (const [oldest, { size: freed }] of recent) {
+    if (recentSize + size <= LARGEST_KEPT) break;
+    recent.delete(oldest);
+    recentSize -= freed;
+  }
+  recent.set(text, list);
+  recentSize += size;
+  return list;
 }
 
 function compileAll(patterns: readonly string[]): (RE2JS | string)[] {
@@ -50,9 +70,9 @@ function compileAll(patterns: readonly string[]): (RE2JS | string)[] {
   for (const pattern of patterns) {
     if (results.length === MOST_EXPRESSIONS)
       return [...results, `there are more than ${MOST_EXPRESSIONS} regular expressions. Use a selector.`];
-    const compiled = compile(pattern);
-    const size = typeof compiled === "string" ? 0 : compiled.programSize();
-    results.push(size > LARGEST_PROGRAM ? `pattern "${pattern.slice(0, 80)}" is too complex. Simplify it.` : compiled);
+    const program = compile(pattern);
+    const size = typeof program === "string" ? 0 : program.programSize();
+    results.push(size > LARGEST_PROGRAM ? `pattern "${pattern.slice(0, 80)}" is too complex. Simplify it.` : program);
     if ((total += size) > LARGEST_TOTAL) return [...results, "the patterns are too complex together. Use a selector."];
   }
   return results;

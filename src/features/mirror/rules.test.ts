@@ -72,3 +72,9 @@ test("a glob matches whole names, in any case", () => {
     false,
   ]);
 });
+
+test("a list that was dropped from the cache of compiled patterns still answers", () => {
+  const first = compileList(["team-.*"]);
+  for (let index = 0; index < 30; index++) compileList([`${index}.{1000}.{990}`]);
+  expect([first.matches("team-a"), first.matches("other")]).toEqual([true, false]);
+});

@@ -7,7 +7,7 @@ import {
   type Tag,
 } from "@aws-sdk/client-sts";
 import { defaultProvider } from "@aws-sdk/credential-provider-node";
-import { currentBudget, hold, pace } from "../../budget/current.ts";
+import { currentBudget, pace } from "../../budget/current.ts";
 import { cached } from "../../kube/cached.ts";
 import { Problem } from "../../problem.ts";
 import type { Access, Closable, Connection, Environment } from "../connection.ts";
@@ -98,7 +98,7 @@ export class Account implements Closable {
           throw awsProblem(action, error);
         }),
     );
-    hold(sizeOf(result));
+    currentBudget()?.count(sizeOf(result));
     return result;
   }
 

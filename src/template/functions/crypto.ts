@@ -5,7 +5,7 @@ import { Fault } from "../error.ts";
 import { fromBuffer, toBuffer } from "../go/runes.ts";
 import { inWorker } from "../worker-client.ts";
 import { strictBase64 } from "./encodings.ts";
-import { fn, sized, string, type Functions } from "./signature.ts";
+import { fn, sized, string, variadic, type Functions } from "./signature.ts";
 
 const digest = (algorithm: string) =>
   fn([string], (bytes) => createHash(algorithm).update(bytes, "latin1").digest("hex"));
@@ -25,6 +25,14 @@ async function bcrypt(bytes: string): Promise<string> {
   if (password.length > 72) return "failed to encrypt string with bcrypt: bcrypt: password length exceeds 72 bytes";
   if (!isUtf8(password)) throw new Fault("the password is not UTF-8");
   return inWorker("bcrypt", { password: password.toString() });
+}
+
+/** Sprig takes two arguments, and External Secrets Operator three. Any algorithm but "sha" means bcrypt. */
+function htpasswd(user: string, password: string, [algorithm, ...extra]: string[]): string | Promise<string> {
+  if (extra.length > 0) throw new Fault(`takes 2 or 3 arguments, and got ${extra.length + 3}`);
+  if (user.includes(":")) return Promise.resolve(`invalid username: ${user}`);
+  if (algorithm === "sha") return `${user}:{SHA}${createHash("sha1").update(password, "latin1").digest("base64")}`;
+  return bcrypt(password).then((hash) => `${user}:${hash}`);
 }
 
 function aesKey(password: string): Buffer {
@@ -107,9 +115,7 @@ export const cryptoFunctions: Functions = {
   sha512sum: digest("sha512"),
   adler32sum: fn([string], adler32),
   bcrypt: fn([string], bcrypt),
-  htpasswd: fn([string, string], async (user, password) =>
-    user.includes(":") ? `invalid username: ${user}` : `${user}:${await bcrypt(password)}`,
-  ),
+  htpasswd: variadic([string, string], string, htpasswd),
   encryptAES: fn([string, string], encryptAes),
   decryptAES: fn([string, string], decryptAes),
   derivePassword: fn([sized("uint32"), string, string, string, string], derivePassword),

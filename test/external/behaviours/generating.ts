@@ -90,6 +90,17 @@ export function generating(world: World) {
     }
   });
 
+  test("a generator's reference resolves in its own namespace, whichever it names", async () => {
+    const t = await world.tenant();
+    const { vault: provider } = t.vaultProvider({
+      auth: { tokenSecretRef: { namespace: "other", name: "root", key: "token" } },
+    });
+    await t.put("app", { a: "1" });
+    await t.generator("VaultDynamicSecret", "read", { provider, path: `secret/data/${t.key()}` });
+    await t.externalSecret("app", { dataFrom: [generated("VaultDynamicSecret", "read")] });
+    await t.holds("app", expect.objectContaining({ data: '{"a":"1"}' }));
+  });
+
   test("a new ExternalSecret does not take an orphaned Secret's keys for its credential", async () => {
     const t = await world.tenant();
     await tokenGenerator(t);

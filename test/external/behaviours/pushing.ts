@@ -346,6 +346,19 @@ export function pushing(world: World) {
     await t.failing("vault", /403/, "SecretStore");
   });
 
+  test("a selector that matches no Secret is Synced, and another store's push options are ignored by Vault", async () => {
+    const { t, push, has } = await setUp();
+    const metadata = {
+      apiVersion: "kubernetes.external-secrets.io/v1alpha1",
+      kind: "PushSecretMetadata",
+      spec: { description: "for AWS" },
+    };
+    const selector = { secret: { selector: { matchLabels: { push: "yes" } } } };
+    await push({ selector, data: [to(t.key(), "password", "password", { metadata })] });
+    await t.secret("source", { password: "one" }, { labels: { push: "yes" } });
+    await has("app", { password: "one" });
+  });
+
   test("the properties ca and ca.crt can have different holders", async () => {
     const { t, push, has } = await setUp();
     await t.secret("source", { ca: "1", "ca.crt": "2" });

@@ -13,16 +13,27 @@ import {
 } from "../../../formats/json.ts";
 import { Problem } from "../../../problem.ts";
 import type { Values } from "../values/keys.ts";
-import { selectProperty } from "../values/property.ts";
+import { selectField, selectProperty } from "../values/property.ts";
 import type { Mark, Push, RemoteSecret, RemoteSnapshot } from "./provider.ts";
+
+/** A secret may be asked for a thousand properties, so each value is parsed once. */
+const parsed = new WeakMap<Buffer, { json: Json | undefined; fields: Map<string, Json> | undefined }>();
+
+function parse(value: Buffer) {
+  const known = parsed.get(value);
+  if (known) return known;
+  const json = parseJson(value);
+  const document = { json, fields: members(json) };
+  parsed.set(value, document);
+  return document;
+}
 
 /** @param spread how `extract` spells one field. */
 export function documentOf(value: Buffer, spread: (field: Json) => Buffer = bytesOf): RemoteSecret {
-  let json: Json | undefined;
   const property = (name: string) => {
-    json ??= parseJson(value);
+    const { json, fields } = parse(value);
     if (json === undefined) throw new Problem("InvalidValue", "the value is not JSON, so it has no properties.");
-    const found = selectProperty(json, name);
+    const found = fields ? selectField(fields, name, json) : selectProperty(json, name);
     return found === undefined ? undefined : bytesOf(found);
   };
   return {
@@ -79,15 +90,19 @@ export const hasProperty = (current: Buffer | undefined, property: string | unde
 
 /** The document after these pushes. It is `current` itself when they change nothing. */
 export function afterPushes(current: Buffer | undefined, pushes: readonly Push[], encode = payloadOf): Buffer {
-  let next = current;
+  let whole = current;
+  let fields: Map<string, Json> | undefined;
+  let changed = false;
   for (const { property, value } of pushes) {
     const payload = encode(value);
-    if (!property) next = payload;
-    else if (!next?.length || !documentOf(next).property(property)?.equals(payload)) {
-      next = Buffer.from(objectOf(withProperty(fieldsOf(next), property, jsonOf(asText(payload)))));
+    if (!property) [whole, fields, changed] = [payload, undefined, false];
+    else {
+      const held = selectField((fields ??= fieldsOf(whole)), property);
+      if (held !== undefined && bytesOf(held).equals(payload)) continue;
+      [fields, changed] = [withProperty(fields, property, jsonOf(asText(payload))), true];
     }
   }
-  return next ?? Buffer.alloc(0);
+  return fields && changed ? Buffer.from(objectOf(fields)) : (whole ?? Buffer.alloc(0));
 }
 
 /** The document with created values added, each under its literal name. */

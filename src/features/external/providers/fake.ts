@@ -11,6 +11,7 @@ const schema = z.object({
 type Config = z.infer<typeof schema>;
 type Pushed = Map<string, { value: Buffer; mark: Mark }>;
 
+const MAX_PUSHED_BYTES = 1 << 20;
 const refused = "the fake provider has nowhere to keep a created value";
 
 export const fake: ProviderDefinition<Config> = {
@@ -60,6 +61,12 @@ function fakeProvider({ data, validationResult }: Config, store: string, pushed:
       const current = valueOf(key);
       const swap = (value: Buffer | undefined, mark: Mark) => {
         if (pushed.get(key) !== seen) return Promise.resolve(false);
+        const others = [...pushed].reduce(
+          (bytes, [name, each]) => bytes + (name === key ? 0 : name.length + each.value.length),
+          0,
+        );
+        if (value && others + value.length > MAX_PUSHED_BYTES)
+          return Promise.reject(new Problem("InvalidValue", "a fake store keeps at most 1 MiB of pushed values."));
         if (value) pushed.set(key, { value, mark: seen?.mark ?? mark });
         else pushed.delete(key);
         return Promise.resolve(true);

@@ -1,4 +1,5 @@
 // Each remote property has one holder: the PushSecret that lists it in its status, or the oldest of those that do.
+import { currentBudget } from "../../../budget/current.ts";
 import type { Job } from "../../../converge/controller.ts";
 import type { Topics } from "../../../converge/topics.ts";
 import type { Cache } from "../../../kube/cache.ts";
@@ -42,18 +43,18 @@ export class Holders {
 
   /** Other PushSecrets' claims that may be to the same value. Without a namespace, those of every namespace. */
   near(ours: PropertyClaim, namespace: string | undefined): PropertyClaim[] {
-    const listed = [...this.cache.values(namespace)].flatMap((object) => {
+    currentBudget()?.checkStep();
+    const listed = [...this.cache.values(namespace)].map((object) => {
       const claims =
         this.#listed.get(object) ?? readLedger(object).map((one) => ({ ...one, by: object.metadata, listed: true }));
       this.#listed.set(object, claims);
       return claims;
     });
-    return [...listed, ...[...this.#underWay.values()].flat()].filter(
-      (theirs) =>
-        mayOverlap(theirs, ours) &&
-        keyOf(theirs.by) !== keyOf(ours.by) &&
-        (!namespace || theirs.by.namespace === namespace),
-    );
+    const isNear = (theirs: PropertyClaim) =>
+      mayOverlap(theirs, ours) &&
+      keyOf(theirs.by) !== keyOf(ours.by) &&
+      (!namespace || theirs.by.namespace === namespace);
+    return [...listed, ...this.#underWay.values()].flatMap((claims) => claims.filter(isNear));
   }
 
   /** Shows claims to other PushSecrets until `release`, so that two first pushes at once do not both win. */

@@ -216,7 +216,7 @@ export class PushReconciler implements Reconciler<PushSecret, Progress> {
     await session.deliver(deliveries, replace && spec.updatePolicy === "Replace", this.#pace(push, due));
     const deletes = spec.deletionPolicy === "Delete";
     if (due || !deletes) await session.retire(deliveries, deletes);
-    if (deliveries.length === 0 && spec.dataTo?.length)
+    if (deliveries.length === 0 && spec.dataTo?.length && (secrets.length > 0 || spec.selector.generatorRef))
       throw new Problem("Missing", "nothing is pushed: dataTo matches no key, or its rewrite makes every name empty.");
     const places = new Set(deliveries.map(placeOf));
     return { inputs, deferred: session.pushed.some((one) => !places.has(placeOf(one))) };

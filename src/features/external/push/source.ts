@@ -36,7 +36,6 @@ const only = (marks: Record<string, string>, wanted: (key: string) => boolean) =
   Object.fromEntries(Object.entries(marks).filter(([key]) => wanted(key)));
 
 export async function readSecrets({ runtime }: Context, job: Job, selected: readonly ObjectMeta[]): Promise<Source[]> {
-  if (selected.length === 0) throw new Problem("Missing", "selector.secret.selector matches no Secret.");
   const sources: Source[] = [];
   for (const { name } of selected) {
     const reference = { kind: "Secret", namespace: job.namespace, name } as const;

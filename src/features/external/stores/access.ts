@@ -1,4 +1,4 @@
-import { hold, outsideBudget, pace } from "../../../budget/current.ts";
+import { currentBudget, hold, outsideBudget, pace, whenThereIsRoom } from "../../../budget/current.ts";
 import type { Job } from "../../../converge/controller.ts";
 import type { Reference } from "../../../converge/references.ts";
 import type { Runtime } from "../../../converge/runtime.ts";
@@ -10,7 +10,7 @@ import { Problem } from "../../../problem.ts";
 import type { Access, ServiceAccount } from "../../../remote/connection.ts";
 import type { ServiceAccountRef } from "../../../remote/references.ts";
 import type { Options } from "../flags.ts";
-import type { Named } from "../support.ts";
+import { isStore, type Named } from "../support.ts";
 
 const MAX_KEPT = 256;
 const MAX_KEPT_BYTES = 64 * 1024;
@@ -23,6 +23,7 @@ interface TokenRequest extends KubeObject {
 /** Gives stores, generators and templates what they refer to in the cluster. */
 export class Lookups {
   readonly #kept = new Map<string, { version: string; reading: Promise<Target | undefined> }>();
+  readonly #readBy = new WeakMap<object, Map<string, Target>>();
   readonly #caches;
 
   constructor(
@@ -38,9 +39,20 @@ export class Lookups {
     return this.#caches[reference.kind].get(reference)?.metadata;
   }
 
-  /** The guarded resolver, asked once for each version: thousands of objects may share one credential. */
+  /** Reads each object once in a reconcile, however many entries refer to it. */
   async read(job: Job, from: string | undefined, reference: Reference & { namespace: string }): Promise<Target> {
     const key = [from, reference.kind, reference.namespace, reference.name].join("/");
+    const reconcile = currentBudget() ?? {};
+    const seen = this.#readBy.get(reconcile) ?? new Map<string, Target>();
+    this.#readBy.set(reconcile, seen);
+    const found = seen.get(key) ?? (await whenThereIsRoom(() => this.#readShared(job, from, reference, key)));
+    seen.set(key, found);
+    await pace();
+    return found;
+  }
+
+  /** A small object is kept until it changes, since thousands of objects may share one credential. */
+  async #readShared(job: Job, from: string | undefined, reference: Reference & { namespace: string }, key: string) {
     const version = this.metadataOf(job, reference)?.resourceVersion;
     const kept = this.#kept.get(key);
     const reading =
@@ -59,7 +71,6 @@ export class Lookups {
         );
       size = [...found.data.values()].reduce((total, value) => total + value.length, 0);
       if (size > MAX_KEPT_BYTES) hold(size);
-      await pace();
       return found;
     } finally {
       if (size > MAX_KEPT_BYTES) this.#kept.delete(key);
@@ -86,8 +97,8 @@ export class Lookups {
     const mayBeOperator = trusted || this.options.operatorIdentityNamespaces.includes(namespace);
     const place = (kind: string, ref: { name?: string | undefined; namespace?: string | undefined }) => {
       if (!ref.name) throw new Problem("InvalidSpec", `a reference to a ${kind} has no name. Add one.`);
-      // A ClusterGenerator is written for every namespace, and reads only from its consumer's.
-      const wanted = (owner.kind !== "ClusterGenerator" && ref.namespace) || namespace;
+      // A generator reads only from its consumer's namespace, whichever one a reference names.
+      const wanted = (isStore(owner.kind) && ref.namespace) || namespace;
       if (!wanted) throw new Problem("NeedsConsumer", `${kind} "${ref.name}" is read from each consumer's namespace.`);
       if (trusted || wanted === namespace) return { name: ref.name, namespace: wanted };
       throw new Problem(

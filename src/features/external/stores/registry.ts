@@ -1,4 +1,4 @@
-import { holdValues } from "../../../budget/current.ts";
+import { currentBudget } from "../../../budget/current.ts";
 import type { Job } from "../../../converge/controller.ts";
 import { problemOf } from "../../../converge/errors.ts";
 import type { Runtime } from "../../../converge/runtime.ts";
@@ -173,7 +173,7 @@ export class StoreRegistry {
       const connection = { access: this.lookups.accessFor(job, source, namespace), environment: this.environment };
       const run = async () => {
         const generated = await within(describe(source), () => definition.generate(spec, connection));
-        holdValues(generated.values);
+        for (const value of generated.values.values()) currentBudget()?.count(value.length);
         return generated;
       };
       const { independentKeys = false, issuesCredential = false } = definition;

@@ -48,6 +48,8 @@ export class Reader {
       this.#reads.get(id) ??
       store.provider.read(ref.key, { version: ref.version, metadata: ref.metadataPolicy === "Fetch" });
     this.#reads.set(id, reading);
+    // It may fail while `within` is still waiting for a slice.
+    reading.catch(() => undefined);
     return within(label, () => reading);
   }
 

@@ -63,3 +63,10 @@ test.for([
 test("credentials are replaced with a third of their life left, and never in a spin", () => {
   expect([renewalTime(12 * HOUR, 0), renewalTime(100, 0), renewalTime(-HOUR, 0)]).toEqual([8 * HOUR, 2000, 300_000]);
 });
+
+test("a window may start at a step from a number, and an @every window is open always or never", () => {
+  const noon = Date.parse("2030-01-01T12:00:00Z");
+  const allowed = (schedule, duration) => nextAllowed({ kind: "allow", windows: [{ schedule, duration }] }, noon);
+  expect(allowed("5/15 * * * *", "1m")).toBe(noon + 5 * 60_000);
+  expect([allowed("@every 1h", "1h"), allowed("@every 1h", "59m")]).toEqual([noon, Infinity]);
+});

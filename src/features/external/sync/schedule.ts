@@ -35,9 +35,17 @@ export function jittered(intervalMs: number, { metadata }: KubeObject): number {
   return intervalMs + fraction * Math.min(intervalMs / 10, MAX_JITTER_MS);
 }
 
-export function cronOf(schedule: string): Cron {
+/** The function that gives the first time of a schedule after another time. */
+export function cronOf(written: string): (after: number) => number {
+  const schedule = written.trim();
+  const everyMs = schedule.startsWith("@every ") ? parseDuration(schedule.slice("@every ".length)) : undefined;
+  if (everyMs !== undefined) return (after) => after + everyMs;
   try {
-    if (/^(@\w+|(\S+\s+){4}\S+)$/.test(schedule.trim())) return new Cron(schedule.trim(), { utcOffset: 0 });
+    if (/^(@\w+|(\S+\s+){4}\S+)$/.test(schedule)) {
+      // `5/15` means from 5 to the field's end, in steps of 15.
+      const cron = new Cron(schedule, { utcOffset: 0, sloppyRanges: true });
+      return (after) => cron.nextRun(new Date(after))?.getTime() ?? Infinity;
+    }
   } catch {
     // Reported below.
   }
@@ -49,10 +57,10 @@ export function nextAllowed(windows: Windows, time: number): number {
   if (!windows?.windows.length) return time;
   const spans = windows.windows.map(({ schedule, duration }) => {
     const length = parseDuration(duration) ?? 0;
-    const start =
-      cronOf(schedule)
-        .nextRun(new Date(time - length))
-        ?.getTime() ?? Infinity;
+    const start = cronOf(schedule)(time - length);
+    // Counted from any moment, as External Secrets Operator counts it, an `@every` window is open always or never.
+    if (schedule.trim().startsWith("@every"))
+      return start <= time ? { start, end: Infinity } : { start: Infinity, end: Infinity };
     return { start, end: start + length };
   });
   if (windows.kind === "allow") return Math.max(time, Math.min(...spans.map(({ start }) => start)));

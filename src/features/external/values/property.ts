@@ -1,5 +1,5 @@
 // The `property` of a remote reference: the part of GJSON's path syntax that selects values.
-import { bounded, hold } from "../../../budget/current.ts";
+import { bounded, currentBudget, hold } from "../../../budget/current.ts";
 import { matchesGlob } from "../../../formats/glob.ts";
 import {
   arrayOf,
@@ -7,6 +7,7 @@ import {
   endOfString,
   jsonOf,
   members,
+  objectOf,
   parseJson,
   textOf,
   type Json,
@@ -17,8 +18,23 @@ const MAX_LENGTH = 1024;
 
 /** A literal top-level name first, then a path. Throws for syntax that we lack, since that is not absence. */
 export function selectProperty(json: Json, property: string): Json | undefined {
-  const literal = members(json)?.get(property);
+  const fields = members(json);
+  return fields ? selectField(fields, property, json) : selectPath(json, property);
+}
+
+/** As `selectProperty`, in an object that has been taken apart already. `whole` is its text, if that is at hand. */
+export function selectField(fields: ReadonlyMap<string, Json>, property: string, whole?: Json): Json | undefined {
+  currentBudget()?.checkStep();
+  const literal = fields.get(property);
   if (literal !== undefined) return literal;
+  // A path that starts with a plain name can lead only into that field.
+  const [, head] = /^([\w-]+)(\.[\w.-]*)?$/.exec(property) ?? [];
+  if (head === undefined) return selectPath(whole ?? objectOf(fields), property);
+  const inner = fields.get(head);
+  return inner && selectPath(objectOf([[head, inner]]), property);
+}
+
+function selectPath(json: Json, property: string): Json | undefined {
   if (property.length > MAX_LENGTH) throw unsupported(`more than ${MAX_LENGTH} characters`);
   // A wildcard or a query can scan the value many times over, and @tostr doubles its escapes.
   return json.length > 4096 || /[*?#@]/.test(property) ? bounded(() => select(json, property)) : select(json, property);

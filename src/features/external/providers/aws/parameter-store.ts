@@ -10,6 +10,7 @@ import {
   type PutParameterRequest,
 } from "@aws-sdk/client-ssm";
 import { z } from "zod";
+import { hold, transiently } from "../../../../budget/current.ts";
 import { mapValues, stringsOf } from "../../../../formats/json.ts";
 import { Problem } from "../../../../problem.ts";
 import { openAccount, type Account } from "../../../../remote/aws/account.ts";
@@ -109,9 +110,10 @@ class ParameterStore implements Provider {
     let NextToken: string | undefined;
     do {
       const command = new GetParametersByPathCommand({ ...query, NextToken });
-      const page = await this.account.call("ssm:GetParametersByPath", () => this.#ssm.send(command));
+      const page = await transiently(() => this.account.call("ssm:GetParametersByPath", () => this.#ssm.send(command)));
       for (const { Name = "", Value = "" } of page?.Parameters ?? []) {
         if (!(await wanted(Name, Name))) continue;
+        hold(Value.length);
         if (name || !tags || hasTags(fromTagList(await this.#tags(Name)), tags)) found.set(Name, Buffer.from(Value));
       }
       NextToken = page?.NextToken;

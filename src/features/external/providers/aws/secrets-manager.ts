@@ -13,6 +13,7 @@ import {
   type Filter,
 } from "@aws-sdk/client-secrets-manager";
 import { z } from "zod";
+import { transiently } from "../../../../budget/current.ts";
 import { Problem } from "../../../../problem.ts";
 import { openAccount, type Account } from "../../../../remote/aws/account.ts";
 import type { Connection } from "../../../../remote/connection.ts";
@@ -123,7 +124,7 @@ class SecretsManager implements Provider {
         MaxResults: 100,
         NextToken,
       });
-      const page = await this.#call("ListSecrets", () => this.#client.send(command));
+      const page = await transiently(() => this.#call("ListSecrets", () => this.#client.send(command)));
       // AWS's filters match prefixes and pair no key with its value, so they only narrow the list.
       for (const { Name = "", Tags, DeletedDate } of page?.SecretList ?? []) {
         if (DeletedDate || !Name.startsWith(path ?? "") || !hasTags(fromTagList(Tags), tags)) continue;

@@ -146,8 +146,7 @@ export async function connectSecrets(config: KubernetesConfig, connection: Conne
       );
       return reply.status < 300;
     },
-    async read(key, { metadata, version }) {
-      if (version) throw new Problem("InvalidSpec", "Secrets have no versions. Remove `version`.");
+    async read(key, { metadata }) {
       const secret = await get(key);
       if (!secret || !metadata) return secret && remoteSecretOf(dataOf(secret));
       const { labels = {}, annotations = {} } = secret.metadata;

@@ -31,8 +31,7 @@ export class Engine {
   }
 
   async read(place: KvPath, version?: string): Promise<Stored> {
-    if (version && !this.versioned) throw new Problem("InvalidSpec", "KV v1 keeps no versions. Remove `version`.");
-    const query = version ? new URLSearchParams({ version }) : undefined;
+    const query = version && this.versioned ? new URLSearchParams({ version }) : undefined;
     const call = { name: "ReadSecretData", path: apiPath(this.config, place, "data"), query };
     // KV v1 cannot hold a secret with no fields.
     const data = await this.#get(place, call, (found) =>

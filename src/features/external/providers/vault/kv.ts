@@ -9,7 +9,7 @@ import { Engine, tagsIn, type Stored } from "./engine.ts";
 import { apiPath, splitKey } from "./paths.ts";
 import { NO_CHECK_AND_SET, type VaultConfig } from "./schema.ts";
 import { openSession } from "./session.ts";
-import { openSlot } from "./snapshot.ts";
+import { openSnapshot } from "./snapshot.ts";
 
 const MAX_LISTED = 10_000;
 const READS_AT_ONCE = 8;
@@ -47,7 +47,7 @@ export async function connectKv(config: VaultConfig, connection: Connection): Pr
       return stored.data && documentOf(Buffer.from(stored.data));
     },
     find: (query, wanted) => find(engine, query, wanted),
-    open: (key, options) => openSlot(engine, key, options),
+    open: (key) => openSnapshot(engine, key),
   };
 }
 

@@ -1,8 +1,8 @@
-import { outsideBudget } from "../../../../budget/current.ts";
+import { currentBudget, outsideBudget } from "../../../../budget/current.ts";
 import { dig, textOf, type Json } from "../../../../formats/json.ts";
 import type { Closable, Connection } from "../../../../remote/connection.ts";
 import { encodePath, Server, withRetries, type Reply } from "../../../../remote/http.ts";
-import { retryPlan } from "../../../../remote/retry.ts";
+import { retryPlan, type RetryPlan } from "../../../../remote/retry.ts";
 import { clientPair, loginFor, type Login } from "./login.ts";
 import { failure, loginFailure, says, succeeded } from "./replies.ts";
 import type { VaultConfig } from "./schema.ts";
@@ -38,13 +38,15 @@ export class Session implements Closable {
   #token: Promise<Token> | undefined;
   #timer: NodeJS.Timeout | undefined;
   #closed = false;
+  /** Vault's state after our last write. A standby that has not reached it answers 412. */
+  #index: string | undefined;
 
   constructor(
     readonly server: Server,
     private readonly config: VaultConfig,
     private login: Login,
     private readonly environment: Connection["environment"],
-    private readonly retry: { retries: number; pauseMs: number },
+    private readonly retry: RetryPlan,
   ) {}
 
   /** Stores with one identity share a session, and the one that made it may be gone. */
@@ -62,6 +64,8 @@ export class Session implements Closable {
    * uses is not shared, since other requests would use it up.
    */
   lease(call: Call): Promise<{ reply: Reply; expires: number }> {
+    // Vault issues many credentials in answer to a GET.
+    currentBudget()?.noteWrite();
     return this.#sendWith(call, async (shared) => {
       if (!shared.limited) return shared;
       return this.#logIn().catch((error: unknown) => {
@@ -104,7 +108,8 @@ export class Session implements Closable {
       "x-vault-request": "true",
       ...(token && { "x-vault-token": token }),
       ...(namespace && { "x-vault-namespace": namespace }),
-      ...((readYourWrites === true || forwardInconsistent) && { "x-vault-inconsistent": "forward-active-node" }),
+      // Vault refuses to forward unless it is configured to, so that is asked for only when both are set.
+      ...(readYourWrites && forwardInconsistent && { "x-vault-inconsistent": "forward-active-node" }),
     };
     const request = {
       method,
@@ -112,9 +117,15 @@ export class Session implements Closable {
       headers,
       body,
     };
-    const send = () => this.environment.measure("vault", name, () => this.server.send(request));
-    // A write whose reply was lost may have happened, so only the caller can decide to repeat it.
-    return withRetries(send, method === "GET" ? this.retry.retries : 0, this.retry.pauseMs);
+    const remembersState = readYourWrites === true || forwardInconsistent === true;
+    const send = async () => {
+      const indexed = { ...request, headers: { ...headers, ...(this.#index && { "x-vault-index": this.#index }) } };
+      const reply = await this.environment.measure("vault", name, () => this.server.send(indexed));
+      const index = reply.headers["x-vault-index"];
+      if (remembersState && typeof index === "string") this.#index = index;
+      return reply;
+    };
+    return withRetries(send, method === "GET", this.retry);
   }
 
   get #authNamespace(): string | undefined {
@@ -193,7 +204,7 @@ export async function openSession(config: VaultConfig, connection: Connection): 
   const { certSecretRef, keySecretRef } = config.tls ?? {};
   const pair = "tls" in login ? login.tls : certSecretRef && (await clientPair(access, certSecretRef, keySecretRef));
   const tls = { ca: await access.certificates(config), ...pair };
-  const retry = retryPlan(connection.retry, 0);
+  const retry = retryPlan(connection.retry, 2);
   const identity = [
     "vault",
     [access.trusted, config.server, config.namespace, config.auth?.namespace, config.headers, retry],

@@ -1,16 +1,6 @@
-import { z } from "zod";
 import { canonical, dig, fitsFloats, jsonOf, members, objectOf, type Json } from "../../../../formats/json.ts";
 import { Problem } from "../../../../problem.ts";
-import {
-  afterPushes,
-  afterRemoving,
-  documentOf,
-  hasProperty,
-  holderOf,
-  objectIn,
-  pushOptions,
-  tagsFor,
-} from "../documents.ts";
+import { afterPushes, afterRemoving, documentOf, hasProperty, holderOf, objectIn, tagsFor } from "../documents.ts";
 import type { RemoteSnapshot } from "../provider.ts";
 import { tagsIn, type Engine } from "./engine.ts";
 import { splitKey } from "./paths.ts";
@@ -18,8 +8,8 @@ import { splitKey } from "./paths.ts";
 /** KV v1 has no metadata, so the mark is a field of the data. */
 const MARK_FIELD = "custom_metadata";
 
-export async function openSlot(engine: Engine, key: string, options: unknown): Promise<RemoteSnapshot> {
-  pushOptions(z.strictObject({}), options);
+/** Vault has no push options. Those of an entry are ignored, so that the same entry can also go to another store. */
+export async function openSnapshot(engine: Engine, key: string): Promise<RemoteSnapshot> {
   const { versioned } = engine;
   const place = splitKey(engine.config, key);
   const stored = await engine.read(place);
