@@ -46,7 +46,7 @@ export function plan(target: TargetName, desired: Desired, live: Target | undefi
     : { action: "recreate", next, because: next.type === live.type ? "immutable" : "type" };
 }
 
-/** Decides whether a target that is no longer wanted may go. `claim.adopt` vouches for one that lacks our record. */
+/** Decides whether an unwanted target may be deleted. One that lacks our record may be only if `claim.adopt` is set. */
 export function planDeletion(intent: Intent, live: Target | undefined, context: PlanContext): Plan {
   if (!live || live.metadata.deletionTimestamp) return { action: "nothing" };
   const [other] = context.otherWriters.keys();

@@ -55,7 +55,7 @@ interface Decision {
   content?: Content;
 }
 
-/** Gathers what `plan` needs, doing the feature's costly work only if the target's record does not vouch for it. */
+/** Gathers what `plan` needs. It calls `resolve` only if the target's record does not prove that it is up to date. */
 export async function decide(
   request: WriteRequest & { writer: string },
   live: Target | undefined,

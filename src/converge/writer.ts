@@ -132,7 +132,7 @@ export class Writer {
   }
 
   /**
-   * Deletes a target that its origin no longer wants. `confirm` sees the target as it is now and must vouch for it:
+   * Deletes a target that its origin no longer wants. `confirm` sees the target as it is now and must return true:
    * it is deleted only in that very version. Key material, and a target that is paused or shared, are refused.
    */
   async remove(

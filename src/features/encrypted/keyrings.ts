@@ -24,7 +24,7 @@ export class Keyrings {
     readonly secrets: Cache,
   ) {}
 
-  /** Wakes the job when a key store or a credential changes, and returns what tells their versions apart. */
+  /** Queues the job again when a key store or a credential changes. Returns a text that changes with their versions. */
   follow(job: Job, providers: ProviderSpec[]): unknown[] {
     return providers.flatMap(secretsOf).map((name) => {
       const place = { namespace: this.namespace, name };

@@ -14,7 +14,7 @@ export const STORE_FINALIZER = "secretstore.externalsecrets.io/finalizer";
 export const hasFinalizer = ({ metadata }: KubeObject, name: string): boolean =>
   metadata.finalizers?.includes(name) ?? false;
 
-/** Finalizers are all that stands between a deleted CRD and every Secret that its objects own. */
+/** While a CRD is being deleted, only finalizers keep its objects, and so their Secrets, from being deleted too. */
 export function refuseWhileCrdIsDeleted(runtime: Runtime): void {
   const crd = runtime.writer.crdBeingDeleted();
   if (crd)

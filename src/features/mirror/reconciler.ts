@@ -20,7 +20,7 @@ const WARN_AGAIN_MS = 11 * 60_000;
 const permits = ({ automatic }: Link, source: ObjectMeta, place: Place): Answer =>
   (automatic ? wants : allows)(rulesOf(source), place);
 
-/** Looks after one place where a mirror is, or should be. */
+/** Reconciles one name in one namespace, where a mirror is or should be. */
 export class MirrorReconciler {
   readonly #sourceMissingSince = new Map<string, number>();
   readonly #wrongTypes = new Map<string, string>();
@@ -64,7 +64,7 @@ export class MirrorReconciler {
       const problem = problemOf(error);
       const source = link && this.sources.cache.get(link.source)?.metadata;
       if (existing) this.#warn(existing, problem);
-      // Only a source that takes part hears of it, or anyone could fill its namespace with Events.
+      // Only a source that allows mirrors gets the Event. Otherwise anyone could fill its namespace with Events.
       if (source && isTrue(source, ALLOWED))
         this.#warn(source, new Problem(problem.reason, `mirror "${job.key}": ${problem.message}`));
       throw error;
@@ -130,7 +130,7 @@ export class MirrorReconciler {
     return { state: "ready", did: did && `${did} from "${keyOf(source)}"` };
   }
 
-  /** Deletes an automatic mirror, if the API server bears out what the caches say. */
+  /** Deletes an automatic mirror, after checking with the API server that it is really unwanted. */
   async #retire(job: Job, target: TargetName, link: Link, source: ObjectMeta | undefined): Promise<ReconcileResult> {
     const since = this.#sourceMissingSince.get(job.key) ?? Date.now();
     if (!source) this.#sourceMissingSince.set(job.key, since);

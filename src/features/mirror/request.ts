@@ -27,7 +27,7 @@ export function nameTaken(target: TargetName): Problem {
   );
 }
 
-/** The `reflects` annotation on the live object is the only leave to write it. */
+/** An existing object may be written only if it has the `reflects` annotation. */
 function claimFor(target: TargetName, link: Link, live: Target | undefined): Claim {
   if (live && (!sameLink(linkOf(live.metadata), link) || live.type?.startsWith("helm.sh"))) throw nameTaken(target);
   return {

@@ -34,7 +34,7 @@ export function patchesAnothersSecret(spec: Spec, { metadata }: Target): boolean
 export const leavesUnowned = (annotations: Record<string, string>): boolean =>
   annotations[SKIP_OWNER] === "true" || (annotations[PATCH] === "true" && annotations[MANAGED] !== "true");
 
-/** Only the live Secret's annotations give leave to touch it. The template's are the SealedSecret author's own word. */
+/** Only the live Secret's annotations permit writing to it. The template's cannot, since the SealedSecret's author writes them. */
 export function claimFor(origin: Origin, spec: Spec, live: Target | undefined): Claim {
   const { namespace = "", name } = origin.object.metadata;
   const fromTemplate = spec.template?.metadata?.annotations ?? {};

@@ -57,7 +57,7 @@ export function pushTo(
     const wanted = replace
       ? pushes
       : pushes.filter(({ property }) => !snapshot.has(provider.existsAsWhole ? undefined : property));
-    // Whether a stranger's secret equals a guess is not ours to tell.
+    // Comparing first would let a tenant test guesses against someone else's secret.
     const write = wanted.length > 0 && (snapshot.holder === "stranger" || snapshot.put(wanted, { namespace }));
     if (!write) return foreign ? "foreign" : "unchanged";
     if (foreign || write === true) throw new Problem("NotOwned", `${foreign ?? ""}.`);
@@ -67,7 +67,7 @@ export function pushTo(
   });
 }
 
-/** Resolves with whether there was something of ours to remove. `spare` has the last word. */
+/** Resolves with whether there was something of ours to remove. Nothing is removed if `spare` returns true. */
 export function removeFrom(
   destination: Destination,
   property: string | undefined,

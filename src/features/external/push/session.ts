@@ -27,7 +27,7 @@ export interface Pace {
   count(secret: string): void;
 }
 
-/** One push's dealings with a PushSecret's stores. Its ledger is true at every step, so a failure loses no entry. */
+/** Writes to a PushSecret's stores during one reconcile. It lists each write at once, so a later failure loses no entry. */
 export class PushSession {
   /** How many remote secrets were changed. */
   changes = 0;

@@ -47,7 +47,7 @@ export async function carriedOver(sync: SyncContext, state: LiveState, previous:
   return { content: marked(sync, { ...content, note: writeNote(note) }), fetched: false };
 }
 
-/** @param due whether the policy, or a credential's end, asks for a sync. If not, the core found something amiss. */
+/** @param due whether the policy, or a credential's end, asks for a sync. If not, the Secret or its inputs changed. */
 export async function resolveContent(sync: SyncContext, state: LiveState, due: boolean): Promise<Resolution> {
   const { job, spec, schedule, now } = sync;
   const { live, previous, recreate } = state;

@@ -38,7 +38,7 @@ export class Created {
     for (const label of labels) this.#event("normal", "Success", `${label}: the value was created in the store.`);
   }
 
-  /** Said before the write, since after a crash nothing else tells our value from one that was there. */
+  /** Reported before the write. After a crash, nothing else would show that we made the value. */
   async creating(): Promise<void> {
     this.#interrupted = false;
     if (this.#condition && this.#condition.reason !== "Exists") return;
