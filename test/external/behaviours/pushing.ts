@@ -346,7 +346,7 @@ export function pushing(world: World) {
     await t.failing("vault", /403/, "SecretStore");
   });
 
-  test("a selector that matches no Secret is Synced, and another store's push options are ignored by Vault", async () => {
+  test("a selector that matches no Secret is Synced and removes nothing, and another store's push options are ignored by Vault", async () => {
     const { t, push, has } = await setUp();
     const metadata = {
       apiVersion: "kubernetes.external-secrets.io/v1alpha1",
@@ -354,8 +354,12 @@ export function pushing(world: World) {
       spec: { description: "for AWS" },
     };
     const selector = { secret: { selector: { matchLabels: { push: "yes" } } } };
-    await push({ selector, data: [to(t.key(), "password", "password", { metadata })] });
+    await push({ selector, deletionPolicy: "Delete", data: [to(t.key(), "password", "password", { metadata })] });
     await t.secret("source", { password: "one" }, { labels: { push: "yes" } });
+    await has("app", { password: "one" });
+    await t.remove("Secret", "source");
+    await t.settled();
+    await t.refresh("push", "PushSecret");
     await has("app", { password: "one" });
   });
 

@@ -210,13 +210,15 @@ export class PushReconciler implements Reconciler<PushSecret, Progress> {
     // A source Secret may have changed while we were down. A generator has not.
     const settled = pushed ? pushed === inputs : spec.selector.generatorRef && conditionOf(object)?.status === "True";
     if (settled && !due) return { inputs };
+    // A selector that matches nothing is no failure, and no reason to remove what was pushed.
+    if (secrets.length === 0 && !spec.selector.generatorRef) return { inputs };
     const { deliveries, replace } = spec.selector.generatorRef
       ? await this.#generate(push, spec.selector.generatorRef, stores)
       : { deliveries: await this.#deliveries(push, await this.#read(push, secrets, due), stores), replace: true };
     await session.deliver(deliveries, replace && spec.updatePolicy === "Replace", this.#pace(push, due));
     const deletes = spec.deletionPolicy === "Delete";
     if (due || !deletes) await session.retire(deliveries, deletes);
-    if (deliveries.length === 0 && spec.dataTo?.length && (secrets.length > 0 || spec.selector.generatorRef))
+    if (deliveries.length === 0 && spec.dataTo?.length)
       throw new Problem("Missing", "nothing is pushed: dataTo matches no key, or its rewrite makes every name empty.");
     const places = new Set(deliveries.map(placeOf));
     return { inputs, deferred: session.pushed.some((one) => !places.has(placeOf(one))) };
