@@ -13,6 +13,13 @@ export const flags = {
   ),
   storeConcurrency: integer("how many objects of one store are synced at once", 16, 1),
   storeTimeout: duration("how long a store may take over one request", "15s"),
+  storeRequeueInterval: duration("how often a store with no refreshInterval is validated", "5m"),
+  enableSecretStoreReconciler: toggle("validate SecretStores and write their status", true),
+  enableClusterStoreReconciler: toggle("let objects use ClusterSecretStores, and validate those", true),
+  enableClusterExternalSecretReconciler: toggle("serve ClusterExternalSecrets", true),
+  enablePushSecretReconciler: toggle("serve PushSecrets", true),
+  enableClusterPushSecretReconciler: toggle("serve ClusterPushSecrets", true),
+  unsafeAllowGenericTargets: toggle("let an ExternalSecret put its values in a ConfigMap, with target.manifest"),
   templateLeftDelimiter: text("opens an action in ExternalSecret and PushSecret templates", "{{"),
   templateRightDelimiter: text("closes an action in ExternalSecret and PushSecret templates", "}}"),
 };

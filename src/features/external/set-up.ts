@@ -97,24 +97,27 @@ export function setUp(runtime: Runtime, options: Options): void {
 
   const pushSecrets = watch<PushSecret>(PUSH_SECRETS);
   const index = new PushIndex(pushSecrets.all, runtime.topics);
-  serve(
-    new PushReconciler(context, pushSecrets.ours, new Holders(pushSecrets.all, runtime.topics)),
-    (object, namespace) => {
-      const spec = peek(pushSecretSpec, object);
-      return spec ? storesOf(sources, undefined, spec, namespace) : [];
-    },
-  );
+  if (options.enablePushSecretReconciler)
+    serve(
+      new PushReconciler(context, pushSecrets.ours, new Holders(pushSecrets.all, runtime.topics)),
+      (object, namespace) => {
+        const spec = peek(pushSecretSpec, object);
+        return spec ? storesOf(sources, undefined, spec, namespace) : [];
+      },
+    );
 
   // What is cluster-wide is served only by an install that sees every namespace.
   for (const cache of sources.stores) {
-    if (cache.resource.namespaced || !runtime.namespaces) serve(new StoreReconciler(context, cache, index));
+    const isServed = cache.resource.namespaced ? options.enableSecretStoreReconciler : !runtime.namespaces;
+    if (isServed) serve(new StoreReconciler(context, cache, index));
   }
   if (runtime.namespaces) return;
   releaseNamespaces(runtime);
-  for (const [kind, children] of [
-    [clusterExternalSecrets, externalSecrets.all],
-    [clusterPushSecrets, pushSecrets.all],
+  for (const [kind, children, enabled] of [
+    [clusterExternalSecrets, externalSecrets.all, options.enableClusterExternalSecretReconciler],
+    [clusterPushSecrets, pushSecrets.all, options.enableClusterPushSecretReconciler],
   ] as const) {
+    if (!enabled) continue;
     const parents = runtime.watch<Declared>(kind.resource, { sharded: true });
     serve(new FanOut(context, kind, parents, children));
   }

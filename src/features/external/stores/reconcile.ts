@@ -11,11 +11,9 @@ import type { PushIndex } from "../push/push-index.ts";
 import { readStore, type Named } from "../support.ts";
 import { jittered } from "../sync/schedule.ts";
 
-const USUAL_INTERVAL_MS = 5 * 60_000;
-
-function intervalOf(written: unknown): number {
+function intervalOf(written: unknown, usualMs: number): number {
   const ms = typeof written === "number" ? written * 1000 : typeof written === "string" ? parseDuration(written) : 0;
-  return ms && ms > 0 ? Math.max(ms, 1000) : USUAL_INTERVAL_MS;
+  return Math.max(ms && ms > 0 ? ms : usualMs, 1000);
 }
 
 interface Progress {
@@ -37,7 +35,7 @@ export class StoreReconciler implements Reconciler<Declared, Progress> {
 
   /** A store has a finalizer for as long as a PushSecret will have to delete from it. */
   isInUse(job: Job): boolean {
-    return this.pushes.needsToDeleteFrom(job, this.#named(job));
+    return this.context.options.enablePushSecretReconciler && this.pushes.needsToDeleteFrom(job, this.#named(job));
   }
 
   finalize(job: Job, object: Declared): Promise<void> {
@@ -47,7 +45,7 @@ export class StoreReconciler implements Reconciler<Declared, Progress> {
   async reconcile(job: Job, object: Declared, progress: Partial<Progress>): Promise<undefined> {
     await this.finalize(job, object);
     const { spec, definition } = readStore(object);
-    job.after(jittered(intervalOf(spec.refreshInterval), object));
+    job.after(jittered(intervalOf(spec.refreshInterval, this.context.options.storeRequeueInterval), object));
     const valid = (reason: string, message: string) => condition("Ready", true, reason, message);
     try {
       const provider = await this.context.sources.connect(job, this.#named(job), object, job.namespace);

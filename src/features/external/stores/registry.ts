@@ -109,6 +109,8 @@ export class StoreRegistry {
   /** Why an object that uses these is someone else's to serve, if it is. */
   whyLeft(job: Job, used: readonly Named[], namespace: string): Skip | undefined {
     for (const source of used) {
+      if (source.kind === "ClusterSecretStore" && !this.options.enableClusterStoreReconciler)
+        return { why: "--enable-cluster-store-reconciler is off" };
       const object = this.find(job, source, namespace);
       const wanted = object && classOf(object);
       if (wanted && wanted !== this.options.controllerClass)

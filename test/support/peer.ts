@@ -1,0 +1,52 @@
+// Runs the behaviour tests against the tool that Sealwright replaces. scripts/test-peer.js sets the two variables.
+import { answers, cleanEnvironment, Daemon } from "../../src/sandbox/daemon.ts";
+import { freePort, LOOPBACK } from "../../src/sandbox/ports.ts";
+
+/** The feature whose replaced tool is under test: "sealed" or "external". Absent while Sealwright is. */
+export const peerFeature = process.env.PEER_FEATURE;
+export const onPeer = peerFeature !== undefined;
+
+/** Options for a test of a deliberate difference, which the peer must fail. docs/migrating.md lists each name. */
+export const differs = (_name: string) => ({ fails: onPeer });
+
+/** Options for a test of what only Sealwright has, such as its annotations, commands and metrics. */
+export const extension = { skip: onPeer };
+
+/** Starts the peer's command with its listeners on loopback. The result has the shape of `startOperator`'s. */
+export async function startPeer(cluster, options: { args?: string[]; env?: object } = {}) {
+  const [address, metricsAddress] = [`${LOOPBACK}:${await freePort()}`, `${LOOPBACK}:${await freePort()}`];
+  const listeners =
+    peerFeature === "sealed"
+      ? [`--listen-addr=${address}`, `--listen-metrics-addr=${metricsAddress}`]
+      : [`--live-addr=${address}`, `--metrics-addr=${metricsAddress}`];
+  const runs = [];
+  const launch = async ({ args = [], env }) => {
+    const daemon = new Daemon(
+      "the peer",
+      "/bin/sh",
+      ["-c", `exec ${process.env.PEER} "$@"`, "peer", ...listeners, ...args],
+      {
+        ...cleanEnvironment(cluster.folder),
+        KUBECONFIG: cluster.controlPlane.operatorKubeconfig,
+        POD_NAMESPACE: "kube-system",
+        AWS_EC2_METADATA_DISABLED: "true",
+        ...env,
+      },
+    );
+    runs.push(daemon);
+    await daemon.ready(() => answers(`http://${address}/healthz`));
+  };
+  await launch(options);
+  const peer = {
+    url: `http://${address}`,
+    metricsUrl: `http://${metricsAddress}/metrics`,
+    logs: () => runs.map((run) => run.output).join(""),
+    stop: (signal?) => runs.at(-1).stop(signal),
+    async restart(changes?) {
+      await peer.stop();
+      await launch({ ...options, ...changes });
+    },
+  };
+  cluster.operators.push(peer);
+  return peer;
+}
