@@ -39,12 +39,19 @@ export interface Environment {
   /** The servers that namespaced stores may use. Empty allows all. */
   readonly allowedServers: readonly string[];
   readonly timeoutMs: number;
+  /** Makes every client throw `WriteRefused` in place of a request that could change a store. */
+  readonly readOnly?: boolean;
   /** The cluster that the operator runs against. */
   readonly cluster: { url: string; ca: Buffer | undefined };
   /** Whether a Secret is, or would pass for, one of the operator's keys or credentials. */
   isKeyMaterial(secret: DataObject): boolean;
   /** Throws for a Secret type that would mint a credential. */
   checkType(type: string | undefined): void;
+}
+
+/** A request that could change a store was not sent, because the environment is read-only. */
+export class WriteRefused extends Error {
+  override readonly name = "WriteRefused";
 }
 
 export interface Connection {

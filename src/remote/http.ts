@@ -4,7 +4,7 @@ import { currentBudget, pace } from "../budget/current.ts";
 import { parseJson, type Json } from "../formats/json.ts";
 import { Problem } from "../problem.ts";
 import { checkTenantServer, guardedLookup, parseServer } from "./address.ts";
-import type { Access, Closable, Environment } from "./connection.ts";
+import { WriteRefused, type Access, type Closable, type Environment } from "./connection.ts";
 import { MAX_REPLY_MIB, networkProblem } from "./network.ts";
 import type { RetryPlan } from "./retry.ts";
 
@@ -22,6 +22,8 @@ export interface Request {
   path: string;
   headers: Record<string, string>;
   body?: string | undefined;
+  /** Lets a request other than a GET, such as a login or an access review, be sent in a read-only environment. */
+  changesNothing?: boolean | undefined;
 }
 
 export interface Reply {
@@ -33,7 +35,7 @@ export interface Reply {
 
 interface ServerLimits {
   access: Pick<Access, "trusted">;
-  environment: Pick<Environment, "timeoutMs" | "allowedServers">;
+  environment: Pick<Environment, "timeoutMs" | "allowedServers" | "readOnly">;
 }
 
 /** Connections to one server, with limits on where they go and what they bring back. */
@@ -41,11 +43,13 @@ export class Server implements Closable {
   readonly url: URL;
   readonly #pool: Pool;
   readonly #timeoutMs: number;
+  readonly #readOnly: boolean;
 
   constructor(server: string, tls: Tls, { access, environment }: ServerLimits) {
     this.url = parseServer(server);
     if (!access.trusted) checkTenantServer(this.url, environment.allowedServers);
     this.#timeoutMs = environment.timeoutMs;
+    this.#readOnly = environment.readOnly ?? false;
     // As in Go, a bundle may list an intermediate CA without its root.
     const connect = {
       ...tls,
@@ -57,6 +61,9 @@ export class Server implements Closable {
   }
 
   async send(request: Request): Promise<Reply> {
+    if (this.#readOnly && request.method !== "GET" && !request.changesNothing) {
+      throw new WriteRefused(`a ${request.method} was not sent to ${this.url.origin}, since this run only reads.`);
+    }
     await pace();
     const budget = currentBudget();
     if (request.method !== "GET") budget?.noteWrite();

@@ -10,7 +10,7 @@ import { defaultProvider } from "@aws-sdk/credential-provider-node";
 import { currentBudget, pace } from "../../budget/current.ts";
 import { cached } from "../../kube/cached.ts";
 import { Problem } from "../../problem.ts";
-import type { Access, Closable, Connection, Environment } from "../connection.ts";
+import { WriteRefused, type Access, type Closable, type Connection, type Environment } from "../connection.ts";
 import type { SecretKeyRef } from "../references.ts";
 import { retryPlan } from "../retry.ts";
 import { awsProblem } from "./errors.ts";
@@ -23,7 +23,7 @@ process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
 const SESSION_NAME = "external-secrets-provider-aws";
 const RENEW_BEFORE_MS = 5 * 60_000;
 
-const READS = /^(\w+:(Get|List|Describe|Decrypt)|credentials)/;
+const READS = /^(\w+:(Get|BatchGet|List|Describe|Decrypt)|credentials)/;
 
 /** About how many bytes a reply holds. The SDK does not say. */
 function sizeOf(value: unknown): number {
@@ -48,7 +48,7 @@ export class Account implements Closable {
 
   constructor(
     readonly region: string,
-    private readonly environment: Pick<Environment, "timeoutMs" | "measure">,
+    private readonly environment: Pick<Environment, "timeoutMs" | "measure" | "readOnly">,
     private readonly retries: number,
     credentials: (account: Account) => Source,
   ) {
@@ -88,6 +88,9 @@ export class Account implements Closable {
     request: () => Promise<Result>,
     ...expected: string[]
   ): Promise<Result | undefined> {
+    if (this.environment.readOnly && !READS.test(action) && !action.startsWith("sts:")) {
+      throw new WriteRefused(`AWS ${action} was not sent, since this run only reads.`);
+    }
     await pace();
     if (!READS.test(action)) currentBudget()?.noteWrite();
     const result = await this.environment.measure("aws", action, () =>

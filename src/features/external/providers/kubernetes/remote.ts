@@ -38,6 +38,7 @@ export class Remote implements Closable {
       path: `/${encodePath(path)}?${new URLSearchParams(query).toString()}`,
       headers: { "content-type": "application/json", ...(token && { authorization: `Bearer ${token}` }) },
       body: body && JSON.stringify(body),
+      changesNothing: path.startsWith("apis/authorization.k8s.io/"),
     };
     const reply = await this.environment.measure("kubernetes", name, () => this.server.send(request));
     if (reply.status !== 401) return reply;
