@@ -20,6 +20,28 @@ export function parseJson(input: string | Buffer): Json | undefined {
   }
 }
 
+/**
+ * Also reads an object or array as people paste it: with trailing commas, with raw line breaks or tabs in its strings,
+ * or with other text around it, such as a byte order mark.
+ */
+export function parseNearlyJson(input: Buffer): Json | undefined {
+  const strict = parseJson(input);
+  if (strict !== undefined || !isUtf8(input)) return strict;
+  const text = input.toString();
+  const end = Math.max(text.lastIndexOf("}"), text.lastIndexOf("]"));
+  const pieces: string[] = [];
+  let lastComma: number | undefined;
+  for (let at = text.search(/[{[]/); at >= 0 && at <= end; at++) {
+    const start = at;
+    if (text[at] === '"') at = endOfString(text, at);
+    const piece = text.slice(start, at + 1);
+    if (lastComma !== undefined && (piece === "}" || piece === "]")) pieces[lastComma] = "";
+    if (piece.trim()) lastComma = piece === "," ? pieces.length : undefined;
+    pieces.push(at > start ? piece.replace(/[^ -\uffff]/g, (control) => jsonOf(control).slice(1, -1)) : piece);
+  }
+  return parseJson(pieces.join(""));
+}
+
 /** The index of the quote that ends the string opened at `start`. */
 export function endOfString(text: string, start: number): number {
   let at = start + 1;
@@ -27,9 +49,9 @@ export function endOfString(text: string, start: number): number {
   return at;
 }
 
-/** The elements of an array, or the names and values of an object in turn. */
-function parts(json: Json): Json[] {
-  const found: Json[] = [];
+/** Where the elements of an array, or the names and values of an object in turn, start and end. */
+export function spansOf(json: Json): [start: number, end: number][] {
+  const found: [number, number][] = [];
   let depth = 0;
   let start = 1;
   for (let at = 1; at < json.length; at++) {
@@ -38,25 +60,34 @@ function parts(json: Json): Json[] {
     else if (character === "{" || character === "[") depth++;
     else if (depth > 0) depth -= character === "}" || character === "]" ? 1 : 0;
     else if (character === "," || character === ":" || at === json.length - 1) {
-      const part = json.slice(start, at).trim();
-      if (part) found.push(part as Json);
+      const part = json.slice(start, at).trimStart();
+      if (part) found.push([at - part.length, at - part.length + part.trimEnd().length]);
       start = at + 1;
     }
   }
   return found;
 }
 
+const parts = (json: Json): Json[] => spansOf(json).map((span) => json.slice(...span) as Json);
+
 export const elements = (json: Json | undefined): Json[] | undefined => (json?.[0] === "[" ? parts(json) : undefined);
 
-export function members(json: Json | undefined): Map<string, Json> | undefined {
+/** An object's members in their order. A name that is repeated appears each time. */
+export function entriesOf(json: Json | undefined): [string, Json][] | undefined {
   if (json?.[0] !== "{") return undefined;
-  const found = new Map<string, Json>();
+  const found: [string, Json][] = [];
   let name: string | undefined;
   for (const part of parts(json)) {
-    if (name !== undefined) found.set(name, part);
+    if (name !== undefined) found.push([name, part]);
     name = name === undefined ? textOf(part) : undefined;
   }
   return found;
+}
+
+/** Of a repeated name, the last value counts, as in Go's decoder. */
+export function members(json: Json | undefined): Map<string, Json> | undefined {
+  const entries = entriesOf(json);
+  return entries && new Map(entries);
 }
 
 /** Follows member names. Null counts as absent. */
@@ -78,11 +109,13 @@ export function textOf(json: Json | undefined): string {
     : `${sign}0.${"0".repeat(-exponent - 1)}${first}${rest}`;
 }
 
+const STRINGS_AND_NUMBERS = /"[^"\\]*(?:\\.[^"\\]*)*"|\d[\d.eE+-]*/g;
+
 const significantDigits = (number: string) => /[1-9](\d*[1-9])?/.exec(number.replace(/e.*|\./gi, ""))?.[0] ?? "";
 
 /** Whether every number in the value comes back from a 64-bit float with all its digits. */
 export function fitsFloats(json: Json): boolean {
-  const tokens = json.match(/"[^"\\]*(?:\\.[^"\\]*)*"|\d[\d.eE+-]*/g) ?? [];
+  const tokens = json.match(STRINGS_AND_NUMBERS) ?? [];
   return tokens.every(
     (token) => token.startsWith('"') || significantDigits(token) === significantDigits(String(Number(token))),
   );
@@ -117,6 +150,13 @@ export function canonical(json: Json, html = false, depth = 0): Json {
   if (json[0] !== '"') return json;
   const escape = (character: string) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
   return jsonOf(textOf(json)).replace(html ? /[<>&\u2028\u2029]/g : /[\u2028\u2029]/g, escape) as Json;
+}
+
+/** The value as Go writes it after decoding it without a schema, where `1.10` becomes `1.1`. Integers keep their digits. */
+export function reencoded(json: Json, html = false): Json {
+  const respell = (token: string) =>
+    /^-?\d+[.eE]/.test(token) && isFinite(Number(token)) ? String(Number(token)) : token;
+  return canonical(json.replace(STRINGS_AND_NUMBERS, respell) as Json, html);
 }
 
 /** An object of strings, as Go writes a `map[string]string`. */

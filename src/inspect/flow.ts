@@ -1,4 +1,5 @@
-import { keyOf, SECRETS, type ObjectMeta, type Resource } from "../kube/objects.ts";
+import { resourceOf, type TargetKind } from "../converge/target.ts";
+import { keyOf, type ObjectMeta, type Resource } from "../kube/objects.ts";
 import type { ClusterReader } from "./cluster-reader.ts";
 import { healthOf, pausedAt, pending, type Health, type Reporting } from "./health.ts";
 import type { Flow, LineageNode } from "./inspector.ts";
@@ -6,6 +7,8 @@ import type { Flow, LineageNode } from "./inspector.ts";
 interface Declaration {
   /** By default, the object's own name. */
   secret?: string;
+  /** By default, a Secret. */
+  kind?: TargetKind | undefined;
   relation?: "made" | "pushed";
   /** Whether a Ready object implies that the Secret exists. */
   expectsSecret?: boolean;
@@ -23,13 +26,13 @@ interface Declaration {
 export async function flowOf(cluster: ClusterReader, { kind }: Resource, object: Reporting, declared: Declaration) {
   const { namespace = "", name } = object.metadata;
   const { relation = "made", expectsSecret = relation === "made", reported = healthOf(object), parent } = declared;
-  const target = { kind: "Secret", namespace, name: declared.secret ?? name } as const;
-  const secrets = await cluster.list(SECRETS);
+  const target = { kind: declared.kind ?? "Secret", namespace, name: declared.secret ?? name };
+  const secrets = await cluster.list(resourceOf(target.kind));
   const secret = secrets.get(target)?.metadata;
   const isMissing = reported.state === "Ready" && expectsSecret && !secret && secrets.covers(namespace);
   const health =
     pausedAt(object.metadata, relation === "made" ? secret : undefined) ??
-    (isMissing ? pending("Missing", "the Secret does not exist") : reported);
+    (isMissing ? pending("Missing", `the ${target.kind} does not exist`) : reported);
   return {
     target,
     origin: { kind: parent?.kind ?? kind, name: parent?.name ?? name, relation },

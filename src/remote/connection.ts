@@ -12,7 +12,10 @@ export interface Access {
   readonly trusted: boolean;
   /** Whether the store is an administrator's, and lets this namespace use any path. */
   readonly anyPath: boolean;
+  /** Whether `allowed-paths` covers a resolved path. It is for reads that go beyond the key that was asked for. */
+  mayRead(path: string): boolean;
   secret(ref: SecretKeyRef, defaultKey?: string): Promise<Buffer>;
+  configMap(ref: SecretKeyRef): Promise<Buffer>;
   certificates(trust: Trust): Promise<Buffer | undefined>;
   serviceAccount(ref: ServiceAccountRef): ServiceAccount;
   /** Throws unless the store may act as the operator. */
@@ -24,6 +27,8 @@ export interface ServiceAccount {
   readonly id: string;
   annotations(): Promise<Record<string, string>>;
   token(audiences: readonly string[], seconds: number): Promise<string>;
+  /** The long-lived token in one of its Secrets, if it has such a Secret. */
+  storedToken(): Promise<string | undefined>;
 }
 
 /** Something that outlives a sync, such as a login or a pool of connections. */

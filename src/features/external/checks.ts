@@ -13,10 +13,11 @@ import { externalSecretFaults, failureOf, pushSecretFaults } from "./api/rules.t
 import {
   isStore,
   lackIn,
-  NON_SECRET_TARGET,
+  OTHER_TARGET,
   readGenerator,
   readStore,
   sourcesOf,
+  targetKindOf,
   unsupported,
   type Named,
 } from "./support.ts";
@@ -128,7 +129,8 @@ export function whyUnsupported(object: Declared, lookup: Lookup = () => undefine
   const { kind = "", metadata } = object;
   if (isStore(kind) || isGenerator(object)) return lackIn(kind, object)?.message;
   if (!definitions.some(({ resource }) => resource.kind === kind)) return unsupported(`the kind ${kind}`).message;
-  if (externalSecretIn(object)?.spec.target.manifest) return unsupported(NON_SECRET_TARGET).message;
+  const pulled = externalSecretIn(object);
+  if (pulled && !targetKindOf(pulled.spec)) return unsupported(OTHER_TARGET).message;
   for (const source of sourcesNamedBy(object)) {
     const lack = lackIn(source.kind, lookup(source, metadata.namespace));
     if (lack) return `${source.kind} "${source.name}": ${lack.message}`;

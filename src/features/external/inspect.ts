@@ -19,7 +19,7 @@ import {
   type Declared,
 } from "./api/resources.ts";
 import { faultsIn, isExternal, whyUnsupported } from "./checks.ts";
-import { isStore, storeNamed, type Named } from "./support.ts";
+import { isStore, storeNamed, targetKindOf, type Named } from "./support.ts";
 
 const FAN_OUTS = [
   { resource: CLUSTER_EXTERNAL_SECRETS, child: EXTERNAL_SECRETS, relation: "made" },
@@ -73,11 +73,13 @@ function flowFor(cluster: ClusterReader, resource: Resource, object: Reporting) 
       generatorRef ? [{ ...(await storeNode(cluster, generatorRef, metadata.namespace, [])), children: [node] }] : [];
     return flowOf(cluster, resource, object, { parent, secret: secret?.name ?? "", relation: "pushed", sources });
   }
-  const { name, creationPolicy } = peek(externalSecretSpec, object)?.target ?? {};
+  const spec = peek(externalSecretSpec, object);
+  const { name, creationPolicy } = spec?.target ?? {};
   return flowOf(cluster, resource, object, {
     parent,
+    kind: spec && targetKindOf(spec),
     secret: name || metadata.name,
-    expectsSecret: creationPolicy !== "None" && !/^Secret(Deleted|Missing)$/.test(healthOf(object).reason),
+    expectsSecret: creationPolicy !== "None" && !/^(Secret|Resource)(Deleted|Missing)$/.test(healthOf(object).reason),
     sources: (node) => storesOf(cluster, object, node),
   });
 }

@@ -23,7 +23,7 @@ import { PushReconciler, storesOf } from "./push/reconcile.ts";
 import { Lookups } from "./stores/access.ts";
 import { StoreReconciler } from "./stores/reconcile.ts";
 import { StoreRegistry } from "./stores/registry.ts";
-import { sourcesOf, type Named } from "./support.ts";
+import { sourcesOf, targetKindOf, type Named } from "./support.ts";
 import type { ExternalSecret } from "./sync/context.ts";
 import { ExternalSecretReconciler, targetNameOf } from "./sync/reconcile.ts";
 
@@ -84,10 +84,11 @@ export function setUp(runtime: Runtime, options: Options): void {
   };
 
   const externalSecrets = watch<ExternalSecret>(EXTERNAL_SECRETS);
-  runtime.writer.register("ExternalSecret", (name, { metadata }) => {
+  runtime.writer.register("ExternalSecret", (name, { kind, metadata }) => {
     const object = externalSecrets.all.get({ namespace: metadata.namespace, name });
     const spec = peek(externalSecretSpec, object);
-    if (!object || conditionOf(object)?.reason === "SecretDeleted") return false;
+    if (!object || conditionOf(object)?.reason?.endsWith("Deleted") || (spec && targetKindOf(spec) !== kind))
+      return false;
     return targetNameOf(object, spec) === metadata.name && spec?.target.creationPolicy !== "None";
   });
   serve(new ExternalSecretReconciler(context, externalSecrets.ours), (object) => {

@@ -1,4 +1,5 @@
 // What an object refers to, and whether we can serve that. It needs no cluster, so the CLI uses it too.
+import type { TargetKind } from "../../converge/target.ts";
 import { Problem } from "../../problem.ts";
 import { clusterGeneratorSpec } from "./api/definitions.ts";
 import type { ExternalSecretSpec } from "./api/external-secret.ts";
@@ -17,7 +18,13 @@ export const unsupported = (what: string): Problem =>
     `Sealwright does not support ${what}. Leave it to External Secrets Operator with --leave-unsupported.`,
   );
 
-export const NON_SECRET_TARGET = "target.manifest (a target that is not a Secret)";
+export const OTHER_TARGET = "target.manifest for anything but a v1 ConfigMap";
+
+/** Nothing for a target that we cannot write. */
+export function targetKindOf({ target: { manifest } }: ExternalSecretSpec): TargetKind | undefined {
+  if (!manifest) return "Secret";
+  return manifest.apiVersion === "v1" && manifest.kind === "ConfigMap" ? "ConfigMap" : undefined;
+}
 
 export interface Store {
   spec: StoreSpec;

@@ -18,6 +18,7 @@ const shapes: Record<string, z.ZodType> = {
   "secretsmanager:DeleteSecret": withArn,
   "ssm:GetParameter": z.object({ Parameter: parameter }),
   "ssm:GetParametersByPath": z.object({ Parameters: z.array(parameter) }),
+  "ssm:DescribeParameters": z.object({ Parameters: z.array(z.object({ Name: z.string() })) }),
   "ssm:ListTagsForResource": z.object({ TagList: z.array(z.unknown()) }),
   "ssm:PutParameter": z.object({ Version: z.number() }),
   "sts:GetCallerIdentity": z.object({ Account: z.string() }),

@@ -107,7 +107,10 @@ export const externalSecretSpec = z.object({
         .default("Retain")
         .describe("What happens to the Secret when its values leave the store."),
       immutable: z.boolean().optional(),
-      manifest: z.object({ apiVersion: z.string(), kind: z.string() }).optional().describe("Not supported."),
+      manifest: z
+        .object({ apiVersion: z.string(), kind: z.string() })
+        .optional()
+        .describe("A v1 ConfigMap in place of the Secret, if the operator allows that."),
       template: template.optional(),
     })
     .default({ creationPolicy: "Owner", deletionPolicy: "Retain" }),

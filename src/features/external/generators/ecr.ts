@@ -12,6 +12,7 @@ export const ecrToken: GeneratorDefinition<z.infer<typeof schema>> = {
   field: "ecrAuthorizationTokenSpec",
   issuesCredential: true,
   schema,
+  issuerOf: ({ region, role, auth }) => [region, role, auth],
   unsupported: ({ scope }) => (scope === "public" ? `ECR scope "public"` : undefined),
   usesOperatorIdentity: usesDefaultChain,
   async generate(spec, connection) {

@@ -6,6 +6,8 @@ export interface Generated {
   values: Values;
   /** When the values stop working, in epoch milliseconds. */
   expires?: number | undefined;
+  /** When the issuer changes the values by itself. Asking again before that gives the same ones. */
+  changesAt?: number | undefined;
 }
 
 export interface GeneratorDefinition<Spec = unknown> {
@@ -18,6 +20,8 @@ export interface GeneratorDefinition<Spec = unknown> {
   readonly independentKeys?: boolean;
   /** Whether running it has an effect outside the operator. Such a generator runs only when a value is due. */
   readonly issuesCredential?: boolean;
+  /** The parts of the spec that say which credential is issued. When they change, the next sync gets a new one. */
+  issuerOf?(spec: Spec): unknown[];
   /** What the spec asks for that we lack. */
   unsupported?(spec: Spec): string | undefined;
   usesOperatorIdentity?(spec: Spec): boolean;

@@ -1,10 +1,11 @@
 import { z } from "zod";
-import { bytesOf, dig, mapValues, members, textOf, type Json } from "../../../formats/json.ts";
+import { bytesOf, dig, mapValues, members, reencoded, textOf, type Json } from "../../../formats/json.ts";
 import { Problem } from "../../../problem.ts";
 import { retrySettings } from "../../../remote/references.ts";
 import { vault } from "../providers/vault/definition.ts";
 import { failure, succeeded } from "../providers/vault/replies.ts";
 import { vaultSchema } from "../providers/vault/schema.ts";
+import { fieldValue } from "../providers/vault/secret.ts";
 import type { GeneratorDefinition } from "./generator.ts";
 
 const schema = z.object({
@@ -27,12 +28,35 @@ function endOf(reply: Json | undefined, asked: number, parentEnds: number): numb
   return (dig(reply, "data", "certificate") && Number(dig(reply, "data", "expiration")) * 1000) || undefined;
 }
 
+/** A static role has no lease, and says in `ttl` when Vault rotates it. Vault may be a few seconds late with that. */
+function rotationOf(data: Json | undefined): number | undefined {
+  if (!dig(data, "last_vault_rotation")) return undefined;
+  const seconds = Number(dig(data, "ttl"));
+  return Number.isNaN(seconds) ? undefined : Date.now() + (seconds > 0 ? seconds + 1 : LATE_SECONDS) * 1000;
+}
+
+const LATE_SECONDS = 5;
+
+/** The keys of Vault's Go client, which are there under External Secrets Operator even when Vault leaves them out. */
+const USUAL_KEYS = {
+  Data: {},
+  Auth: {
+    ...{ client_token: "", accessor: "", entity_id: "", policies: "", token_policies: "", identity_policies: "" },
+    ...{ metadata: "", mfa_requirement: "", orphan: "false", renewable: "false", lease_duration: "0" },
+  },
+  Raw: { request_id: "", lease_id: "", lease_duration: "0", renewable: "false", data: "", warnings: "" },
+};
+
 export const vaultDynamicSecret: GeneratorDefinition<z.infer<typeof schema>> = {
   kind: "VaultDynamicSecret",
   plural: "vaultdynamicsecrets",
   field: "vaultDynamicSecretSpec",
   issuesCredential: true,
   schema,
+  issuerOf: ({ provider, path, method, parameters, getParameters, resultType }) => [
+    [provider.server, provider.namespace, path],
+    [method, parameters, getParameters, resultType],
+  ],
   unsupported: ({ provider }) => vault.unsupported(provider),
   usesOperatorIdentity: ({ provider }) => vault.usesOperatorIdentity(provider),
   async generate(spec, connection) {
@@ -63,6 +87,14 @@ export const vaultDynamicSecret: GeneratorDefinition<z.infer<typeof schema>> = {
         `Vault's answer for ${path} has no ${spec.resultType}. Check path, method and resultType.`,
       );
     }
-    return { values: mapValues(fields ?? [], bytesOf), expires: endOf(reply.body, asked, expires) };
+    const usual = mapValues(Object.entries<string>(fields ? USUAL_KEYS[spec.resultType] : {}), (text) =>
+      Buffer.from(text),
+    );
+    const spell = spec.resultType === "Data" ? fieldValue : (field: Json) => bytesOf(reencoded(field, true));
+    return {
+      values: new Map([...usual, ...mapValues(fields ?? [], spell)]),
+      expires: endOf(reply.body, asked, expires),
+      changesAt: rotationOf(dig(reply.body, "data")),
+    };
   },
 };

@@ -1,8 +1,11 @@
 // A store whose values are in its own spec, for trying things out. What is pushed to it lasts until a restart.
 import { z } from "zod";
+import { bytesOf } from "../../../formats/json.ts";
 import { Problem } from "../../../problem.ts";
-import { afterPushes, afterRemoving, documentOf, hasProperty, verbatim } from "./documents.ts";
-import type { Mark, Provider, ProviderDefinition } from "./provider.ts";
+import { selectPath } from "../values/property.ts";
+import { documentOf, parseDocument } from "./documents.ts";
+import { onlyValue } from "./edits.ts";
+import { Remarks, type Mark, type Provider, type ProviderDefinition } from "./provider.ts";
 
 const schema = z.object({
   data: z.array(z.object({ key: z.string(), value: z.string(), version: z.string().optional() })),
@@ -32,7 +35,20 @@ function fakeProvider({ data, validationResult }: Config, store: string, pushed:
     const entry = data.findLast((item) => item.key === key && (item.version ?? "") === version);
     return entry ? Buffer.from(entry.value) : version ? undefined : pushed.get(key)?.value;
   };
+  const remarks = new Remarks();
+  /** Unlike the other stores, this one tries a path before a literal name. */
+  const select = (value: Buffer, name: string) => {
+    const { json, fields } = parseDocument(value);
+    const literal = fields?.get(name);
+    const found = literal === undefined || /^[\w.-]+$/.test(name) ? (selectPath(json, name) ?? literal) : literal;
+    if (literal !== undefined && found !== literal)
+      remarks.corrections.add(`"${name}" is now a path. For the field of that name, write each dot as "\\.".`);
+    return found === undefined ? undefined : bytesOf(found);
+  };
   return {
+    remarks,
+    convertsFoundNames: true,
+    ignoresProperty: true,
     creation: { refused },
     countsAsDeleted: () => true,
     existsAsWhole: true,
@@ -43,9 +59,9 @@ function fakeProvider({ data, validationResult }: Config, store: string, pushed:
         : Promise.resolve(validationResult !== 1),
     read(key, { version }) {
       const value = valueOf(key, version);
-      return Promise.resolve(value && documentOf(value, verbatim));
+      return Promise.resolve(value && documentOf(value, undefined, select));
     },
-    async find({ path = "", tags }, wanted) {
+    async find({ path = "", name, tags }, wanted) {
       if (tags) throw new Problem("Unsupported", "the fake provider has no tags. Find by name.");
       const byVersion = data.toSorted((a, b) => (a.version ?? "").localeCompare(b.version ?? ""));
       const all = [
@@ -53,7 +69,11 @@ function fakeProvider({ data, validationResult }: Config, store: string, pushed:
         ...byVersion.map(({ key, value }) => [key, Buffer.from(value)] as const),
       ];
       const found = new Map<string, Buffer>();
-      for (const [key, value] of all) if (key.startsWith(path) && (await wanted(key, key))) found.set(key, value);
+      // A path alone finds nothing under External Secrets Operator, so only there does it narrow the search.
+      for (const [key, value] of all)
+        if ((name ?? key.startsWith(path)) && (await wanted(key, key))) found.set(key, value);
+      if ([...found.keys()].some((key) => !key.startsWith(path)))
+        remarks.corrections.add("find.path is now ignored beside a name. Put it into the name's pattern.");
       return found;
     },
     open(key) {
@@ -62,7 +82,7 @@ function fakeProvider({ data, validationResult }: Config, store: string, pushed:
       const swap = (value: Buffer | undefined, mark: Mark) => {
         if (pushed.get(key) !== seen) return Promise.resolve(false);
         const others = [...pushed].reduce(
-          (bytes, [name, each]) => bytes + (name === key ? 0 : name.length + each.value.length),
+          (bytes, [other, each]) => bytes + (other === key ? 0 : other.length + each.value.length),
           0,
         );
         if (value && others + value.length > MAX_PUSHED_BYTES)
@@ -73,13 +93,13 @@ function fakeProvider({ data, validationResult }: Config, store: string, pushed:
       };
       return Promise.resolve({
         holder: seen?.mark ?? (current ? "stranger" : "nobody"),
-        has: (property) => hasProperty(current, property),
+        has: () => current !== undefined,
         read: () => current && documentOf(current),
         put(pushes, mark) {
-          const next = afterPushes(current, pushes);
+          const next = onlyValue(pushes);
           return current?.equals(next) ? undefined : () => swap(next, mark);
         },
-        remove: (property) => swap(afterRemoving(current, property), {}),
+        remove: () => swap(undefined, {}),
         identity: () => Promise.resolve(`${store}/${key}`),
       });
     },

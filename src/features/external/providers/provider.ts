@@ -1,5 +1,6 @@
 // What a secret store must do, and what it is given. Policies, ownership and retries are built on this, once.
 import type { z } from "zod";
+import { Problem } from "../../../problem.ts";
 import type { Connection } from "../../../remote/connection.ts";
 import type { Find } from "../api/external-secret.ts";
 import type { Values } from "../values/keys.ts";
@@ -8,14 +9,27 @@ import type { Values } from "../values/keys.ts";
 export interface Provider {
   /** Where a key leads, with prefixes applied. Path limits are checked on it, and messages show it. */
   locate(key: string): string;
+  /** Where a pattern of `allowed-paths` or `create-paths` leads, if that can differ from `locate`. */
+  locatePattern?(pattern: string): string;
   /** Proves that the store can be reached with its credentials. False when there is no way to tell. */
   validate(): Promise<boolean>;
   /** Returns nothing only when the store says that there is no such secret. */
   read(key: string, options: ReadOptions): Promise<RemoteSecret | undefined>;
   /** The whole value of each secret under `path`, with `tags`, that `wanted` accepts; by name. Nothing when the path itself is absent. */
   find?(query: Find, wanted: (name: string, path: string) => Promise<boolean>): Promise<Values | undefined>;
-  /** Reads a secret in order to push to it. Without it, the store is read-only. `options` is the entry's `metadata.spec`. */
-  open?(key: string, options: unknown): Promise<RemoteSnapshot>;
+  /** Whether found names go through `conversionStrategy` before a rewrite sees them. */
+  readonly convertsFoundNames?: boolean;
+  readonly remarks?: Remarks;
+  /**
+   * Reads a secret in order to push to it. Without it, the store is read-only.
+   * @param options the entry's `metadata.spec`.
+   * @param lastOptions the same at the last push, which shows what has been taken out since.
+   */
+  open?(key: string, options: unknown, lastOptions?: unknown): Promise<RemoteSnapshot>;
+  /** Whether a push always writes the whole secret, whichever `property` it names. */
+  readonly ignoresProperty?: boolean;
+  /** Finds what release 0.1.0 pushed for this entry from this namespace, if the entry now leads elsewhere. */
+  formerPush?(key: string, property: string | undefined, namespace: string): Promise<FormerPush | undefined>;
   /**
    * Whether `deletionPolicy` may act on this absence. Otherwise the sync fails and the Secret stays. Each provider
    * answers true exactly where External Secrets Operator's returns `NoSecretErr`.
@@ -25,6 +39,20 @@ export interface Provider {
   readonly existsAsWhole?: boolean;
   /** How to create missing values without a race, or why this store cannot. */
   readonly creation: Creation | { refused: string };
+}
+
+/** What a provider noticed while it read. Each item is a sentence. */
+export class Remarks {
+  /** Where release 0.1.0 would have read something else, with the way to go on reading that. */
+  readonly corrections = new Set<string>();
+  /** What a `find` matched and had to leave out. */
+  readonly omissions = new Set<string>();
+}
+
+export interface FormerPush {
+  /** What has changed, and how to keep the former place if that is possible. */
+  correction: string;
+  secret: RemoteSecret | undefined;
 }
 
 export interface ReadOptions {
@@ -117,4 +145,9 @@ export interface ProviderDefinition<Config = unknown> {
   cannotCreate?(config: Config): string | undefined;
   /** Called once a sync. What should last longer goes through `environment.share`. */
   connect(config: Config, connection: Connection): Promise<Provider>;
+}
+
+/** For `catch`, where a refusal has another way round it. */
+export function unlessDenied(error: unknown): undefined {
+  if (!(error instanceof Problem) || error.reason !== "Denied") throw error;
 }

@@ -68,19 +68,22 @@ async function entriesFor(spec: PushSecretSpec, data: Values, isFor: (selector: 
   return entries;
 }
 
-/** @param picks whether a `dataTo` entry's `storeRef` means this store. */
+/**
+ * @param stores all that the PushSecret names, and those that are pushed to.
+ * @param picks whether a `dataTo` entry's `storeRef` means this store.
+ */
 export async function deliveriesOf(
   spec: PushSecretSpec,
   sources: readonly Source[],
-  stores: readonly Named[],
+  stores: Record<"all" | "ours", readonly Named[]>,
   picks: (selector: StoreSelector, store: Named) => boolean,
 ): Promise<Delivery[]> {
   for (const [index, { storeRef }] of (spec.dataTo ?? []).entries()) {
-    if (storeRef && !stores.some((store) => picks(storeRef, store)))
+    if (storeRef && !stores.all.some((store) => picks(storeRef, store)))
       throw new Problem("MissingReference", `dataTo[${index}].storeRef matches none of the stores in secretStoreRefs.`);
   }
   const deliveries = new Map<string, Delivery>();
-  for (const store of stores) {
+  for (const store of stores.ours) {
     for (const { data, ...source } of sources) {
       const origin = { ...source, keys: [...data.keys()] };
       for (const [entry, value] of await entriesFor(spec, data, (selector) => picks(selector, store))) {

@@ -19,7 +19,7 @@ import { hasFinalizer, PUSH_FINALIZER, setFinalizer } from "../finalizers.ts";
 import type { Generated } from "../generators/generator.ts";
 import { idOf, type StoreRegistry } from "../stores/registry.ts";
 import type { Named } from "../support.ts";
-import { renewalTime, scheduleOf, type Schedule } from "../sync/schedule.ts";
+import { renewalOf, scheduleOf, type Schedule } from "../sync/schedule.ts";
 import { templateSources } from "../sync/template.ts";
 import { versionOf } from "../sync/upstream.ts";
 import type { Values } from "../values/keys.ts";
@@ -70,6 +70,9 @@ interface Memory {
   pending?: (Generated & { generator: string; renewAt: number }) | undefined;
   /** The spec of the last push that succeeded. */
   spec?: PushSecretSpec | undefined;
+  /** Where the generator's credential came from at the last push that succeeded, and where it comes from now. */
+  issuer?: string | undefined;
+  nextIssuer?: string | undefined;
   /** When a store was last changed. */
   wroteAt?: number;
   /** Whether the push that is being tried was called for just after the last one. */
@@ -111,11 +114,37 @@ export class PushReconciler implements Reconciler<PushSecret, Progress> {
   leave(job: Job, object: PushSecret): Skip | undefined {
     const { sources } = this.context;
     const spec = peek(pushSecretSpec, object);
-    return spec && sources.whyLeft(job, pushSourcesOf(sources, job, spec, job.namespace), job.namespace);
+    if (!spec) return undefined;
+    const { generatorRef } = spec.selector;
+    const stores = storesOf(sources, job, spec, job.namespace).map((store) =>
+      sources.whyLeft(job, [store], job.namespace),
+    );
+    return (
+      (generatorRef && sources.whyLeft(job, [generatorRef], job.namespace)) ??
+      (stores.every(Boolean) ? stores[0] : undefined)
+    );
+  }
+
+  /** Whether a store is another controller's, or is being deleted. A PushSecret that is itself being deleted needs the latter. */
+  #skips(job: Job, { metadata }: PushSecret, store: Named): boolean {
+    const { sources } = this.context;
+    const isGoing = !metadata.deletionTimestamp && sources.find(job, store, job.namespace)?.metadata.deletionTimestamp;
+    return Boolean(isGoing) || sources.whyLeft(job, [store], job.namespace) !== undefined;
+  }
+
+  #openSession(job: Job, object: PushSecret): PushSession {
+    const declared = peek(pushSecretSpec, object);
+    const named = new Set(declared && storesOf(this.context.sources, job, declared, job.namespace).map(idOf));
+    // A store that is being deleted waits for its values to be removed once the PushSecret no longer names it.
+    const isSetAside = (store: Named) =>
+      named.has(idOf(store))
+        ? this.#skips(job, object, store)
+        : this.context.sources.whyLeft(job, [store], job.namespace) !== undefined;
+    return new PushSession(this.context, this.holders, job, object, isSetAside);
   }
 
   async reconcile(job: Job, object: PushSecret, progress: Partial<Progress>): Promise<string | undefined> {
-    const session = (progress.session = new PushSession(this.context, this.holders, job, object));
+    const session = (progress.session = this.#openSession(job, object));
     const memory = this.#memoryOf(job, object, peek(pushSecretSpec, object));
     const pushed = this.holders.wasOverwritten(job) ? undefined : memory.pushed;
     memory.pushed = undefined;
@@ -133,8 +162,12 @@ export class PushReconciler implements Reconciler<PushSecret, Progress> {
 
   async finalize(job: Job, object: PushSecret, progress: Partial<Progress>): Promise<void> {
     if (!hasFinalizer(object, PUSH_FINALIZER)) return;
-    progress.session = new PushSession(this.context, this.holders, job, object);
-    await progress.session.retire([], specUnlessPaused(object).deletionPolicy === "Delete");
+    progress.session = this.#openSession(job, object);
+    const deletes = specUnlessPaused(object).deletionPolicy === "Delete";
+    await progress.session.retire([], deletes);
+    const [theirs] = progress.session.setAside;
+    if (theirs && deletes)
+      throw new Problem("Errored", `the controller of ${idOf(theirs.store)} has yet to remove its values.`);
     await setFinalizer(this.context.runtime, this.cache, object, PUSH_FINALIZER, false);
   }
 
@@ -185,6 +218,7 @@ export class PushReconciler implements Reconciler<PushSecret, Progress> {
     const refreshTime = due || (session.changes > 0 && !deferred) ? timestamp(now) : undefined;
     const renewAt = memory.pending?.renewAt ?? memory.renewAt;
     memory.next = { pushed: inputs, pending: undefined, echo: false, answered: forceSyncOf(object), renewAt, spec };
+    memory.next.issuer = memory.nextIssuer;
 
     const next = Math.min(renewAt, schedule.nextAfter(Date.parse(refreshTime ?? object.status?.refreshTime ?? "")));
     if (next < Infinity) job.after(next - Date.now() + 1);
@@ -199,8 +233,11 @@ export class PushReconciler implements Reconciler<PushSecret, Progress> {
   ): Promise<{ inputs?: string; deferred?: boolean }> {
     const { sources, lookups } = this.context;
     const { job, object, spec, session } = push;
-    const stores = storesOf(sources, job, spec, job.namespace);
-    if (stores.length === 0) throw new Problem("MissingReference", "secretStoreRefs matches no store.");
+    const named = storesOf(sources, job, spec, job.namespace);
+    if (named.length === 0) throw new Problem("MissingReference", "secretStoreRefs matches no store.");
+    const stores = named.filter((store) => !this.#skips(job, object, store));
+    if (stores.length === 0)
+      throw new Problem("MissingReference", "nothing is pushed to a store that is being deleted. Name another store.");
     const secrets = selectedSecrets(this.context, job, spec.selector);
     const templates = templateSources(spec.template, job.namespace).map((source) => lookups.metadataOf(job, source));
     const versions = [...secrets, ...templates].map((metadata) => metadata?.resourceVersion);
@@ -261,31 +298,39 @@ export class PushReconciler implements Reconciler<PushSecret, Progress> {
   #deliveries({ job, spec }: PushContext, rendered: readonly Source[], stores: readonly Named[]): Promise<Delivery[]> {
     const picks = (selector: StoreSelector, store: Named) =>
       this.context.sources.select(job, selector, job.namespace).some((one) => idOf(one) === idOf(store));
-    return deliveriesOf(spec, rendered, stores, picks);
+    return deliveriesOf(
+      spec,
+      rendered,
+      { all: storesOf(this.context.sources, job, spec, job.namespace), ours: stores },
+      picks,
+    );
   }
 
   /** Runs the generator for a rotation, or when the stores lack its values. Otherwise the stored values are used. */
   async #generate(push: PushContext, generator: Named, stores: readonly Named[]): Promise<GeneratedPush> {
     const { sources } = this.context;
     const { job, object, spec, session, memory, schedule } = push;
-    const { run, independentKeys } = await sources.generator(job, generator, job.namespace);
+    const { run, issuer, independentKeys } = await sources.generator(job, generator, job.namespace);
+    const id = [idOf(generator), issuer].join();
     const replaces = spec.updatePolicy === "Replace";
     const render = (values: Values) => applyTemplate(this.context, job, spec, sourceOf(values));
     const deliveriesOf = (source: Source) => this.#deliveries(push, [source], stores);
-    if (memory.pending?.generator !== idOf(generator) || (memory.pending.expires ?? Infinity) <= Date.now())
+    if (memory.pending?.generator !== id || (memory.pending.expires ?? Infinity) <= Date.now())
       memory.pending = undefined;
     const generate = async (): Promise<GeneratedPush> => {
       if (!memory.pending) {
         const made = await run();
-        const renewAt = replaces && made.expires ? renewalTime(made.expires, Date.now()) : Infinity;
-        memory.pending = { ...made, generator: idOf(generator), renewAt };
+        const renewAt = replaces ? renewalOf(made) : Infinity;
+        memory.pending = { ...made, generator: id, renewAt };
       }
       return { deliveries: await deliveriesOf(await render(memory.pending.values)), replace: true };
     };
 
     const mayBeForced = schedule.policy !== "once" || memory.failure === "GeneratedValueUnknown";
     const forced = mayBeForced && ![memory.answered, ""].includes(forceSyncOf(object));
-    const switched = memory.spec && !isDeepStrictEqual(memory.spec.selector, spec.selector);
+    const moved = (memory.issuer ??= issuer) !== issuer;
+    const switched = moved || (memory.spec && !isDeepStrictEqual(memory.spec.selector, spec.selector));
+    memory.nextIssuer = issuer;
     let places = session.pushed.filter(({ store }) => sources.find(job, store, job.namespace));
     // A store that is gone may have been renamed, so the declared places are searched as for a first push.
     const isFirst = places.length === 0;
@@ -297,7 +342,7 @@ export class PushReconciler implements Reconciler<PushSecret, Progress> {
     // A recreated PushSecret keeps the values of the one before it, except credentials, whose end it cannot know.
     if (isFirst && (replaces || spec.dataTo)) {
       const plan = await generate();
-      if (replaces && memory.pending?.expires) return plan;
+      if (replaces && memory.pending?.renewAt !== Infinity) return plan;
       places = plan.deliveries;
     } else if (isFirst) places = stores.flatMap((store) => (spec.data ?? []).map((entry) => ({ store, entry })));
     const fill = independentKeys ? async () => (await run()).values : undefined;

@@ -9,6 +9,8 @@ export interface Destination {
   provider: Provider;
   key: string;
   options: unknown;
+  /** The options that the entry had at its last push. */
+  lastOptions?: unknown;
   /** The PushSecret's namespace. */
   namespace: string;
   /** Throws unless the namespace may be the first to put a secret there. */
@@ -26,8 +28,9 @@ export function foreignness({ holder }: RemoteSnapshot, namespace: string): stri
   return "it was pushed from another namespace. To share it, remove its mark sealwright.dev/pushed-from";
 }
 
-export async function snapshotOf({ provider, key, options }: Pick<Destination, "provider" | "key" | "options">) {
-  if (provider.open) return provider.open(key, options);
+export async function snapshotOf(destination: Pick<Destination, "provider" | "key" | "options" | "lastOptions">) {
+  const { provider, key, options, lastOptions } = destination;
+  if (provider.open) return provider.open(key, options, lastOptions);
   throw new Problem("Unsupported", "the store is read-only. Push to another store.");
 }
 

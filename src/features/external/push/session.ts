@@ -2,12 +2,13 @@ import type { Job } from "../../../converge/controller.ts";
 import { problemOf } from "../../../converge/errors.ts";
 import { objectTopic } from "../../../converge/topics.ts";
 import { keyOf } from "../../../kube/objects.ts";
-import { Problem } from "../../../problem.ts";
+import { Problem, type Reason } from "../../../problem.ts";
 import { within } from "../api/read.ts";
 import { PUSH_SECRETS } from "../api/resources.ts";
 import type { Context } from "../context.ts";
+import { acceptsCorrections, meaningChanged } from "../corrections.ts";
 import { refuseWhileCrdIsDeleted } from "../finalizers.ts";
-import type { RemoteSnapshot } from "../providers/provider.ts";
+import type { FormerPush, Push, RemoteSecret, RemoteSnapshot } from "../providers/provider.ts";
 import { idOf, type OpenStore } from "../stores/registry.ts";
 import type { Named } from "../support.ts";
 import type { Values } from "../values/keys.ts";
@@ -15,6 +16,8 @@ import { optionsOf, type Delivery } from "./deliveries.ts";
 import { outranks, type Holders, type PropertyClaim } from "./holders.ts";
 import { placeOf, readLedger, writeLedger, type Pushed, type PushSecret } from "./ledger.ts";
 import { foreignness, pushTo, removeFrom, snapshotOf, type Destination } from "./remote.ts";
+
+const LOST_ACCESS: Reason[] = ["MissingReference", "LoginFailed", "Denied", "Forbidden"];
 
 /** Equal for entries that name one remote secret in the same way. */
 const secretOf = ({ store, entry }: Pushed) =>
@@ -32,6 +35,8 @@ export class PushSession {
   /** How many remote secrets were changed. */
   changes = 0;
   readonly #ledger: Map<string, Pushed>;
+  /** Entries that stay in the ledger untouched, because their stores are not ours to write to now. */
+  readonly #setAside: Pushed[];
   readonly #stores = new Map<string, Promise<OpenStore>>();
 
   constructor(
@@ -39,12 +44,19 @@ export class PushSession {
     private readonly holders: Holders,
     private readonly job: Job,
     private readonly object: PushSecret,
+    isSetAside: (store: Named) => boolean,
   ) {
-    this.#ledger = new Map(readLedger(object).map((pushed) => [placeOf(pushed), pushed]));
+    const all = readLedger(object);
+    this.#setAside = all.filter(({ store }) => isSetAside(store));
+    this.#ledger = new Map(all.filter(({ store }) => !isSetAside(store)).map((pushed) => [placeOf(pushed), pushed]));
+  }
+
+  get setAside(): readonly Pushed[] {
+    return this.#setAside;
   }
 
   get status(): object {
-    return { syncedPushSecrets: writeLedger(this.#ledger.values()) };
+    return { syncedPushSecrets: writeLedger([...this.#setAside, ...this.#ledger.values()]) };
   }
 
   get pushed(): Pushed[] {
@@ -65,6 +77,10 @@ export class PushSession {
       const [first] = group;
       if (down.has(idOf(first.store))) continue;
       try {
+        for (const delivery of acceptsCorrections(this.object) ? [] : group) {
+          const former = await this.#formerPush(delivery);
+          if (former) throw meaningChanged(former.correction);
+        }
         let sharers: PropertyClaim[] = [];
         const checkWrite = async (snapshot: RemoteSnapshot) => {
           sharers = await this.#claim(group, snapshot);
@@ -93,20 +109,29 @@ export class PushSession {
    * The values that the store holds under an entry, by the source's keys. `exact` says that pushing them again would
    * change nothing, which is not so where the store holds them in another form.
    */
-  readBack(pushed: Pushed, onlyOurs: boolean): Promise<{ values: Values; exact: boolean } | undefined> {
+  async readBack(pushed: Pushed, onlyOurs: boolean): Promise<{ values: Values; exact: boolean } | undefined> {
     const { secretKey, remoteRef } = pushed.entry.match;
-    const property = remoteRef.property || undefined;
+    const valueIn = (secret: RemoteSecret | undefined, property: string | undefined) =>
+      !secretKey ? secret?.fields(property) : property ? secret?.property(property) : secret?.whole();
+    const byKey = (value: Push["value"]) => (Buffer.isBuffer(value) ? new Map([[secretKey ?? "", value]]) : value);
+    const former = valueIn((await this.#formerPush(pushed))?.secret, remoteRef.property);
+    if (former) return { values: byKey(former), exact: true };
     return this.#at(pushed, async (destination) => {
-      const { namespace } = destination;
+      const { namespace, provider } = destination;
+      const property = provider.ignoresProperty ? undefined : remoteRef.property || undefined;
       const snapshot = await snapshotOf(destination);
       if (!snapshot.has(property) || (onlyOurs && foreignness(snapshot, namespace))) return undefined;
-      const secret = snapshot.read();
-      const value = !secretKey ? secret?.fields(property) : property ? secret?.property(property) : secret?.whole();
+      const value = valueIn(snapshot.read(), property);
       if (!value) return undefined;
       const push = { value, property, source: { keys: [], labels: {}, annotations: {} } };
-      const values = Buffer.isBuffer(value) ? new Map([[secretKey ?? "", value]]) : value;
-      return { values, exact: !snapshot.put([push], { namespace }) };
+      return { values: byKey(value), exact: !snapshot.put([push], { namespace }) };
     });
+  }
+
+  async #formerPush(pushed: Pushed): Promise<FormerPush | undefined> {
+    if (!this.#ledger.has(placeOf(pushed))) return undefined;
+    const property = pushed.entry.match.remoteRef.property || undefined;
+    return this.#at(pushed, async ({ provider, key, namespace }) => provider.formerPush?.(key, property, namespace));
   }
 
   /** Takes out of the ledger, and with `remove` out of the stores, all that is not among `kept`. */
@@ -123,41 +148,49 @@ export class PushSession {
     const { runtime, sources } = this.context;
     const { namespace } = this.job;
     refuseWhileCrdIsDeleted(runtime);
-    const property = pushed.entry.match.remoteRef.property || undefined;
+    const { remoteKey, property } = pushed.entry.match.remoteRef;
+    const leaveBehind = (why: string) => {
+      const message = `"${remoteKey}" stays in the store: ${why}`;
+      runtime.events.warning(PUSH_SECRETS, this.object, "LeftBehind", message);
+      // A namespace that is being deleted takes no Event.
+      runtime.log.warn({ kind: PUSH_SECRETS.kind, object: this.job.key, reason: "LeftBehind" }, message);
+    };
     // Another store, or another spelling of the key, may lead to the very secret that is still being pushed.
     const isStillPushed = async (snapshot: RemoteSnapshot) => {
       const identity = await snapshot.identity();
+      const ours = await this.#extentOf(pushed);
       for (const other of kept) {
-        const otherProperty = other.entry.match.remoteRef.property;
-        if (property && otherProperty && property !== otherProperty) continue;
+        const [one, otherProperty] = [ours, other].map(({ entry }) => entry.match.remoteRef.property);
+        if (one && otherProperty && one !== otherProperty) continue;
         if (identity === (await (await this.#at(other, snapshotOf)).identity())) return true;
       }
-      const sharers = await this.#sharers(pushed, this.#near(pushed, snapshot), snapshot);
+      const sharers = await this.#sharers(pushed, this.#near(ours, snapshot), snapshot);
       return sharers.some(({ by }) => !by.deletionTimestamp);
     };
     try {
-      if (await this.#at(pushed, (destination) => removeFrom(destination, property, isStillPushed))) this.changes++;
+      const former = await this.#formerPush(pushed);
+      if (former) leaveBehind(`Sealwright 0.1.0 pushed it, and ${former.correction}`);
+      else if (await this.#at(pushed, (to) => removeFrom(to, property || undefined, isStillPushed))) this.changes++;
     } catch (error) {
       const storeGone =
         !sources.find(this.job, pushed.store, namespace) && sources.isInStep(pushed.store.kind, namespace);
-      // Nothing can be created in a namespace that is being deleted, so waiting for a credential would block it for ever.
+      const { reason, message } = problemOf(error);
+      // A namespace that is being deleted loses its accounts, Secrets and role bindings, and cannot get them back.
       const hopeless =
-        error instanceof Problem &&
-        error.reason === "MissingReference" &&
-        (storeGone || sources.isEnding(this.job, namespace));
+        (storeGone && reason === "MissingReference") ||
+        (LOST_ACCESS.includes(reason) && sources.isEnding(this.job, namespace));
       if (!hopeless) throw error;
-      runtime.events.warning(
-        PUSH_SECRETS,
-        this.object,
-        "LeftBehind",
-        `"${pushed.entry.match.remoteRef.remoteKey}" stays in the store: ${error.message}`,
-      );
+      leaveBehind(message);
     }
   }
 
   /** Throws if another PushSecret holds one of these. Resolves with the claims that ours outrank. */
   async #claim(group: readonly Pushed[], snapshot: RemoteSnapshot): Promise<PropertyClaim[]> {
-    const claims = group.map((pushed) => ({ ours: this.#claimTo(pushed), near: this.#near(pushed, snapshot) }));
+    const extents = await Promise.all(group.map(async (pushed) => [pushed, await this.#extentOf(pushed)] as const));
+    const claims = extents.map(([pushed, extent]) => ({
+      ours: this.#claimTo(pushed),
+      near: this.#near(extent, snapshot),
+    }));
     this.holders.announce(
       this.job,
       claims.map(({ ours }) => ours),
@@ -178,6 +211,15 @@ export class PushSession {
       }
     }
     return outranked;
+  }
+
+  /** The entry without its property, if its store writes the whole secret anyway. */
+  async #extentOf(pushed: Pushed): Promise<Pushed> {
+    if (!(await this.#open(pushed.store)).provider.ignoresProperty) return pushed;
+    return {
+      ...pushed,
+      entry: { ...pushed.entry, match: { remoteRef: { remoteKey: pushed.entry.match.remoteRef.remoteKey } } },
+    };
   }
 
   #claimTo({ store, entry }: Pushed): PropertyClaim {
@@ -211,12 +253,14 @@ export class PushSession {
   async #at<Result>({ store, entry }: Pushed, work: (destination: Destination) => Promise<Result>): Promise<Result> {
     const open = await this.#open(store);
     const key = entry.match.remoteRef.remoteKey;
+    const last = this.#ledger.get(placeOf({ store, entry }))?.entry;
     const path = await within(`"${key}" in ${open.id}`, () => open.resolve(key));
     return within(`${path} in ${open.id}`, () =>
       work({
         provider: open.provider,
         key,
         options: optionsOf(entry),
+        lastOptions: last && optionsOf(last),
         namespace: this.job.namespace,
         checkFirstPush: () => open.checkFirstPush(path),
       }),

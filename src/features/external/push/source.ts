@@ -66,7 +66,7 @@ export async function applyTemplate(
   return {
     ...source,
     data: new Map([...source.data, ...data]),
-    type: template.type || source.type,
+    type: template.type || "Opaque",
     labels: { ...source.labels, ...asStrings(labels) },
     annotations: { ...source.annotations, ...asStrings(annotations) },
   };

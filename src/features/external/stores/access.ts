@@ -91,8 +91,11 @@ export class Lookups {
     );
   }
 
-  /** @param namespace whom the work is for. Empty while a ClusterSecretStore is validated. */
-  accessFor(job: Job, owner: Named, namespace: string, anyPath = false): Access {
+  /**
+   * @param namespace whom the work is for. Empty while a ClusterSecretStore is validated.
+   * @param mayRead absent if the store has no `allowed-paths`.
+   */
+  accessFor(job: Job, owner: Named, namespace: string, mayRead?: Access["mayRead"]): Access {
     const trusted = owner.kind === "ClusterSecretStore";
     const mayBeOperator = trusted || this.options.operatorIdentityNamespaces.includes(namespace);
     const place = (kind: string, ref: { name?: string | undefined; namespace?: string | undefined }) => {
@@ -116,7 +119,9 @@ export class Lookups {
       owner,
       namespace,
       trusted,
-      anyPath: trusted && anyPath,
+      anyPath: trusted && !mayRead,
+      mayRead: mayRead ?? (() => true),
+      configMap: async (ref) => this.value(job, from, { kind: "ConfigMap", ...place("ConfigMap", ref) }, ref.key ?? ""),
       secret: async (ref, defaultKey = "") =>
         this.value(job, from, { kind: "Secret", ...place("Secret", ref) }, ref.key || defaultKey),
       certificates: async ({ caBundle, caProvider: ref }) => {
@@ -129,7 +134,7 @@ export class Lookups {
       serviceAccount: (ref: ServiceAccountRef) => {
         const account = place("ServiceAccount", ref);
         if (this.runtime.guard.isOperatorAccount(account)) requireOperator();
-        return this.#serviceAccount(account);
+        return { ...this.#serviceAccount(account), storedToken: () => this.#storedToken(job, from, account) };
       },
       operatorIdentity: () => {
         requireOperator();
@@ -138,7 +143,7 @@ export class Lookups {
     };
   }
 
-  #serviceAccount(account: { namespace: string; name: string }): ServiceAccount {
+  #serviceAccount(account: { namespace: string; name: string }): Omit<ServiceAccount, "storedToken"> {
     const { client } = this.runtime;
     const id = `${account.namespace}/${account.name}`;
     const missing = () => new Problem("MissingReference", `ServiceAccount "${id}" does not exist. Create it.`);
@@ -154,11 +159,34 @@ export class Lookups {
         const reply = await client
           .create(SERVICE_ACCOUNTS, request, { subresource: "token" })
           .catch((error: unknown) => {
+            if (hasStatus(error, 403) && error.reason === "NamespaceTerminating")
+              throw new Problem(
+                "MissingReference",
+                `ServiceAccount "${id}" gets no token, since its namespace is being deleted.`,
+              );
             throw hasStatus(error, 404) ? missing() : error;
           });
         return reply.status?.token ?? "";
       },
     };
+  }
+
+  /** An install that may not ask for tokens may not read ServiceAccounts either, so the Secrets' annotations count too. */
+  async #storedToken(job: Job, from: string | undefined, account: { namespace: string; name: string }) {
+    const { namespace } = account;
+    const listed = await this.runtime.client
+      .get<KubeObject & { secrets?: { name: string }[] }>(SERVICE_ACCOUNTS, account)
+      .catch((error: unknown) => (hasStatus(error, 403) ? undefined : Promise.reject(error as Error)));
+    const annotated = Array.from(this.#caches.Secret.values(namespace), ({ metadata }) => metadata).filter(
+      ({ annotations }) => annotations?.["kubernetes.io/service-account.name"] === account.name,
+    );
+    for (const { name } of [...(listed?.secrets ?? []), ...annotated]) {
+      const token = (await this.runtime.references.read(job, from, { kind: "Secret", namespace, name }))?.data.get(
+        "token",
+      );
+      if (token) return token.toString().trim();
+    }
+    return undefined;
   }
 
   async #ownToken(): Promise<string> {

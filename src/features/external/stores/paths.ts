@@ -1,19 +1,16 @@
 import { matchesGlob } from "../../../formats/glob.ts";
 import type { Provider } from "../providers/provider.ts";
 
+type Locator = Pick<Provider, "locate" | "locatePattern">;
+
 /** Holds the namespace's place while a pattern is resolved: one named "secret" or "data" would be taken for a prefix. */
 const STAND_IN = "sealwright.namespace.stand-in";
 
 /**
- * Whether a resolved path is at or under one of the patterns. A pattern is written as a key is, and resolved as one,
+ * Whether a resolved path is at or under one of the patterns. A pattern is written as a key is, and both are resolved,
  * so no other spelling of a key gets round it. `*` stays within one segment.
  */
-export function isUnder(
-  path: string,
-  patterns: readonly string[],
-  namespace: string,
-  provider: Pick<Provider, "locate">,
-): boolean {
+export function isUnder(path: string, patterns: readonly string[], namespace: string, provider: Locator): boolean {
   const segments = path.split("/");
   return patterns.some((pattern) => {
     const resolved = resolve(pattern.replaceAll("{namespace}", STAND_IN).replace(/\/+$/, ""), provider);
@@ -23,11 +20,12 @@ export function isUnder(
 }
 
 /** With a made-up child, a pattern that is only the store's own path resolves as a folder. */
-function resolve(pattern: string, provider: Pick<Provider, "locate">): string {
+function resolve(pattern: string, provider: Locator): string {
+  const locate = (key: string) => provider.locatePattern?.(key) ?? provider.locate(key);
   try {
-    return provider.locate(`${pattern}/_`).slice(0, -2);
+    return locate(`${pattern}/_`).slice(0, -2);
   } catch {
     // This store has no folders.
-    return provider.locate(pattern);
+    return locate(pattern);
   }
 }

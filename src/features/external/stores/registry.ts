@@ -4,6 +4,7 @@ import { problemOf } from "../../../converge/errors.ts";
 import type { Runtime } from "../../../converge/runtime.ts";
 import type { Skip } from "../../../converge/serve.ts";
 import { kindTopic, objectTopic } from "../../../converge/topics.ts";
+import { canonical, jsonOf } from "../../../formats/json.ts";
 import type { Cache } from "../../../kube/cache.ts";
 import { NAMESPACES, type Resource } from "../../../kube/objects.ts";
 import { matchesLabels, requirementsOf } from "../../../kube/selector.ts";
@@ -49,6 +50,10 @@ export interface OpenGenerator {
   issuesCredential: boolean;
   /** Changes when the generator's spec does. */
   version: string;
+  /** A keyed digest of where an issued credential comes from. Values from elsewhere are not kept. */
+  issuer: string | undefined;
+  /** Whether its spec has been edited since it was made. */
+  wasEdited: boolean;
   run: () => Promise<Generated>;
 }
 
@@ -62,7 +67,7 @@ export class StoreRegistry {
   readonly #namespaces: Cache;
 
   constructor(
-    runtime: Runtime,
+    private readonly runtime: Runtime,
     private readonly options: Options,
     private readonly lookups: Lookups,
     private readonly environment: Environment,
@@ -133,10 +138,17 @@ export class StoreRegistry {
     });
   }
 
-  connect(job: Job, source: Named, object: Declared, namespace: string): Promise<Provider> {
+  async connect(job: Job, source: Named, object: Declared, namespace: string): Promise<Provider> {
     const { spec, definition, config } = readStore(object);
-    const access = this.lookups.accessFor(job, source, namespace, !listIn(object, ALLOWED_PATHS));
-    return definition.connect(config, { access, environment: this.environment, retry: spec.retrySettings });
+    const allowed = listIn(object, ALLOWED_PATHS);
+    const mayRead = allowed && ((path: string) => isUnder(path, allowed, namespace, provider));
+    const access = this.lookups.accessFor(job, source, namespace, mayRead);
+    const provider: Provider = await definition.connect(config, {
+      access,
+      environment: this.environment,
+      retry: spec.retrySettings,
+    });
+    return provider;
   }
 
   async open(job: Job, source: Named, namespace: string): Promise<OpenStore> {
@@ -169,9 +181,10 @@ export class StoreRegistry {
   }
 
   generator(job: Job, source: Named, namespace: string): Promise<OpenGenerator> {
-    return within(describe(source), () => {
+    return within(describe(source), async () => {
       if (source.kind !== "ClusterGenerator") generatorOfKind(source.kind);
-      const { definition, spec } = readGenerator(source.kind, this.#require(job, source, namespace));
+      const object = this.#require(job, source, namespace);
+      const { definition, spec } = readGenerator(source.kind, object);
       const connection = { access: this.lookups.accessFor(job, source, namespace), environment: this.environment };
       const run = async () => {
         const generated = await within(describe(source), () => definition.generate(spec, connection));
@@ -179,7 +192,10 @@ export class StoreRegistry {
         return generated;
       };
       const { independentKeys = false, issuesCredential = false } = definition;
-      return { independentKeys, issuesCredential, version: JSON.stringify(spec), run };
+      const facts = definition.issuerOf?.(spec);
+      const issuer = facts && (await this.runtime.installKey.digest(`issuer ${namespace}`, canonical(jsonOf(facts))));
+      const wasEdited = (object.metadata.generation ?? 1) > 1;
+      return { independentKeys, issuesCredential, version: JSON.stringify(spec), issuer, wasEdited, run };
     });
   }
 

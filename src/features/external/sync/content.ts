@@ -1,9 +1,13 @@
 // What an ExternalSecret wants in its Secret.
+import { isUtf8 } from "node:buffer";
+import { isDeepStrictEqual } from "node:util";
 import type { Content } from "../../../converge/desired.ts";
+import { problemOf } from "../../../converge/errors.ts";
 import { hasTrackingMarks } from "../../../converge/metadata.ts";
 import type { LiveState, Previous } from "../../../converge/request.ts";
 import { Problem } from "../../../problem.ts";
 import { OPTIONAL_KEYS } from "../api/annotations.ts";
+import { targetKindOf } from "../support.ts";
 import type { Values } from "../values/keys.ts";
 import { choose } from "./choice.ts";
 import type { SyncContext } from "./context.ts";
@@ -32,6 +36,7 @@ export async function carriedOver(sync: SyncContext, state: LiveState, previous:
   const { spec, schedule } = sync;
   const { content, intact } = previous;
   const note = readNote(content.note);
+  if (!previous.recorded) note.corrected = true;
   const sources = [...generatorEntries(spec).values()];
   if (sources.length > 0 && (!intact || (lacksCopy(note) && !note.held))) {
     // The stores show which keys are not the generators'. A takeover does not wait for a store that is down.
@@ -72,9 +77,25 @@ export async function resolveContent(sync: SyncContext, state: LiveState, due: b
 }
 
 export async function fetchContent(sync: SyncContext, state: LiveState): Promise<Resolution> {
+  const fetcher = new Fetcher(sync, state);
+  const resolution = await contentFrom(sync, state, fetcher).catch((error: unknown) => {
+    const correction = fetcher.unacceptedCorrection;
+    throw correction
+      ? new Problem(correction.reason, `${correction.message} As it is, ${problemOf(error).message}`)
+      : error;
+  });
+  const { content } = resolution;
+  const correction = fetcher.unacceptedCorrection;
+  const held = state.previous?.content.data ?? new Map();
+  if (correction && content !== "keep" && (content === "delete" || !isDeepStrictEqual(content.data, held)))
+    throw correction;
+  return resolution;
+}
+
+async function contentFrom(sync: SyncContext, state: LiveState, fetcher: Fetcher): Promise<Resolution> {
   const { creationPolicy, deletionPolicy, immutable, template } = sync.spec.target;
   const { previous } = state;
-  const { values, stored, incomplete, spared, mayBeEmpty, note } = await new Fetcher(sync, state).fetch();
+  const { values, stored, incomplete, spared, mayBeEmpty, note } = await fetcher.fetch();
   const empty = values.size === 0 && !incomplete;
   const retains = empty && deletionPolicy === "Retain" && !spared;
   if (retains && mayBeEmpty && previous?.content.data.size) return { content: "keep", fetched: true };
@@ -100,11 +121,14 @@ export async function fetchContent(sync: SyncContext, state: LiveState): Promise
   const { salted, ...content } = await render(sync, values, stored, incomplete ? previous?.content : undefined);
   if (salted && !incomplete) note.rendered = await digestOf(sync, values);
   if (lacksCopy(note)) Object.assign(note, await digestsOf(sync, content.data, stored));
-  const rest = {
-    type: template?.type || undefined,
-    finalizers: template?.metadata?.finalizers,
-    immutable: immutable || undefined,
-  };
+  const rest =
+    targetKindOf(sync.spec) === "ConfigMap"
+      ? { binaryKeys: new Set([...content.data].filter(([, value]) => !isUtf8(value)).map(([key]) => key)) }
+      : {
+          type: template?.type || undefined,
+          finalizers: template?.metadata?.finalizers,
+          immutable: immutable || undefined,
+        };
   return { content: marked(sync, { ...content, ...rest, note: writeNote(note) }), fetched: true };
 }
 
@@ -120,6 +144,8 @@ async function render(sync: SyncContext, values: Values, stored: Values, before:
   const around = before && (await renderAroundUnknown(sync, values, stored, before));
   if (!template) return { data: values, labels: object.metadata.labels, annotations: object.metadata.annotations };
   const { data, labels, annotations, salted } = around ?? (await renderTemplate(context, job, template, values));
-  const kept = template.mergePolicy === "Merge" || !hidesValues(template) ? values : [];
+  // A ConfigMap gets only the values that its template puts there.
+  const keepsValues = targetKindOf(spec) === "Secret" && (template.mergePolicy === "Merge" || !hidesValues(template));
+  const kept = keepsValues ? values : [];
   return { data: new Map([...kept, ...data]), labels: asStrings(labels), annotations: asStrings(annotations), salted };
 }

@@ -34,8 +34,11 @@ export class Creator {
     this.#recorded = readNote(state.previous?.content.note).origins;
   }
 
-  /** Resolves with the origin of each value, for the Secret's record. */
-  async ensure(entries: readonly Entry[]): Promise<ValueOrigin[]> {
+  /**
+   * Resolves with the origin of each value, for the Secret's record.
+   * @param beforeCreating throws to prevent it.
+   */
+  async ensure(entries: readonly Entry[], beforeCreating: () => void): Promise<ValueOrigin[]> {
     // The mount is noted before the values are read. The other way round, a rebuild in between would pass for a deletion.
     const places = new Map<Entry, Awaited<ReturnType<Creation["origin"]>> | undefined>();
     const look = async (entry: Entry) => {
@@ -49,6 +52,7 @@ export class Creator {
 
     const absent = await this.#absent(entries);
     if (absent.length > 0) {
+      beforeCreating();
       await this.#create(absent).catch((error: unknown) => {
         const { reason, message } = problemOf(error);
         this.sync.created.fail(reason === BAD_ANNOTATION ? reason : "ErrorCreating", message);

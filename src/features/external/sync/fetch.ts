@@ -4,6 +4,8 @@ import { Problem } from "../../../problem.ts";
 import { createAnnotation, listIn, OPTIONAL_KEYS } from "../api/annotations.ts";
 import type { DataFromEntry, Find, RemoteRef } from "../api/external-secret.ts";
 import { within } from "../api/read.ts";
+import { EXTERNAL_SECRETS } from "../api/resources.ts";
+import { acceptsCorrections, meaningChanged } from "../corrections.ts";
 import { decode } from "../values/decode.ts";
 import { checkKeys, convertKeys, rewriteKeys, type Values } from "../values/keys.ts";
 import { matchesPattern } from "../values/pattern.ts";
@@ -16,6 +18,10 @@ import { readNote, type Generation, type Note } from "./note.ts";
 import { Reader, type Located } from "./reader.ts";
 
 const READS_AT_ONCE = 8;
+const MAX_OMISSIONS = 5;
+
+const predatesCorrections = ({ previous }: LiveState): boolean =>
+  previous?.recorded === true && !readNote(previous.content.note).corrected;
 
 export interface Fetched {
   values: Values;
@@ -64,12 +70,26 @@ export class Fetcher {
     this.#optional = listIn(sync.object, OPTIONAL_KEYS) ?? [];
   }
 
+  /** Set if the Secret may hold what release 0.1.0 read, and the reads so far have gone another way than it did. */
+  get unacceptedCorrection(): Problem | undefined {
+    const [correction] = this.#reader.noticed("corrections");
+    const applies = correction && predatesCorrections(this.state) && !acceptsCorrections(this.sync.object);
+    return applies ? meaningChanged(correction) : undefined;
+  }
+
   async fetch(): Promise<Fetched> {
-    const { spec, created } = this.sync;
+    const { context, object, spec, created } = this.sync;
     const entries = await this.#locate();
     const note: Note = {};
-    if (created.asked) note.origins = await new Creator(this.sync, this.#reader, this.state).ensure(entries);
+    const beforeCreating = () => {
+      if (this.unacceptedCorrection) throw new Problem("Missing", "a value is missing, and is not created.");
+    };
+    if (created.asked)
+      note.origins = await new Creator(this.sync, this.#reader, this.state).ensure(entries, beforeCreating);
     const { single, parts, stored } = await this.#fromStores(entries);
+    if (!predatesCorrections(this.state) || this.#reader.noticed("corrections").length > 0) note.corrected = true;
+    for (const omission of this.#reader.noticed("omissions").slice(0, MAX_OMISSIONS))
+      context.runtime.events.warning(EXTERNAL_SECRETS, object, "LeftOut", `find left out a match: ${omission}`);
 
     // Generators run last, so that no credential is issued for a sync that then fails.
     const uncopied: Generation[] = [];
@@ -161,14 +181,30 @@ export class Fetcher {
       throw new Problem("Unsupported", `${label}: ${store.id} cannot list its secrets. Name each one.`);
     const found = await within(label, () => store.provider.find?.(query, wanted));
     const optional = this.#optional.includes(query.path || "/");
+    const [omission] = store.provider.remarks?.omissions ?? [];
+    // An empty result could have the Secret deleted.
+    if (found?.size === 0 && omission)
+      throw new Problem("InvalidValue", `${label}: every match was left out. ${omission}`);
     if (found?.size === 0) this.#mayBeEmpty ||= optional;
-    if (found) return within(label, () => shape(found, entry));
+    if (found)
+      return within(label, async () =>
+        shape(store.provider.convertsFoundNames ? await this.#converted(found, entry) : found, entry),
+      );
     const key = query.path ?? "";
     const deleted = store.provider.countsAsDeleted?.({ entry: "find", key, onlyProperty: false });
     if (this.#goesOn(optional, deleted)) return new Map();
     throw this.#uncreatable(
       new Problem("Missing", `${label}: there is no secret there. Put one there, or correct the path.`),
     );
+  }
+
+  async #converted(found: Values, { find, rewrite }: DataFromEntry): Promise<Values> {
+    const converted = await convertKeys(found, find?.conversionStrategy);
+    if (rewrite?.length && [...found.keys()].some((name) => !converted.has(name)))
+      this.#reader.remarks.corrections.add(
+        'a rewrite now sees converted names, such as "_a_b" for "/a/b". Match those.',
+      );
+    return converted;
   }
 
   async #mayLack(entry: "data" | "extract", located: Located, optional: boolean): Promise<boolean> {

@@ -11,7 +11,7 @@ import type { Values } from "../values/keys.ts";
 import { isHandedOver, type SyncContext } from "./context.ts";
 import { findInSecret, generatedValueUnknown, isPlain, lostKeys } from "./inherited.ts";
 import { readNote, type Generation, type Output } from "./note.ts";
-import { renewalTime } from "./schedule.ts";
+import { renewalOf } from "./schedule.ts";
 import { hasValidHash } from "./upstream.ts";
 
 /** All of an object's annotations must fit 256 KiB. */
@@ -59,20 +59,24 @@ export async function generate(
   const { context, job, object, spec, schedule, now } = sync;
   const { live, previous } = state;
   const source = generatorEntries(spec).get(entry) ?? "";
-  const { run, version, independentKeys, issuesCredential } = await context.sources.generator(
+  const { run, version, issuer, wasEdited, independentKeys, issuesCredential } = await context.sources.generator(
     job,
     named,
     job.namespace,
   );
   const box = await boxFor(sync, source);
   const noted = readNote(previous?.content.note).generated?.find((generation) => generation.source === source);
-  const earlier = noted ?? (previous?.content.data.size && !previous.recorded ? inherited(sync, source) : undefined);
+  const known = noted ?? (previous?.content.data.size && !previous.recorded ? inherited(sync, source) : undefined);
+  const earlier = known && { ...known, issuer };
 
-  const fresh = ({ values, expires }: Generated): Output => {
-    const renewAt = expires && Math.floor(renewalTime(expires, Date.now()));
+  const fresh = ({ values, ...ends }: Generated): Output => {
+    const renewAt = [renewalOf(ends)].find(Number.isFinite);
     // Whole seconds, as refreshTime has, so that a periodic refresh and a rotation fall due together.
     const at = now - (now % 1000);
-    return { values, generation: { source, at, forced: forceSyncOf(object), renewAt, sealed: box.seal(values) } };
+    return {
+      values,
+      generation: { source, at, forced: forceSyncOf(object), renewAt, issuer, sealed: box.seal(values) },
+    };
   };
   // A sync that fails after this, or meets a conflict, is repeated with the same credential.
   const issue = async () => {
@@ -90,6 +94,9 @@ export async function generate(
   if (issuesCredential && !noted && schedule.due === "first" && !isHandedOver(sync)) return issue();
 
   const opened = box.open(earlier.sealed);
+  // The digest is keyed as the copy is, so it says nothing once the copy no longer opens.
+  const moved = noted?.issuer && opened ? noted.issuer !== issuer : issuer && wasEdited && schedule.due === "edit";
+  if (moved && !isHandedOver(sync)) return issue();
   const keep = (values: Values, kept: Values): Output => {
     const merged = mapValues(values, (value, key) => kept.get(key) ?? value);
     const same = merged.size === kept.size && [...merged.keys()].every((key) => kept.has(key));

@@ -18,6 +18,8 @@ const generation = z.object({
   /** The `force-sync` annotation that it answered. */
   forced: z.string(),
   renewAt: z.number().optional(),
+  /** A keyed digest of where the credential came from. */
+  issuer: z.string().optional(),
   /** The values, encrypted with the install's key: a template may not leave them in the Secret. */
   sealed: z.string().optional(),
   /** Where there is no such copy: the Secret's keys that may have come from this generator. */
@@ -39,6 +41,8 @@ const note = z.object({
   read: z.array(z.string()).optional(),
   /** In the same case: a keyed digest of each of the Secret's keys, which shows the ones that were damaged. */
   held: z.array(z.tuple([z.string(), z.string()])).optional(),
+  /** Absent while the Secret may hold what release 0.1.0 read by rules that have since been corrected. */
+  corrected: z.literal(true).optional(),
 });
 
 /** What one sync leaves for the next, in the Secret's record. */
@@ -54,9 +58,18 @@ export function readNote(text: string | undefined): Note {
   }
 }
 
-export const writeNote = ({ origins, made, generated, rendered, declared, read, held }: Note): string | undefined =>
-  (origins ?? generated ?? rendered) &&
-  JSON.stringify({ v: 1, origins, made, generated, rendered, declared, read, held });
+export const writeNote = ({
+  origins,
+  made,
+  generated,
+  rendered,
+  declared,
+  read,
+  held,
+  corrected,
+}: Note): string | undefined =>
+  (origins ?? generated ?? rendered ?? corrected) &&
+  JSON.stringify({ v: 1, origins, made, generated, rendered, declared, read, held, corrected });
 
 /** Whether the Secret has a generated value of which there is no copy. */
 export const lacksCopy = ({ generated = [] }: Note): boolean => generated.some(({ sealed }) => !sealed);

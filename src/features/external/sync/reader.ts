@@ -3,9 +3,9 @@ import { Problem } from "../../../problem.ts";
 import type { ExternalSecretSpec, RemoteRef } from "../api/external-secret.ts";
 import { within } from "../api/read.ts";
 import type { StoreRef } from "../api/references.ts";
-import type { RemoteSecret } from "../providers/provider.ts";
+import { Remarks, type RemoteSecret } from "../providers/provider.ts";
 import { idOf, type OpenStore, type StoreRegistry } from "../stores/registry.ts";
-import { storeNamed } from "../support.ts";
+import { storeNamed, type Named } from "../support.ts";
 
 /** An entry of `data`, or an `extract`, with its store opened and its path checked. */
 export interface Located {
@@ -18,6 +18,9 @@ export interface Located {
 
 /** One sync's view of the stores. Each path is read once, so entries that share one see the same version. */
 export class Reader {
+  /** What was noticed outside any provider. */
+  readonly remarks = new Remarks();
+  readonly #remarks = [this.remarks];
   readonly #stores = new Map<string, Promise<OpenStore>>();
   readonly #reads = new Map<string, Promise<RemoteSecret | undefined>>();
 
@@ -29,9 +32,20 @@ export class Reader {
 
   store(override: StoreRef | undefined): Promise<OpenStore> {
     const named = storeNamed(override ?? this.spec.secretStoreRef);
-    const store = this.#stores.get(idOf(named)) ?? this.sources.open(this.job, named, this.job.namespace);
+    const store = this.#stores.get(idOf(named)) ?? this.#open(named);
     this.#stores.set(idOf(named), store);
     return store;
+  }
+
+  async #open(named: Named): Promise<OpenStore> {
+    const store = await this.sources.open(this.job, named, this.job.namespace);
+    if (store.provider.remarks) this.#remarks.push(store.provider.remarks);
+    return store;
+  }
+
+  /** All that the reads so far have noticed. */
+  noticed(kind: keyof Remarks): string[] {
+    return this.#remarks.flatMap((remarks) => [...remarks[kind]]);
   }
 
   async locate(entry: string, ref: RemoteRef, override: StoreRef | undefined): Promise<Located> {

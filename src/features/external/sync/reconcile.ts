@@ -3,7 +3,7 @@ import type { Claim } from "../../../converge/desired.ts";
 import { paused, refersTo } from "../../../converge/refusals.ts";
 import type { Reconciler, Report, Result, Skip } from "../../../converge/serve.ts";
 import { condition } from "../../../converge/status.ts";
-import type { Target } from "../../../converge/target.ts";
+import { describe, type Target, type TargetName } from "../../../converge/target.ts";
 import type { Outcome } from "../../../converge/writer.ts";
 import type { Cache } from "../../../kube/cache.ts";
 import { timestamp } from "../../../kube/objects.ts";
@@ -14,7 +14,7 @@ import { EXTERNAL_SECRETS } from "../api/resources.ts";
 import { externalSecretFaults, refuseFaults } from "../api/rules.ts";
 import type { Context } from "../context.ts";
 import { EXTERNAL_SECRET_FINALIZER, hasFinalizer, setFinalizer } from "../finalizers.ts";
-import { isStore, NON_SECRET_TARGET, sourcesOf, unsupported } from "../support.ts";
+import { isStore, OTHER_TARGET, sourcesOf, targetKindOf, unsupported } from "../support.ts";
 import { carriedOver, fetchContent, resolveContent, type Resolution } from "./content.ts";
 import { isHandedOver, type ExternalSecret, type SyncContext } from "./context.ts";
 import { Created } from "./created.ts";
@@ -25,6 +25,25 @@ import { DATA_HASH, dataHash, fieldManagerOf, versionOf } from "./upstream.ts";
 
 export const targetNameOf = (object: ExternalSecret, spec: ExternalSecretSpec | undefined): string =>
   spec?.target.name || object.metadata.name;
+
+const targetOf = (object: ExternalSecret, spec: ExternalSecretSpec): TargetName => ({
+  kind: spec.target.manifest ? "ConfigMap" : "Secret",
+  namespace: object.metadata.namespace ?? "",
+  name: targetNameOf(object, spec),
+});
+
+/** The reasons of `Ready` begin with this word. */
+const subjectOf = (spec: ExternalSecretSpec | undefined) => (spec?.target.manifest ? "Resource" : "Secret");
+
+function refusalOfTarget(spec: ExternalSecretSpec, { options }: Context): Problem | undefined {
+  const kind = targetKindOf(spec);
+  if (!kind) return unsupported(OTHER_TARGET);
+  if (kind === "Secret" || options.unsafeAllowGenericTargets) return undefined;
+  return new Problem(
+    "Unsupported",
+    "target.manifest puts values outside a Secret. An administrator can allow that with --unsafe-allow-generic-targets.",
+  );
+}
 
 const EVENT_REASONS = { create: "Created", update: "Updated", recreate: "Updated", delete: "Deleted" };
 
@@ -43,7 +62,7 @@ export class ExternalSecretReconciler implements Reconciler<ExternalSecret, Prog
   leave(job: Job, object: ExternalSecret): Skip | undefined {
     const { sources, options } = this.context;
     const spec = peek(externalSecretSpec, object);
-    if (options.leaveUnsupported && spec?.target.manifest)
+    if (options.leaveUnsupported && spec && refusalOfTarget(spec, this.context))
       return { why: "its target is not a Secret", unsupported: true };
     return spec && sources.whyLeft(job, sourcesOf(spec), job.namespace);
   }
@@ -52,7 +71,8 @@ export class ExternalSecretReconciler implements Reconciler<ExternalSecret, Prog
     const { context, cache } = this;
     const created = (progress.created = new Created(context, cache, object));
     const spec = peek(externalSecretSpec, object) ?? parse(externalSecretSpec, object.spec);
-    if (spec.target.manifest) throw unsupported(NON_SECRET_TARGET);
+    const refusal = refusalOfTarget(spec, context);
+    if (refusal) throw refusal;
     refuseFaults(externalSecretFaults(spec));
     const now = Date.now();
     const sync = { context, job, object, spec, created, now, schedule: scheduleOf(object, spec, now) };
@@ -65,15 +85,25 @@ export class ExternalSecretReconciler implements Reconciler<ExternalSecret, Prog
   async finalize(job: Job, object: ExternalSecret): Promise<void> {
     if (!hasFinalizer(object, EXTERNAL_SECRET_FINALIZER)) return;
     const spec = peek(externalSecretSpec, object);
-    if (spec?.target.deletionPolicy === "Delete" && !spec.target.manifest && !hasFinalizer(object, "orphan"))
-      await removeOwned(this.context, job, object, targetNameOf(object, spec));
+    if (
+      spec?.target.deletionPolicy === "Delete" &&
+      !refusalOfTarget(spec, this.context) &&
+      !hasFinalizer(object, "orphan")
+    )
+      await removeOwned(this.context, job, object, targetOf(object, spec));
     await setFinalizer(this.context.runtime, this.cache, object, EXTERNAL_SECRET_FINALIZER, false);
   }
 
-  report(_object: ExternalSecret, { problem, created, success = {} }: Result<Progress>): Report {
+  report(object: ExternalSecret, { problem, created, success = {} }: Result<Progress>): Report {
     if (!problem) return success;
     const { reason, message } = problem;
-    const ready = condition("Ready", false, reason === "SecretMissing" ? reason : "SecretSyncedError", message);
+    const subject = subjectOf(peek(externalSecretSpec, object));
+    const ready = condition(
+      "Ready",
+      false,
+      subject + (reason === "SecretMissing" ? "Missing" : "SyncedError"),
+      message,
+    );
     return {
       status: { conditions: [ready, ...(created?.conditions ?? [])] },
       event: { reason: "UpdateFailed", message },
@@ -116,13 +146,13 @@ async function syncSecret(sync: SyncContext): Promise<Synced> {
   if (spec.target.creationPolicy === "Merge" && !synced.outcome.exists)
     throw new Problem(
       "SecretMissing",
-      `Secret "${targetNameOf(object, spec)}" does not exist, and creationPolicy Merge does not create it. Create it, or use CreateOrMerge.`,
+      `${describe(targetOf(object, spec))} does not exist, and creationPolicy Merge does not create it. Create it, or use CreateOrMerge.`,
     );
 
   const formerName = object.status?.binding?.name;
   const renamed = formerName && formerName !== targetNameOf(object, spec);
-  if (renamed && spec.target.creationPolicy === "Owner" && synced.outcome.exists)
-    await removeOwned(context, job, object, formerName);
+  if (renamed && !spec.target.manifest && spec.target.creationPolicy === "Owner" && synced.outcome.exists)
+    await removeOwned(context, job, object, { ...targetOf(object, spec), name: formerName });
   return synced;
 }
 
@@ -142,16 +172,17 @@ async function converge(sync: SyncContext, purpose: "refresh" | "addDigests" | u
     copiesMetadata: !spec.target.template,
     fieldManager: fieldManagerOf(job.name),
   };
+  const target = targetOf(object, spec);
   let resolution: Resolution | undefined;
   const outcome = await context.runtime.writer.converge(job, {
-    target: { kind: "Secret", namespace: job.namespace, name: targetNameOf(object, spec) },
+    target,
     origin: { resource: EXTERNAL_SECRETS, object },
     claim: () => claim,
     inputs: await inputsOf(sync),
     fresh: purpose !== undefined,
     // What the Secret holds decides whether a value is made, so a cache that lags must not be believed.
     readFirst: sync.created.asked || spec.dataFrom?.some(({ sourceRef }) => sourceRef?.generatorRef),
-    marks: (data) => ({ [DATA_HASH]: dataHash(data) }),
+    marks: (data) => ({ [DATA_HASH]: dataHash(data, undefined, target.kind) }),
     async resolve(state) {
       resolution = await (purpose === "addDigests" && state.previous?.intact
         ? carriedOver(sync, state, state.previous)
@@ -186,11 +217,16 @@ function conclude(sync: SyncContext, { outcome, resolution, note }: Synced): Rep
 
   const ready =
     resolution?.content === "delete"
-      ? condition("Ready", true, "SecretDeleted", "the store has no values, so there is no Secret")
-      : condition("Ready", true, "SecretSynced", "secret synced");
+      ? condition(
+          "Ready",
+          true,
+          `${subjectOf(spec)}Deleted`,
+          `the store has no values, so there is no ${targetOf(object, spec).kind}`,
+        )
+      : condition("Ready", true, `${subjectOf(spec)}Synced`, "secret synced");
   // Under OnChange, Argo CD shows Progressing for as long as Ready's transition is older than refreshTime.
   if (schedule.policy === "onChange" && refreshed) ready.lastTransitionTime = refreshTime;
-  const bound = outcome.exists ? { binding: { name: targetNameOf(object, spec) } } : {};
+  const bound = outcome.exists && !spec.target.manifest ? { binding: { name: targetNameOf(object, spec) } } : {};
   const fields = refreshed ? { refreshTime, syncedResourceVersion: versionOf(object.metadata) } : {};
 
   // An immutable Secret's values never rotate, and their time stays in the past.
@@ -202,10 +238,9 @@ function conclude(sync: SyncContext, { outcome, resolution, note }: Synced): Rep
   return { status: { conditions: [ready, ...created.conditions], ...fields, ...bound }, event };
 }
 
-function removeOwned({ runtime }: Context, job: Job, object: ExternalSecret, name: string): Promise<Outcome> {
+function removeOwned({ runtime }: Context, job: Job, object: ExternalSecret, target: TargetName): Promise<Outcome> {
   const origin = { resource: EXTERNAL_SECRETS, object };
   const isOwned = ({ metadata }: Target) =>
     metadata.ownerReferences?.some((owner) => owner.controller && refersTo(owner, origin)) ?? false;
-  const target = { kind: "Secret", namespace: job.namespace, name } as const;
   return runtime.writer.remove(job, { target, origin, mayMakeKeys: true }, isOwned);
 }

@@ -6,6 +6,7 @@ import { Problem } from "../../../problem.ts";
 import { forceSyncOf } from "../api/annotations.ts";
 import type { ExternalSecretSpec } from "../api/external-secret.ts";
 import type { Declared, SyncStatus } from "../api/resources.ts";
+import type { Generated } from "../generators/generator.ts";
 import { versionOf } from "./upstream.ts";
 
 type Timing = Pick<ExternalSecretSpec, "refreshInterval" | "refreshPolicy" | "syncWindows">;
@@ -86,6 +87,10 @@ export function scheduleOf(object: Declared<SyncStatus>, timing: Timing, now: nu
   const due = nextAfter(Date.parse(refreshTime)) <= now ? "interval" : edited ? "edit" : undefined;
   return { policy, nextAfter, allowedFrom, due, forced };
 }
+
+/** When generated values must be asked for again, whatever the refresh policy says. */
+export const renewalOf = ({ expires, changesAt }: Omit<Generated, "values">): number =>
+  Math.floor(Math.min(expires ? renewalTime(expires, Date.now()) : Infinity, changesAt ?? Infinity));
 
 /** Credentials are replaced with a third of their life left. An end in the past shows a wrong clock, not a need to spin. */
 export const renewalTime = (expires: number, now: number): number =>

@@ -1,6 +1,6 @@
 // The labels and hashes of External Secrets Operator. It takes any other value for an edit, and regenerates.
 import { createHash } from "node:crypto";
-import type { Target } from "../../../converge/target.ts";
+import type { Target, TargetKind } from "../../../converge/target.ts";
 import type { ObjectMeta } from "../../../kube/objects.ts";
 import { byBytes } from "../../../formats/json.ts";
 
@@ -20,15 +20,15 @@ function printed<Value>(entries: Iterable<readonly [string, Value]>, print: (val
   return `map[${pairs.join(" ")}]`;
 }
 
-export const dataHash = (data: Target["data"], like?: string): string =>
+export const dataHash = (data: Target["data"], like?: string, kind: TargetKind = "Secret"): string =>
   hash(
-    printed(data, (bytes) => `[${bytes.join(" ")}]`),
+    printed(data, (bytes) => (kind === "Secret" ? `[${bytes.join(" ")}]` : bytes.toString())),
     like,
   );
 
-export function hasValidHash({ data, metadata }: Target): boolean {
+export function hasValidHash({ kind, data, metadata }: Target): boolean {
   const stored = metadata.annotations?.[DATA_HASH];
-  return stored === dataHash(data, stored);
+  return stored === dataHash(data, stored, kind);
 }
 
 /** For `status.syncedResourceVersion`: it changes with any edit of the spec, labels or annotations. */

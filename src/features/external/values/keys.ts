@@ -3,11 +3,11 @@ import { currentBudget, hold, pace } from "../../../budget/current.ts";
 import {
   byBytes,
   bytesOf,
-  canonical,
   mapValues,
   members,
   objectOf,
   parseJson,
+  reencoded,
   type Json,
 } from "../../../formats/json.ts";
 import { Problem } from "../../../problem.ts";
@@ -99,6 +99,6 @@ function mergeObjects(values: Values, merge: NonNullable<Rewrite["merge"]>): Val
       merged.set(name, field);
     }
   }
-  if (merge.strategy === "Extract") return mapValues(merged, (field) => bytesOf(canonical(field, true)));
-  return new Map([...values, [merge.into, Buffer.from(canonical(objectOf(merged)))]]);
+  if (merge.strategy === "Extract") return mapValues(merged, (field) => bytesOf(reencoded(field, true)));
+  return new Map([...values, [merge.into, Buffer.from(reencoded(objectOf(merged)))]]);
 }

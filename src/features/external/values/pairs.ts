@@ -5,10 +5,10 @@ import { parseYamlWithinBudget } from "../../../formats/yaml.ts";
 import { Problem } from "../../../problem.ts";
 import type { Values } from "./keys.ts";
 
-/** Scalars keep their spelling, so that a password such as `007` or `no` is not turned into a number or `false`. */
+/** Null is empty. Other scalars keep their spelling, so that a password such as `007` or `no` is not turned into a number or `false`. */
 export function keysAndValues(output: Buffer): Values {
   const document = parseYamlWithinBudget(output.toString(), (text) =>
-    parseDocument(text, { schema: "failsafe", prettyErrors: false, uniqueKeys: false }),
+    parseDocument(text, { schema: "failsafe", customTags: ["null"], prettyErrors: false, uniqueKeys: false }),
   );
   const unusable = new Problem(
     "TemplateError",

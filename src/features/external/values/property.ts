@@ -5,6 +5,7 @@ import {
   arrayOf,
   elements,
   endOfString,
+  entriesOf,
   jsonOf,
   members,
   objectOf,
@@ -16,25 +17,28 @@ import { Problem } from "../../../problem.ts";
 
 const MAX_LENGTH = 1024;
 
-/** A literal top-level name first, then a path. Throws for syntax that we lack, since that is not absence. */
-export function selectProperty(json: Json, property: string): Json | undefined {
-  const fields = members(json);
-  return fields ? selectField(fields, property, json) : selectPath(json, property);
+/** An object's members as GJSON sees them: of a repeated name, the first value counts. */
+export function firstMembers(json: Json | undefined): Map<string, Json> | undefined {
+  const entries = entriesOf(json);
+  return entries && new Map(entries.reverse());
 }
 
-/** As `selectProperty`, in an object that has been taken apart already. `whole` is its text, if that is at hand. */
-export function selectField(fields: ReadonlyMap<string, Json>, property: string, whole?: Json): Json | undefined {
+/**
+ * A literal top-level name first, then a path. Throws for syntax that we lack, since that is not absence.
+ * @param fields the value's `firstMembers`, if they are at hand.
+ */
+export function selectProperty(json: Json, property: string, fields = firstMembers(json)): Json | undefined {
   currentBudget()?.checkStep();
-  const literal = fields.get(property);
+  const literal = fields?.get(property);
   if (literal !== undefined) return literal;
   // A path that starts with a plain name can lead only into that field.
   const [, head] = /^([\w-]+)(\.[\w.-]*)?$/.exec(property) ?? [];
-  if (head === undefined) return selectPath(whole ?? objectOf(fields), property);
+  if (!fields || head === undefined) return selectPath(json, property);
   const inner = fields.get(head);
   return inner && selectPath(objectOf([[head, inner]]), property);
 }
 
-function selectPath(json: Json, property: string): Json | undefined {
+export function selectPath(json: Json, property: string): Json | undefined {
   if (property.length > MAX_LENGTH) throw unsupported(`more than ${MAX_LENGTH} characters`);
   // A wildcard or a query can scan the value many times over, and @tostr doubles its escapes.
   return json.length > 4096 || /[*?#@]/.test(property) ? bounded(() => select(json, property)) : select(json, property);
@@ -95,7 +99,7 @@ function follow(json: Json | undefined, [step, ...rest]: string[]): Json | undef
     const matching = items.filter((item) => satisfies(item, query));
     return all ? each(matching) : follow(matching[0], rest);
   }
-  for (const [name, value] of members(json) ?? []) {
+  for (const [name, value] of entriesOf(json) ?? []) {
     const found = matchesGlob(step, name) ? follow(value, rest) : undefined;
     if (found !== undefined) return found;
   }

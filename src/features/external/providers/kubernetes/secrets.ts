@@ -1,8 +1,10 @@
+import { isUtf8 } from "node:buffer";
 import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { holdValues, transiently } from "../../../../budget/current.ts";
 import { heldBy } from "../../../../converge/managed-fields.ts";
-import { canonical, dig, jsonOf, mapValues } from "../../../../formats/json.ts";
+import { missingKeys } from "../../../../converge/target.ts";
+import { canonical, dig, jsonOf, mapValues, reencoded } from "../../../../formats/json.ts";
 import type { DataObject } from "../../../../kube/objects.ts";
 import { isLabelKey, isLabelValue } from "../../../../kube/selector.ts";
 import { isTrackingAnnotation, isTrackingLabel } from "../../../../kube/tracking.ts";
@@ -11,9 +13,11 @@ import type { Connection } from "../../../../remote/connection.ts";
 import type { Reply } from "../../../../remote/http.ts";
 import { strings } from "../../../../remote/references.ts";
 import type { Values } from "../../values/keys.ts";
-import { documentOf, holderOf, objectIn, payloadOf, pushOptions, tagsFor } from "../documents.ts";
-import type { Provider, Push, RemoteSecret, RemoteSnapshot } from "../provider.ts";
+import { documentOf, objectIn, payloadOf } from "../documents.ts";
+import { holderOf, pushOptions, tagsFor } from "../marks.ts";
+import { Remarks, type Provider, type Push, type RemoteSecret, type RemoteSnapshot } from "../provider.ts";
 import { openRemote } from "./remote.ts";
+import { mayGetSecrets } from "./rights.ts";
 import { NO_CREATION, type KubernetesConfig } from "./schema.ts";
 
 const optionsSchema = z.strictObject({
@@ -47,6 +51,7 @@ export async function connectSecrets(config: KubernetesConfig, connection: Conne
   const { access, environment } = connection;
   const remote = await openRemote(config, connection);
   const home = config.remoteNamespace;
+  const remarks = new Remarks();
   const locate = (key: string, namespace = home) => {
     if (![key, namespace].every((name) => /^[a-z0-9*_][a-z0-9*.-]*$/.test(name))) {
       throw new Problem("InvalidSpec", "the key must be a Secret's name, and remoteNamespace a namespace's.");
@@ -107,8 +112,9 @@ export async function connectSecrets(config: KubernetesConfig, connection: Conne
       identity: () => Promise.resolve(live?.metadata.uid ?? path),
       put(pushes, mark) {
         const holder = live && holderOfSecret(live);
-        const blank = { apiVersion: "v1", kind: "Secret", metadata: { name, namespace }, type: typeFor(pushes) };
+        const blank = { apiVersion: "v1", kind: "Secret", metadata: { name, namespace } };
         const next = guarded(pushes.reduce((secret, push) => pushed(secret, push, options), live ?? blank));
+        next.type ??= typeFor(pushes, dataOf(next));
         environment.checkType(next.type);
         Object.assign((next.metadata.annotations ??= {}), tagsFor(typeof holder === "object" ? holder : mark));
         // A Secret that External Secrets Operator pushed gains our mark only with a change that is due anyway.
@@ -131,32 +137,23 @@ export async function connectSecrets(config: KubernetesConfig, connection: Conne
   }
 
   return {
+    remarks,
     creation: { refused: NO_CREATION },
     locate: (key) => locate(key),
     open,
     countsAsDeleted: ({ entry, onlyProperty }) => entry === "extract" && !onlyProperty,
-    async validate() {
-      const review = { spec: { namespace: home } };
-      const reply = await remote.send(
-        "Review",
-        "POST",
-        "apis/authorization.k8s.io/v1/selfsubjectrulesreviews",
-        {},
-        review,
-      );
-      return reply.status < 300;
-    },
+    validate: () => mayGetSecrets(remote, home),
     async read(key, { metadata }) {
       const secret = await get(key);
       if (!secret || !metadata) return secret && remoteSecretOf(dataOf(secret));
-      const { labels = {}, annotations = {} } = secret.metadata;
+      const { labels, annotations } = secret.metadata;
       return remoteSecretOf(
-        mapValues(Object.entries({ annotations, labels }), (map) => Buffer.from(canonical(jsonOf(map)))),
+        mapValues(Object.entries({ annotations, labels }), (map) => Buffer.from(map ? canonical(jsonOf(map)) : "null")),
         true,
       );
     },
-    async find({ tags = {}, path = "" }, wanted) {
-      const pairs = Object.entries(tags);
+    async find({ tags, name: pattern, path = "" }, wanted) {
+      const pairs = Object.entries(tags ?? {});
       if (!pairs.every(([key, value]) => isLabelKey(key) && isLabelValue(value))) {
         throw new Problem("InvalidSpec", "find.tags must be valid labels.");
       }
@@ -168,9 +165,18 @@ export async function connectSecrets(config: KubernetesConfig, connection: Conne
         const page = accepted(reply, "list", home) as { items: DataObject[]; metadata?: { continue?: string } };
         for (const secret of page.items) {
           const { name } = secret.metadata;
-          if (!name.startsWith(path) || !(await wanted(name, `${home}/${name}`)) || environment.isKeyMaterial(secret))
-            continue;
-          found.set(name, payloadOf(holdValues(dataOf(secret))));
+          // A path alone finds nothing under External Secrets Operator, so only there does it narrow the search.
+          if (environment.isKeyMaterial(secret) || !(tags ?? pattern ?? name.startsWith(path))) continue;
+          const matches = await wanted(name, `${home}/${name}`);
+          if (!matches && !(tags && access.mayRead(`${home}/${name}`))) continue;
+          if (!matches || !name.startsWith(path))
+            remarks.corrections.add(
+              "find now ignores its path, and its name beside tags. Narrow it with one of the two.",
+            );
+          const data = holdValues(dataOf(secret));
+          if ([...data.values()].every(isUtf8)) found.set(name, payloadOf(data));
+          else
+            remarks.omissions.add(`Secret "${name}" holds bytes that are not UTF-8. Read it with data[] or extract.`);
         }
         query.continue = page.metadata?.continue ?? "";
       } while (query.continue);
@@ -196,7 +202,7 @@ function remoteSecretOf(data: Values, nested = false): RemoteSecret {
       const value = name ? property(name) : undefined;
       if (!value) return name ? undefined : data;
       // Strings stay quoted here, as they do under External Secrets Operator.
-      return mapValues(objectIn(value, "so it cannot be extracted"), (field) => Buffer.from(canonical(field)));
+      return mapValues(objectIn(value, "so it cannot be extracted"), (field) => Buffer.from(reencoded(field)));
     },
   };
 }
@@ -210,12 +216,12 @@ function holderOfSecret({ metadata }: DataObject): Exclude<RemoteSnapshot["holde
   return holder === "stranger" && upstream ? {} : holder;
 }
 
-/** A type demands certain keys, so it comes along only when the keys keep their names. */
-const typeFor = (pushes: readonly Push[]) =>
-  pushes.every(({ property, source }) => !property || source.keys.includes(property)) &&
-  (pushes.some(({ property }) => !property) || pushes.length === pushes[0]?.source.keys.length)
-    ? pushes[0]?.source.type
-    : undefined;
+/** The source's type, unless the pushed keys alone would not make a valid Secret of that type. */
+function typeFor(pushes: readonly Push[], data: Values): string | undefined {
+  const type = pushes[0]?.source.type;
+  const isPartOfToken = /kubernetes\.io\/.*token$/.test(type ?? "") && pushes.every(({ property }) => property);
+  return isPartOfToken || missingKeys(type, data).length > 0 ? undefined : type;
+}
 
 function pushed(secret: DataObject, { value, property, source }: Push, options: Options): DataObject {
   if (!property && Buffer.isBuffer(value)) {

@@ -23,8 +23,6 @@ export const vault = {
 export const openBao: ProviderDefinition<VaultConfig> = {
   ...vault,
   schema: z.object(commonFields),
-  connect: async (config, connection) => ({
-    ...(await vault.connect({ path: "kv", ...config }, connection)),
-    countsAsDeleted: undefined,
-  }),
+  connect: async (config, connection) =>
+    (await import("./kv.ts")).connectKv({ path: "kv", ...config }, connection, true),
 };

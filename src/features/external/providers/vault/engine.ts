@@ -1,7 +1,8 @@
 import { dig, elements, jsonOf, mapValues, members, objectOf, textOf, type Json } from "../../../../formats/json.ts";
 import { Problem } from "../../../../problem.ts";
 import type { Reply } from "../../../../remote/http.ts";
-import { apiPath, type KvPath } from "./paths.ts";
+import { unlessDenied } from "../provider.ts";
+import { apiPath, insideMount, splitKey, type KvPath } from "./paths.ts";
 import { failure, says, wrongVersion } from "./replies.ts";
 import type { VaultConfig } from "./schema.ts";
 import type { Call, Session } from "./session.ts";
@@ -24,10 +25,16 @@ export class Engine {
   constructor(
     readonly config: VaultConfig,
     readonly session: Session,
+    /** `openBao` reads by other rules than `vault`. */
+    readonly isOpenBao: boolean,
   ) {}
 
   get versioned(): boolean {
     return this.config.version === "v2";
+  }
+
+  placeOf(key: string): KvPath {
+    return (this.isOpenBao ? insideMount : splitKey)(this.config, key);
   }
 
   async read(place: KvPath, version?: string): Promise<Stored> {
@@ -80,6 +87,18 @@ export class Engine {
     const accessor = this.#accessors.get(place.mount) ?? this.#readMount(place);
     this.#accessors.set(place.mount, accessor);
     return accessor;
+  }
+
+  /** Throws unless the store's path is a KV engine of the stated version. */
+  async checkMount(): Promise<void> {
+    await this.accessor(insideMount(this.config, "")).catch((error: unknown) => {
+      // Vault gives the same answer for a mount that is absent and for one on which the token has no right at all.
+      unlessDenied(error);
+      throw new Problem(
+        "UnknownMount",
+        "no secrets engine that the token may use is mounted there. Check the store's path.",
+      );
+    });
   }
 
   async #readMount(place: KvPath): Promise<string> {

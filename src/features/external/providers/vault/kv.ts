@@ -1,53 +1,72 @@
 import { canonical, dig, members, stringsOf, textOf, type Json } from "../../../../formats/json.ts";
-import { Problem } from "../../../../problem.ts";
 import type { Connection } from "../../../../remote/connection.ts";
-import type { Find } from "../../api/external-secret.ts";
-import type { Values } from "../../values/keys.ts";
-import { afterAdding, documentOf, hasTags } from "../documents.ts";
-import type { Creation, Provider } from "../provider.ts";
+import { documentOf } from "../documents.ts";
+import { afterAdding, hasProperty, literalNames } from "../edits.ts";
+import { isPushedFrom } from "../marks.ts";
+import { Remarks, unlessDenied, type Creation, type FormerPush, type Provider } from "../provider.ts";
 import { Engine, tagsIn, type Stored } from "./engine.ts";
-import { apiPath, splitKey } from "./paths.ts";
+import { find } from "./find.ts";
+import { apiPath, insideMount, splitLoosely } from "./paths.ts";
 import { NO_CHECK_AND_SET, type VaultConfig } from "./schema.ts";
+import { secretOf } from "./secret.ts";
 import { openSession } from "./session.ts";
 import { openSnapshot } from "./snapshot.ts";
 
-const MAX_LISTED = 10_000;
-const READS_AT_ONCE = 8;
-
-export async function connectKv(config: VaultConfig, connection: Connection): Promise<Provider> {
-  const engine = new Engine(config, await openSession(config, connection));
+export async function connectKv(config: VaultConfig, connection: Connection, isOpenBao = false): Promise<Provider> {
+  const engine = new Engine(config, await openSession(config, connection), isOpenBao);
   const seen = new Map<string, Stored>();
-  const locate = (key: string) => apiPath(config, splitKey(config, key), "data");
+  const remarks = new Remarks();
+  const locate = (key: string) => apiPath(config, engine.placeOf(key), "data");
 
   const creation: Creation = {
     wholeValues: false,
     async origin(key) {
       const { origin, pathname } = engine.session.server.url;
       const server = origin + pathname.replace(/\/$/, "") + (config.namespace ? ` namespace ${config.namespace}` : "");
-      return { server, mount: await engine.accessor(splitKey(config, key)) };
+      return { server, mount: await engine.accessor(engine.placeOf(key)) };
     },
     add(key, values) {
       const stored = seen.get(locate(key)) ?? { data: undefined, version: 0, tags: undefined };
       const next = afterAdding(stored.data && Buffer.from(stored.data), values);
-      return engine.write(splitKey(config, key), next.toString() as Json, stored);
+      return engine.write(engine.placeOf(key), next.toString() as Json, stored);
     },
   };
 
+  /** For a key that repeats the store's path, the metadata under the whole key comes first. */
+  async function metadataOf(key: string): Promise<Json | undefined> {
+    const [place, whole] = [engine.placeOf(key), insideMount(config, key)];
+    if (place.name === whole.name || !connection.access.mayRead(apiPath(config, whole, "data")))
+      return engine.metadata(place);
+    const found = await engine.metadata(whole).catch(unlessDenied);
+    if (found)
+      remarks.corrections.add(
+        `the metadata of "${key}" is now that of "${whole.name}". Write the key as "${place.name}".`,
+      );
+    return found ?? engine.metadata(place);
+  }
+
   return {
     locate,
+    locatePattern: (pattern) => apiPath(config, splitLoosely(config, pattern), "data"),
+    remarks,
     creation: engine.versioned ? creation : { refused: NO_CHECK_AND_SET },
-    countsAsDeleted: ({ onlyProperty, metadata }) => !onlyProperty && !metadata,
-    validate: () => engine.session.validate().then(() => true),
-    async read(key, { version, metadata }) {
-      const place = splitKey(config, key);
-      if (metadata) return describe(await engine.metadata(place));
-      const stored = await engine.read(place, version);
-      if (!version) seen.set(locate(key), stored);
-      // Vault writes its replies as Go does, compact and sorted, which is how a Secret holds them.
-      return stored.data && documentOf(Buffer.from(stored.data));
+    countsAsDeleted: ({ onlyProperty, metadata }) => !isOpenBao && !onlyProperty && !metadata,
+    async validate() {
+      await engine.session.validate();
+      if (isOpenBao) await engine.checkMount();
+      return true;
     },
-    find: (query, wanted) => find(engine, query, wanted),
+    async read(key, { version, metadata }) {
+      const correction = keyCorrection(engine, key);
+      if (correction) remarks.corrections.add(correction);
+      if (metadata) return describe(await metadataOf(key));
+      const stored = await engine.read(engine.placeOf(key), version);
+      if (!version) seen.set(locate(key), stored);
+      return stored.data && secretOf(Buffer.from(stored.data));
+    },
+    find: (query, wanted) => find(engine, query, wanted, remarks),
     open: (key) => openSnapshot(engine, key),
+    formerPush: (key, property, namespace) => formerPush(engine, key, property, namespace),
   };
 }
 
@@ -62,39 +81,26 @@ function describe(metadata: Json | undefined) {
   return documentOf(Buffer.from(canonical(stringsOf(all), true)));
 }
 
-async function find(engine: Engine, query: Find, wanted: (name: string, path: string) => Promise<boolean>) {
-  const { config } = engine;
-  if (!config.path && !query.path) throw new Problem("InvalidSpec", "find needs a path, in the store or in the entry.");
-  // A made-up child makes a folder split as a secret does, the mount's own root included.
-  const { mount, name: child } = splitKey(config, `${query.path ?? ""}/_`);
-  const root = child.slice(0, -1);
-  const prefix = query.path?.replace(/\/*$/, "/").replace(/^\/$/, "") ?? "";
-  const shown = (name: string) => prefix + name.slice(root.length);
+/** Release 0.1.0 took the store's path off more keys. */
+function keyCorrection(engine: Engine, key: string): string | undefined {
+  const [place, former] = [engine.placeOf(key), splitLoosely(engine.config, key)];
+  if (place.name === former.name) return undefined;
+  return `"${key}" now leads to ${apiPath(engine.config, place, "data")}. For the former secret, write the key as "${former.name}".`;
+}
 
-  const names: string[] = [];
-  const folders = [root];
-  for (const folder of folders) {
-    for (const entry of await engine.list({ mount, name: folder.slice(0, -1) })) {
-      (entry.endsWith("/") ? folders : names).push(folder + entry);
-    }
-    if (names.length + folders.length > MAX_LISTED) {
-      throw new Problem("InvalidSpec", `there are more than ${MAX_LISTED} secrets to look through. Narrow find.path.`);
-    }
-  }
-
-  if (names.length === 0) return undefined;
-
-  const found: Values = new Map();
-  const waiting: string[] = [];
-  for (const name of names) if (await wanted(shown(name), apiPath(config, { mount, name }, "data"))) waiting.push(name);
-  const fetch = async (name: string) => {
-    if (query.tags && !query.name) {
-      const tags = tagsIn(dig(await engine.metadata({ mount, name }), "custom_metadata"));
-      if (!hasTags(tags, query.tags)) return;
-    }
-    const { data } = await engine.read({ mount, name });
-    if (data) found.set(shown(name), Buffer.from(data));
-  };
-  while (waiting.length > 0) await Promise.all(waiting.splice(0, READS_AT_ONCE).map(fetch));
-  return found;
+async function formerPush(
+  engine: Engine,
+  key: string,
+  property: string | undefined,
+  namespace: string,
+): Promise<FormerPush | undefined> {
+  const moved = keyCorrection(engine, key);
+  if (!moved && !property?.includes(".")) return undefined;
+  const former = await openSnapshot(engine, key, splitLoosely(engine.config, key)).catch(unlessDenied);
+  if (!former?.has(property) || (moved && !isPushedFrom(namespace, former))) return undefined;
+  const present = moved ? await openSnapshot(engine, key).catch(unlessDenied) : former;
+  const isThere = hasProperty(literalNames, present?.read()?.whole(), property);
+  if (present && isThere && (!moved || isPushedFrom(namespace, present))) return undefined;
+  const correction = moved ?? `"${property ?? ""}" now names a top-level field, and not one inside an object.`;
+  return { correction, secret: former.read() };
 }

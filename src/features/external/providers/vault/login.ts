@@ -40,7 +40,15 @@ export async function loginFor({ auth = {} }: VaultConfig, access: Access): Prom
   }
   if (kubernetes) {
     const { mountPath, role, serviceAccountRef, secretRef } = kubernetes;
-    if (serviceAccountRef) return minted(mountPath, role, serviceAccountRef, [], TOKEN_SECONDS);
+    if (serviceAccountRef) {
+      const login = minted(mountPath, role, serviceAccountRef, [], TOKEN_SECONDS);
+      const withStoredToken = async (refusal: unknown) => {
+        const jwt = await access.serviceAccount(serviceAccountRef).storedToken();
+        if (!jwt) throw refusal;
+        return { role, jwt };
+      };
+      return { ...login, body: () => login.body().catch(withStoredToken) };
+    }
     if (secretRef) return fixed(at(mountPath), { role, jwt: await text(secretRef, "token") });
     const operator = access.operatorIdentity();
     return { path: at(mountPath), identity: [role], body: async () => ({ role, jwt: await operator.token() }) };

@@ -11,8 +11,16 @@ export interface KvPath {
 
 const tidy = (path: string) => path.split("/").filter(Boolean).join("/");
 
-/** A key may repeat the store's path, and after it `data/`, as `vault kv get` and the HTTP API spell it. */
-export function splitKey({ path, version }: Layout, key: string): KvPath {
+/** A key that does not start with the store's path and a slash, to the letter, lies whole inside the mount. */
+export const splitKey = (layout: Layout, key: string): KvPath =>
+  layout.path && !key.startsWith(`${layout.path}/`) ? insideMount(layout, key) : splitLoosely(layout, key);
+
+/** Takes nothing off the key, unless the store has no path. */
+export const insideMount = (layout: Layout, key: string): KvPath =>
+  tidy(layout.path ?? "") ? { mount: tidy(layout.path ?? ""), name: tidy(key) } : splitLoosely(layout, key);
+
+/** Takes the store's path off a key that repeats it, and `data/` after that, wherever the slashes are. */
+export function splitLoosely({ path, version }: Layout, key: string): KvPath {
   const name = tidy(key);
   const mount = tidy(path ?? "");
   if (mount) {

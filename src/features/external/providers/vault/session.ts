@@ -31,6 +31,8 @@ export interface Call {
   path: string;
   query?: URLSearchParams | undefined;
   body?: string | undefined;
+  /** A login or a renewal, which a read-only run may make. */
+  changesNothing?: true;
 }
 
 /** One identity's login to one Vault. Its token is never revoked: that would end the leases of dynamic secrets. */
@@ -100,7 +102,11 @@ export class Session implements Closable {
     this.server.close();
   }
 
-  #send({ name, method, path, query, body }: Call, token: string, wanted: string | undefined): Promise<Reply> {
+  #send(
+    { name, method, path, query, body, changesNothing }: Call,
+    token: string,
+    wanted: string | undefined,
+  ): Promise<Reply> {
     const namespace = path.startsWith("auth/token/") && path.endsWith("-self") ? this.#authNamespace : wanted;
     const { headers: custom, readYourWrites, forwardInconsistent } = this.config;
     const headers = {
@@ -116,6 +122,7 @@ export class Session implements Closable {
       path: `/v1/${encodePath(path)}${query?.size ? `?${query.toString()}` : ""}`,
       headers,
       body,
+      changesNothing,
     };
     const remembersState = readYourWrites === true || forwardInconsistent === true;
     const send = async () => {
@@ -161,7 +168,8 @@ export class Session implements Closable {
       if (reply.status >= 500) throw failure(reply, "read", LOOKUP.path);
       return tokenOf(login.token, dig(reply.body, "data", "ttl"), dig(reply.body, "data", "renewable"));
     }
-    const call: Call = { name: "Login", method: "POST", path: login.path, body: JSON.stringify(await login.body()) };
+    const body = JSON.stringify(await login.body());
+    const call: Call = { name: "Login", method: "POST", path: login.path, body, changesNothing: true };
     const reply = await this.#send(call, "", this.#authNamespace);
     const auth = dig(reply.body, "auth");
     const value = textOf(dig(auth, "client_token"));
@@ -196,7 +204,13 @@ export class Session implements Closable {
 }
 
 const LOOKUP: Call = { name: "LookupSelf", method: "GET", path: "auth/token/lookup-self" };
-const RENEW: Call = { name: "RenewSelf", method: "POST", path: "auth/token/renew-self", body: "{}" };
+const RENEW: Call = {
+  name: "RenewSelf",
+  method: "POST",
+  path: "auth/token/renew-self",
+  body: "{}",
+  changesNothing: true,
+};
 
 export async function openSession(config: VaultConfig, connection: Connection): Promise<Session> {
   const { access, environment } = connection;

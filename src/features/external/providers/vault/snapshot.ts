@@ -1,17 +1,19 @@
 import { canonical, dig, fitsFloats, jsonOf, members, objectOf, type Json } from "../../../../formats/json.ts";
 import { Problem } from "../../../../problem.ts";
-import { afterPushes, afterRemoving, documentOf, hasProperty, holderOf, objectIn, tagsFor } from "../documents.ts";
+import { objectIn } from "../documents.ts";
+import { afterPushes, afterRemoving, literalNames } from "../edits.ts";
+import { holderOf, tagsFor } from "../marks.ts";
 import type { RemoteSnapshot } from "../provider.ts";
 import { tagsIn, type Engine } from "./engine.ts";
-import { splitKey } from "./paths.ts";
+import { insideMount } from "./paths.ts";
+import { secretOf } from "./secret.ts";
 
 /** KV v1 has no metadata, so the mark is a field of the data. */
 const MARK_FIELD = "custom_metadata";
 
 /** Vault has no push options. Those of an entry are ignored, so that the same entry can also go to another store. */
-export async function openSnapshot(engine: Engine, key: string): Promise<RemoteSnapshot> {
+export async function openSnapshot(engine: Engine, key: string, place = engine.placeOf(key)): Promise<RemoteSnapshot> {
   const { versioned } = engine;
-  const place = splitKey(engine.config, key);
   const stored = await engine.read(place);
   const fields = members(stored.data);
   const embedded = versioned ? undefined : fields?.get(MARK_FIELD);
@@ -25,8 +27,8 @@ export async function openSnapshot(engine: Engine, key: string): Promise<RemoteS
   const taken = current !== undefined || stored.version > 0;
   let holder: RemoteSnapshot["holder"] = taken ? holderOf(tags) : "nobody";
   // For a key that repeats the store's path, External Secrets Operator put its mark at the unshortened name.
-  if (holder === "stranger" && versioned && engine.config.path && key !== place.name) {
-    const stray = await engine.metadata({ ...place, name: key.replace(/^\/+/, "") }).catch(() => undefined);
+  if (holder === "stranger" && versioned && insideMount(engine.config, key).name !== place.name) {
+    const stray = await engine.metadata(insideMount(engine.config, key)).catch(() => undefined);
     const mark = holderOf(tagsIn(dig(stray, "custom_metadata")));
     // A mark that names a namespace, or has data under it, belongs to the secret of that longer name.
     if (mark !== "stranger" && !mark.namespace && dig(stray, "current_version") === "0") holder = mark;
@@ -38,10 +40,10 @@ export async function openSnapshot(engine: Engine, key: string): Promise<RemoteS
 
   return {
     holder,
-    has: (property) => hasProperty(current, property),
-    read: () => current && documentOf(current),
+    has: (property) => current !== undefined && (!property || secretOf(current).property(property) !== undefined),
+    read: () => current && secretOf(current),
     put(pushes, mark) {
-      const next = fieldsIn(afterPushes(current, pushes));
+      const next = fieldsIn(afterPushes(literalNames, current, pushes));
       if (!versioned && next.has(MARK_FIELD))
         throw new Problem("InvalidValue", `on KV v1 the field ${MARK_FIELD} marks a pushed secret. Use another name.`);
       const asStored = versioned ? throughFloats : canonical;
@@ -55,7 +57,8 @@ export async function openSnapshot(engine: Engine, key: string): Promise<RemoteS
       };
     },
     async remove(property) {
-      const rest = afterRemoving(current, property);
+      if (property && !fields?.has(property)) return true;
+      const rest = afterRemoving(literalNames, current, property);
       if (rest) return write(fieldsIn(rest), embedded);
       await engine.destroy(place);
       return true;

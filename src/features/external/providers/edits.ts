@@ -1,0 +1,82 @@
+// What a push does to a document. Each store has its own meaning of `property`.
+import { bytesOf, jsonOf, mapValues, members, objectOf, parseJson, type Json } from "../../../formats/json.ts";
+import { Problem } from "../../../problem.ts";
+import { stringFor, valueAtPath, withoutValueAtPath, withValueAtPath } from "../values/property-path.ts";
+import { asText, objectIn, payloadOf } from "./documents.ts";
+import type { Push } from "./provider.ts";
+
+export interface PropertyStyle {
+  get(document: Json, property: string): Json | undefined;
+  set(document: Json | undefined, property: string, value: string): Json;
+  /** Nothing when the document is left empty. */
+  remove(document: Json, property: string): Json | undefined;
+}
+
+/** A property is the name of a top-level field, dots and all. */
+export const literalNames: PropertyStyle = {
+  get: (document, name) => members(document)?.get(name),
+  set: (document, name, value) => objectOf(new Map(members(document)).set(name, jsonOf(value))),
+  remove(document, name) {
+    const rest = [...(members(document) ?? [])].filter(([other]) => other !== name);
+    return rest.length > 0 ? objectOf(rest) : undefined;
+  },
+};
+
+/** A property is a path: `db.password` lies in an object `db`, and `tls\.crt` is one name. */
+export const dottedPaths: PropertyStyle = {
+  get: valueAtPath,
+  set: (document, path, value) => withValueAtPath(document, path, stringFor(value)),
+  remove: withoutValueAtPath,
+};
+
+function editable(current: Buffer | undefined): Json | undefined {
+  const document = current && parseJson(current);
+  if (!current?.length || (document && /^[{[]/.test(document))) return document;
+  throw new Problem("InvalidValue", "the value is not a JSON object, so a property cannot be set in it.");
+}
+
+export function hasProperty(style: PropertyStyle, current: Buffer | undefined, property: string | undefined): boolean {
+  if (!property) return current !== undefined;
+  const document = editable(current);
+  return document !== undefined && style.get(document, property) !== undefined;
+}
+
+/** The document after these pushes. It is `current` itself when they change nothing. */
+export function afterPushes(style: PropertyStyle, current: Buffer | undefined, pushes: readonly Push[]): Buffer {
+  let whole = current;
+  let document: Json | undefined;
+  let changed = false;
+  for (const { property, value } of pushes) {
+    const payload = payloadOf(value);
+    if (!property) [whole, document, changed] = [payload, undefined, false];
+    else {
+      const held = (document ??= editable(whole)) && style.get(document, property);
+      if (held !== undefined && bytesOf(held).equals(payload)) continue;
+      [document, changed] = [style.set(document, property, asText(payload)), true];
+    }
+  }
+  return document && changed ? Buffer.from(document) : (whole ?? Buffer.alloc(0));
+}
+
+/** The document without a property. Nothing when the secret should go. */
+export function afterRemoving(style: PropertyStyle, current: Buffer | undefined, property: string | undefined) {
+  const document = property ? editable(current) : undefined;
+  const rest = document && style.remove(document, property ?? "");
+  return rest && Buffer.from(rest);
+}
+
+/** The document with created values added, each under its literal name. */
+export function afterAdding(current: Buffer | undefined, values: ReadonlyMap<string, string>): Buffer {
+  const fields = () => (current?.length ? objectIn(current, "so a property cannot be set in it") : []);
+  return Buffer.from(values.get("") ?? objectOf([...fields(), ...mapValues(values, jsonOf)]));
+}
+
+/** The value for a store that ignores `property`. Of two different ones, the later would overwrite the earlier. */
+export function onlyValue(pushes: readonly Push[], encode = payloadOf): Buffer {
+  const [first = Buffer.alloc(0), ...others] = pushes.map(({ value }) => encode(value));
+  if (others.every((other) => other.equals(first))) return first;
+  throw new Problem(
+    "InvalidSpec",
+    "this store ignores property, so two entries would overwrite each other. Give each a remoteKey of its own.",
+  );
+}
