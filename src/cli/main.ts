@@ -16,6 +16,7 @@ const commands = new Map<string, () => Promise<{ command: () => Command }>>([
   ["explain", () => import("./explain.ts")],
   ["refresh", () => import("./refresh.ts")],
   ["keys", () => import("./keys.ts")],
+  ["diff", () => import("./diff.ts")],
   ["migrate", () => import("./migrate.ts")],
   ["run", () => import("./run.ts")],
   ["encrypt", () => import("./encrypt.ts")],

@@ -10,6 +10,7 @@ import { parseKey, type KubeObject } from "../kube/objects.ts";
 import { Queue, type Priority, type QueueOptions } from "../kube/queue.ts";
 import type { Problem } from "../problem.ts";
 import { originOf, problemOf } from "./errors.ts";
+import type { Preview } from "./preview.ts";
 import type { Subscriber, Topics } from "./topics.ts";
 
 /** One reconcile of one object. It has the object's key and no event, so a reconciler cannot depend on history. */
@@ -54,6 +55,8 @@ export interface ControllerServices {
   log: Log;
   topics: Topics;
   limits: Limits;
+  /** With it, nothing is retried or scheduled, so that the work comes to an end. */
+  preview?: Preview | undefined;
   /** Called as a reconcile starts. The function that it returns is called as it ends. */
   measure(kind: string, waitedMs: number): (state: ReconcileResult["state"], tookMs: number) => void;
 }
@@ -133,7 +136,7 @@ export class Controller {
   }
 
   async #reconcile(key: string, waitedMs: number): Promise<void> {
-    const { topics, log } = this.services;
+    const { topics, log, preview } = this.services;
     const began = performance.now();
     const measured = this.services.measure(this.kind, waitedMs);
     const tracked = this.#tracked.get(key) ?? this.#track(key);
@@ -179,8 +182,11 @@ export class Controller {
       if (gone || !wanted.has(topic)) topics.unsubscribe(topic, tracked);
     tracked.topics = [...wanted];
     tracked.failures = result.state === "failed" ? tracked.failures + 1 : 0;
+    preview?.result(this.kind, key, result.state === "failed" ? result.problem : undefined);
     if (gone) this.#tracked.delete(key);
-    else if (tracked.refusal) this.queue.addAfter(key, tracked.refusal.until - Date.now() + 1, "routine");
+    else if (preview) {
+      if (soonest === 0 && tracked.failures === 0) this.enqueue(key, "routine");
+    } else if (tracked.refusal) this.queue.addAfter(key, tracked.refusal.until - Date.now() + 1, "routine");
     else if (tracked.failures > 0)
       this.queue.addAfter(key, Math.max(Math.min(soonest, backoff(tracked.failures)), restAfter(budget)), "routine");
     else if (soonest < Infinity) this.queue.addAfter(key, soonest, "routine");

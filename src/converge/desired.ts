@@ -59,6 +59,8 @@ export interface Content {
   finalizers?: readonly string[] | undefined;
   /** Kept in the record for the feature's next reconcile. It is public, so any digest in it must be keyed. */
   note?: string | undefined;
+  /** The keys that were just made by chance, such as a password or a salted hash. `sealwright diff` says so of them. */
+  randomKeys?: ReadonlySet<string> | undefined;
   /** Names of the keys that sign the record, for a feature that brings its own Signer. */
   signedWith?: readonly string[] | undefined;
 }

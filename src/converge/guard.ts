@@ -58,6 +58,11 @@ export class Guard {
     return namespace === this.options.namespace && name === CERTIFICATE_CONFIG_MAP;
   }
 
+  /** Whether this process runs as a ServiceAccount. */
+  get hasAccount(): boolean {
+    return this.options.serviceAccount !== undefined;
+  }
+
   /** A token for this ServiceAccount would be the operator's own identity. */
   isOperatorAccount({ namespace, name }: ObjectMeta): boolean {
     return namespace === this.options.namespace && name === this.options.serviceAccount;

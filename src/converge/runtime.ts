@@ -7,6 +7,7 @@ import type { KubeObject, Resource } from "../kube/objects.ts";
 import type { Controller, ControllerOptions, QueueingOptions } from "./controller.ts";
 import type { Guard } from "./guard.ts";
 import type { InstallKey } from "./install-key.ts";
+import type { Preview } from "./preview.ts";
 import type { References } from "./references.ts";
 import type { Reconciler } from "./serve.ts";
 import type { StatusWriter, WithStatus } from "./status.ts";
@@ -50,6 +51,8 @@ export interface Runtime {
   /** Every watched object's `objectTopic` and `kindTopic` are published for you. */
   readonly topics: Topics;
   readonly metrics: Registry;
+  /** Set under `sealwright diff`. The clients then write nothing, and a feature reports here what it would do outside the cluster. */
+  readonly preview?: Preview | undefined;
 
   /** Whether this replica is the one that writes. */
   leading(): boolean;

@@ -12,6 +12,7 @@ import type { InstallKey } from "./install-key.ts";
 import type { Journal } from "./journal.ts";
 import { lastOtherManager } from "./managed-fields.ts";
 import { planDeletion, type Plan } from "./plan.ts";
+import type { Preview } from "./preview.ts";
 import { readRecord, type Entry } from "./record.ts";
 import { readTarget } from "./references.ts";
 import type { PlanContext } from "./refusals.ts";
@@ -41,6 +42,7 @@ export interface WriterOptions {
   installKey: InstallKey;
   recreate: RecreatePolicy;
   crdBeingDeleted: () => string | undefined;
+  preview?: Preview | undefined;
 }
 
 /** Whether the writer of this name, which a target's record lists, still wants that target. */
@@ -106,6 +108,10 @@ export class Writer {
       if (live && "next" in plan && (await this.#wouldAdoptForDeletedOwner(origin, live, plan.next)))
         return { action: "nothing", exists: true, note: content?.note };
       const result = await this.#apply(plan, live, fieldManager);
+      this.options.preview?.write({
+        ...{ target, origin, live, plan, randomKeys: content?.randomKeys },
+        bookkeeping: Object.keys({ ...request.stamps, ...request.marks?.(new Map()) }),
+      });
       if (live && "next" in plan) this.#warnOfRemovedKeys(origin, writer, live, plan.next);
       if (repairing && "next" in plan) this.#limiter.count(topic);
       if (result && "next" in plan)
@@ -148,6 +154,7 @@ export class Writer {
       const claim = { hold: "sole", own: false, create: false, adopt: true, mayMakeKeys } as const;
       const plan = planDeletion({ writer, origin, claim }, live, await this.#planContext(job, writer, live, false));
       const result = await this.#apply(plan, live, FIELD_MANAGER);
+      this.options.preview?.write({ target, origin, live, plan });
       if (!result) this.#memos.delete(objectTopic(target.kind, target));
       return outcomeOf(plan, target, result !== undefined);
     });

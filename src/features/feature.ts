@@ -3,6 +3,7 @@ import type { KeyRule } from "../converge/guard.ts";
 import type { Runtime } from "../converge/runtime.ts";
 import type { Inspector } from "../inspect/inspector.ts";
 import type { Definition } from "../kube/crd.ts";
+import type { KubeObject } from "../kube/objects.ts";
 
 /** A feature's `index.ts`. It is always loaded, so it imports the rest of its folder only when asked. */
 export interface Feature<F extends Flags = Flags> {
@@ -15,6 +16,8 @@ export interface Feature<F extends Flags = Flags> {
   watchKeys?(runtime: Runtime): Promise<void>;
   /** Declares watches, controllers and routes. Nothing runs until every feature has been set up. */
   setUp(runtime: Runtime, options: FlagValues<F>): Promise<void>;
+  /** For `diff`: a custom object as it would be if a refresh had been asked for. Other features' objects are returned as they are. */
+  asIfDue?(object: KubeObject): KubeObject;
   /** What `check`, `status` and `explain` need to know about the feature's objects. */
   inspect(): Promise<Inspector>;
 }

@@ -55,6 +55,10 @@ export class Queue {
     return this.#waiting.size;
   }
 
+  get isIdle(): boolean {
+    return this.#waiting.size + this.#working.size === 0;
+  }
+
   /** How long the oldest piece of work in flight has been running. */
   get longestRunMs(): number {
     const [oldest] = this.#working.values();

@@ -2,6 +2,7 @@ import { Controller } from "../converge/controller.ts";
 import type { Guard } from "../converge/guard.ts";
 import { InstallKey } from "../converge/install-key.ts";
 import { Journal } from "../converge/journal.ts";
+import type { Preview } from "../converge/preview.ts";
 import { References } from "../converge/references.ts";
 import type { Runtime } from "../converge/runtime.ts";
 import { serve } from "../converge/serve.ts";
@@ -28,6 +29,8 @@ export interface Setting {
   /** Tells this install from others that share the cluster. */
   install: string;
   leading: () => boolean;
+  /** Under `sealwright diff`: who is told what would happen, Events included. */
+  preview?: Preview & { events: Events };
 }
 
 export type Core = ReturnType<typeof assembleCore>;
@@ -36,7 +39,7 @@ export type Core = ReturnType<typeof assembleCore>;
 const BUSY_DEPTH = 8;
 
 /** Puts together the Runtime that features see, and keeps hold of what they declare through it. */
-export function assembleCore({ client, log, guard, options, namespace, install, leading }: Setting) {
+export function assembleCore({ client, log, guard, options, namespace, install, leading, preview }: Setting) {
   const controllers: Controller[] = [];
   const routes: Routes = new Map();
   const readiness: (() => string | undefined)[] = [];
@@ -50,7 +53,8 @@ export function assembleCore({ client, log, guard, options, namespace, install, 
     timeoutMs: options.reconcileTimeout,
   };
   const topics = new Topics();
-  const events = new Events(client, log, () => leading() && controllers.some(({ queue }) => queue.depth > BUSY_DEPTH));
+  const isBusy = () => leading() && controllers.some(({ queue }) => queue.depth > BUSY_DEPTH);
+  const events = preview?.events ?? new Events(client, log, isBusy);
   const serves = (kind: string, key: string) =>
     controllers.some((each) => each.kind === kind && ["ready", "failed"].includes(each.stateOf(key) ?? ""));
   const replacedTools = new ReplacedToolDetector(log, events, { leading, serves });
@@ -71,6 +75,7 @@ export function assembleCore({ client, log, guard, options, namespace, install, 
     installKey,
     topics,
     leading,
+    preview,
     metrics: registry,
     references: new References(client, guard),
     status: new StatusWriter(client, (resource) => watches.crd(resource)),
@@ -82,6 +87,7 @@ export function assembleCore({ client, log, guard, options, namespace, install, 
       guard,
       journal,
       installKey,
+      preview,
       recreate: options.recreate,
       caches: (kind) => watches.sharedIfAny(resourceOf(kind)),
       crdBeingDeleted: () => watches.crdsBeingDeleted()[0],
@@ -90,7 +96,7 @@ export function assembleCore({ client, log, guard, options, namespace, install, 
     metadata: (resource) => watches.metadata(resource),
     serve: (reconciler, queueing) => serve(runtime, reconciler, queueing),
     control({ cache, isPending, ...rest }) {
-      const controller = new Controller(rest, { log, topics, limits, measure });
+      const controller = new Controller(rest, { log, topics, limits, measure, preview });
       if (cache) controller.follow(cache, isPending);
       // Another CRD may keep more of a status, or less.
       if (cache?.resource.group) watches.crd(cache.resource).cache.onChange(() => controller.sweep());

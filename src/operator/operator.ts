@@ -1,20 +1,17 @@
-import { createHash, randomBytes } from "node:crypto";
+import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { hostname } from "node:os";
 import manifest from "../../package.json" with { type: "json" };
-import { Guard } from "../converge/guard.ts";
 import { pause } from "../kube/backoff.ts";
 import { Client } from "../kube/client.ts";
-import { loadCredentials } from "../kube/credentials.ts";
 import { Election } from "../kube/lease.ts";
 import type { Log } from "../kube/log.ts";
-import { Transport } from "../kube/transport.ts";
 import { assembleCore, type Core } from "./core.ts";
-import { features } from "./features.ts";
-import { servedNamespaces, type Options } from "./flags.ts";
+import type { Options } from "./flags.ts";
 import { listen } from "./http.ts";
 import { runAsLeader } from "./leader.ts";
 import { probeReply, stallOf } from "./probes.ts";
+import { connectAs, setUpFeatures } from "./start.ts";
 
 /** Within Kubernetes' default grace period of 30 s. */
 const DRAIN_MS = 20_000;
@@ -22,19 +19,7 @@ const EVENTS_DRAIN_MS = 500;
 
 /** Runs the operator until the signal, and then shuts it down in order. */
 export async function runOperator(options: Options, log: Log, signal: AbortSignal): Promise<void> {
-  const credentials = await loadCredentials({
-    kubeconfig: options.kubeconfig || undefined,
-    context: options.context || undefined,
-  });
-  const transport = new Transport(credentials);
-  const namespace = [process.env.POD_NAMESPACE, credentials.namespace].find(Boolean) ?? "default";
-  const install = installName(options, namespace);
-  const guard = new Guard({
-    ...options,
-    namespace,
-    serviceAccount: serviceAccountOf((await transport.identity()).token),
-    rules: features.flatMap((feature) => feature.protects?.(options, namespace) ?? []),
-  });
+  const { transport, namespace, guard, install } = await connectAs(options, process.env.POD_NAMESPACE);
 
   let term: AbortController | undefined;
   const onChange = (isLeader: boolean) => {
@@ -60,13 +45,11 @@ export async function runOperator(options: Options, log: Log, signal: AbortSigna
     leading,
   });
 
-  const chosen = features.filter(({ name }) => options.features.length === 0 || options.features.includes(name));
-  for (const feature of features) await feature.watchKeys?.(core.runtime);
-  for (const feature of chosen) await feature.setUp(core.runtime, options);
+  const chosen = await setUpFeatures(core, options);
   let filled = false;
   core.readiness.unshift(() => (signal.aborted ? "shutting down" : filled ? undefined : "the caches are being filled"));
   const servers = await serve(core, options, log);
-  log.info({ version: manifest.version, namespace, features: chosen.map(({ name }) => name).join() }, "starting");
+  log.info({ version: manifest.version, namespace, features: chosen.join() }, "starting");
 
   const stopped = signal.aborted ? Promise.resolve() : once(signal, "abort");
   await Promise.race([core.watches.start(), stopped]);
@@ -101,20 +84,4 @@ async function serve({ routes, readiness, watches, controllers, runtime }: Core,
     await listen(options.listenAddr, routes, options, log),
     await listen(options.listenMetricsAddr, new Map([["GET /metrics", scrape]]), options, log),
   ];
-}
-
-/** Installs that serve different parts of a cluster must not share a Lease. */
-function installName(options: Options, home: string): string {
-  const namespaces = servedNamespaces(options, home);
-  if (options.leaderElectLease) return options.leaderElectLease;
-  if (!namespaces && !options.labelSelector) return "sealwright";
-  return `sealwright-${createHash("sha256")
-    .update(JSON.stringify([namespaces, options.labelSelector]))
-    .digest("hex")
-    .slice(0, 8)}`;
-}
-
-function serviceAccountOf(token = ""): string | undefined {
-  const claims = Buffer.from(token.split(".")[1] ?? "", "base64url").toString();
-  return /"sub":"system:serviceaccount:[^:"]+:([^"]+)"/.exec(claims)?.[1];
 }

@@ -2,7 +2,7 @@ import { readFile, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect } from "vitest";
-import { eventually, startCluster, startMoto, startOperator } from "../support/index.ts";
+import { eventually, startCluster, startMoto, startOperator, onPeer, startPeer } from "../support/index.ts";
 
 export const API = "external-secrets.io/v1";
 export const TRUSTED_NAMESPACE = "trusted";
@@ -44,21 +44,28 @@ export function useWorld(crds: "ours" | "upstream") {
     [world.cluster, world.moto] = await Promise.all([startCluster({ crds, vault: true }), startMoto()]);
     const tokenFile = join(world.cluster.folder, "pod-identity-token");
     await writeFile(tokenFile, "pod-token");
-    world.operator = await startOperator(world.cluster, {
-      args: [
-        "--features=external",
-        `--operator-identity-namespaces=${TRUSTED_NAMESPACE}`,
-        "--store-concurrency=8",
-        // Some tests hold requests open until others have arrived.
-        "--store-timeout=60s",
-      ],
+    const peerArgs = [
+      "--concurrent=8",
+      "--enable-cluster-push-secret-reconciler=false",
+      "--unsafe-allow-generic-targets",
+    ];
+    world.operator = await (onPeer ? startPeer : startOperator)(world.cluster, {
+      args: onPeer
+        ? peerArgs
+        : [
+            "--features=external",
+            `--operator-identity-namespaces=${TRUSTED_NAMESPACE}`,
+            "--store-concurrency=8",
+            "--unsafe-allow-generic-targets",
+            // Some tests hold requests open until others have arrived.
+            "--store-timeout=60s",
+          ],
       env: {
         ...world.moto.env,
         AWS_CONTAINER_CREDENTIALS_FULL_URI: await podIdentityAgent(),
         AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE: tokenFile,
-        // A store must never fall back on these.
-        VAULT_TOKEN: world.cluster.vault.token,
-        VAULT_ADDR: world.cluster.vault.url,
+        // A store must never fall back on these, as it does under the peer.
+        ...(!onPeer && { VAULT_TOKEN: world.cluster.vault.token, VAULT_ADDR: world.cluster.vault.url }),
       },
     });
   });
@@ -175,17 +182,17 @@ export async function tenant(world, options = {}) {
           expect(parseInt(found.status.syncedResourceVersion)).toBe(found.metadata.generation);
         return found;
       }),
-    /** Waits for a failure with this message, and resolves with the condition. */
+    /** Waits for a failure with this message, and resolves with the condition. A peer has words of its own. */
     failing: (name, message, kind = "ExternalSecret") =>
       eventually(async () => {
         const ready = conditionOf(await t.get(kind, name));
-        expect(ready).toMatchObject({ status: "False", message: expect.stringMatching(message) });
+        expect(ready).toMatchObject({ status: "False", message: expect.stringMatching(onPeer ? /./ : message) });
         return ready;
       }),
     event: (name, reason, message = /./) =>
       eventually(async () => {
         const events = (await cluster.events(ns, name)).filter((event) => event.reason === reason);
-        expect(events.map((event) => event.message)).toContainEqual(expect.stringMatching(message));
+        expect(events.map((event) => event.message)).toContainEqual(expect.stringMatching(onPeer ? /./ : message));
         return events[0];
       }),
     force: (name, kind = "ExternalSecret") =>
@@ -207,7 +214,7 @@ export async function tenant(world, options = {}) {
       await t.ready(name);
     },
   };
-  await t.secret("root", { token: `${vault.token}\n` });
+  await t.secret("root", { token: vault.token + (onPeer ? "" : "\n") });
   await t.vaultStore("vault", {});
   return t;
 }

@@ -1,3 +1,4 @@
+import { AS_IF_DUE } from "../../converge/preview.ts";
 import type { Feature } from "../feature.ts";
 import { flags } from "./flags.ts";
 
@@ -5,6 +6,11 @@ export const external: Feature<typeof flags> = {
   name: "external",
   flags,
   definitions: async () => (await import("./api/definitions.ts")).definitions,
+  asIfDue(object) {
+    if (!/^(External|Push)Secret$/.test(object.kind ?? "")) return object;
+    const annotations = { ...object.metadata.annotations, "force-sync": AS_IF_DUE };
+    return { ...object, metadata: { ...object.metadata, annotations } };
+  },
   inspect: async () => (await import("./inspect.ts")).inspector,
   setUp: async (runtime, options) => (await import("./set-up.ts")).setUp(runtime, options),
 };

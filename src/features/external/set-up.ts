@@ -39,6 +39,7 @@ function environmentOf(runtime: Runtime, options: Options, metrics: Metrics): En
     measure: (provider, call, request) => metrics.measure(provider, call, request),
     allowedServers: options.storeAllowedServers,
     timeoutMs: options.storeTimeout,
+    readOnly: runtime.preview !== undefined,
     cluster: { url: server.href, ca: ca === undefined ? undefined : Buffer.from(ca) },
     isKeyMaterial: ({ metadata }) => runtime.guard.isKeyMaterial(metadata),
     checkType(type) {

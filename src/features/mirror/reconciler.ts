@@ -134,7 +134,7 @@ export class MirrorReconciler {
   async #retire(job: Job, target: TargetName, link: Link, source: ObjectMeta | undefined): Promise<ReconcileResult> {
     const since = this.#sourceMissingSince.get(job.key) ?? Date.now();
     if (!source) this.#sourceMissingSince.set(job.key, since);
-    if (!source && Date.now() - since < SOURCE_GRACE_MS) {
+    if (!source && !this.runtime.preview && Date.now() - since < SOURCE_GRACE_MS) {
       job.after(since + SOURCE_GRACE_MS - Date.now());
       return { state: "skipped", why: "its source has just gone" };
     }

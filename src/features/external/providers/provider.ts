@@ -88,6 +88,8 @@ export interface Push {
   source: {
     type?: string | undefined;
     keys: string[];
+    /** In a preview: the keys that a salted or random template made. */
+    randomKeys?: string[] | undefined;
     labels: Record<string, string>;
     annotations: Record<string, string>;
     /** The marks by which a deployer tracks the source. They are left out of `labels` and `annotations`. */

@@ -1,6 +1,7 @@
 // Ownership and check-and-set for every provider.
 import { Problem } from "../../../problem.ts";
-import type { Provider, Push, RemoteSnapshot } from "../providers/provider.ts";
+import { WriteRefused } from "../../../remote/connection.ts";
+import type { Provider, Push, RemoteSnapshot, Write } from "../providers/provider.ts";
 
 /** Each lost race means that another writer has won one. */
 const MAX_RACES = 20;
@@ -34,6 +35,10 @@ export async function snapshotOf(destination: Pick<Destination, "provider" | "ke
   throw new Problem("Unsupported", "the store is read-only. Push to another store.");
 }
 
+/** In a preview the client refuses the write, and the push goes on as if it had been made. */
+const unlessRefused = (write: Write): Promise<boolean> =>
+  write().catch((error: unknown) => error instanceof WriteRefused || Promise.reject(error as Error));
+
 async function untilWon<Result>(
   destination: Destination,
   attempt: (snapshot: RemoteSnapshot) => Promise<Result | undefined>,
@@ -66,7 +71,7 @@ export function pushTo(
     if (foreign || write === true) throw new Problem("NotOwned", `${foreign ?? ""}.`);
     if (snapshot.holder === "nobody") destination.checkFirstPush?.();
     await destination.checkWrite?.(snapshot);
-    return (await write()) ? "written" : undefined;
+    return (await unlessRefused(write)) ? "written" : undefined;
   });
 }
 
@@ -79,6 +84,6 @@ export function removeFrom(
   return untilWon(destination, async (snapshot) => {
     if (snapshot.holder === "nobody" || foreignness(snapshot, destination.namespace)) return false;
     if ((property && !snapshot.has(property)) || (await spare(snapshot))) return false;
-    return (await snapshot.remove(property)) || undefined;
+    return (await unlessRefused(() => snapshot.remove(property))) || undefined;
   });
 }

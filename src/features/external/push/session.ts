@@ -15,6 +15,7 @@ import type { Values } from "../values/keys.ts";
 import { optionsOf, type Delivery } from "./deliveries.ts";
 import { outranks, type Holders, type PropertyClaim } from "./holders.ts";
 import { placeOf, readLedger, writeLedger, type Pushed, type PushSecret } from "./ledger.ts";
+import { describePush, describeRemoval } from "./preview.ts";
 import { foreignness, pushTo, removeFrom, snapshotOf, type Destination } from "./remote.ts";
 
 const LOST_ACCESS: Reason[] = ["MissingReference", "LoginFailed", "Denied", "Forbidden"];
@@ -85,6 +86,7 @@ export class PushSession {
         const checkWrite = async (snapshot: RemoteSnapshot) => {
           sharers = await this.#claim(group, snapshot);
           pace?.check(id);
+          this.context.runtime.preview?.push(describePush(this.object, group, snapshot, replace));
         };
         const pushes = group.map(({ push }) => push);
         const result = await this.#at(first, (destination) => pushTo({ ...destination, checkWrite }, pushes, replace));
@@ -170,7 +172,10 @@ export class PushSession {
     try {
       const former = await this.#formerPush(pushed);
       if (former) leaveBehind(`Sealwright 0.1.0 pushed it, and ${former.correction}`);
-      else if (await this.#at(pushed, (to) => removeFrom(to, property || undefined, isStillPushed))) this.changes++;
+      else if (await this.#at(pushed, (to) => removeFrom(to, property || undefined, isStillPushed))) {
+        this.changes++;
+        runtime.preview?.push(describeRemoval(this.object, pushed));
+      }
     } catch (error) {
       const storeGone =
         !sources.find(this.job, pushed.store, namespace) && sources.isInStep(pushed.store.kind, namespace);

@@ -7,7 +7,7 @@ import { Problem } from "../../../problem.ts";
 import { keysRead } from "../../../template/render.ts";
 import type { PushSecretSpec } from "../api/push-secret.ts";
 import type { Context } from "../context.ts";
-import { asStrings, renderTemplate, templateEntries, templateOptions } from "../sync/template.ts";
+import { asStrings, randomKeysIn, renderTemplate, templateEntries, templateOptions } from "../sync/template.ts";
 import type { Source } from "./deliveries.ts";
 
 /** The Secrets that the selector picks, as far as the watch has seen them. Key material is never picked. */
@@ -62,10 +62,11 @@ export async function applyTemplate(
   source: Source,
 ): Promise<Source> {
   if (!template) return source;
-  const { data, labels, annotations } = await renderTemplate(context, job, template, source.data);
+  const { data, labels, annotations, outputs } = await renderTemplate(context, job, template, source.data);
   return {
     ...source,
     data: new Map([...source.data, ...data]),
+    randomKeys: context.runtime.preview && randomKeysIn(context, outputs, new Set()),
     type: template.type || "Opaque",
     labels: { ...source.labels, ...asStrings(labels) },
     annotations: { ...source.annotations, ...asStrings(annotations) },

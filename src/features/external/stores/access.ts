@@ -191,6 +191,9 @@ export class Lookups {
 
   async #ownToken(): Promise<string> {
     const { token } = await this.runtime.client.transport.identity();
+    // Run from a terminal, this process has its user's token, which is not for a store to see.
+    if (this.runtime.preview && !this.runtime.guard.hasAccount)
+      throw new Problem("OperatorIdentity", "the store logs in as the operator. Run diff as the chart's Job.");
     if (!token)
       throw new Problem("OperatorIdentity", "the operator runs without a token of its own. Set serviceAccountRef.");
     return token;

@@ -187,6 +187,9 @@ export class StoreRegistry {
       const { definition, spec } = readGenerator(source.kind, object);
       const connection = { access: this.lookups.accessFor(job, source, namespace), environment: this.environment };
       const run = async () => {
+        // Many credentials are issued in answer to a request that a client would take for a read.
+        if (this.environment.readOnly && definition.issuesCredential)
+          throw new Problem("NotRun", "it would issue a new credential.");
         const generated = await within(describe(source), () => definition.generate(spec, connection));
         for (const value of generated.values.values()) currentBudget()?.count(value.length);
         return generated;

@@ -11,11 +11,11 @@ import { targetKindOf } from "../support.ts";
 import type { Values } from "../values/keys.ts";
 import { choose } from "./choice.ts";
 import type { SyncContext } from "./context.ts";
-import { Fetcher } from "./fetch.ts";
+import { Fetcher, type Fetched } from "./fetch.ts";
 import { generatorEntries, inherited } from "./generate.ts";
 import { digestsOf, renderAroundUnknown } from "./inherited.ts";
 import { lacksCopy, readNote, writeNote } from "./note.ts";
-import { asStrings, hidesValues, renderTemplate } from "./template.ts";
+import { asStrings, hidesValues, randomKeysIn, renderTemplate, type Outputs } from "./template.ts";
 import { CREATED_BY, createdBy, DATA_HASH, hasValidHash, MANAGED } from "./upstream.ts";
 
 export interface Resolution {
@@ -95,7 +95,8 @@ export async function fetchContent(sync: SyncContext, state: LiveState): Promise
 async function contentFrom(sync: SyncContext, state: LiveState, fetcher: Fetcher): Promise<Resolution> {
   const { creationPolicy, deletionPolicy, immutable, template } = sync.spec.target;
   const { previous } = state;
-  const { values, stored, incomplete, spared, mayBeEmpty, note } = await fetcher.fetch();
+  const fetched = await fetcher.fetch();
+  const { values, stored, incomplete, spared, mayBeEmpty, note } = fetched;
   const empty = values.size === 0 && !incomplete;
   const retains = empty && deletionPolicy === "Retain" && !spared;
   if (retains && mayBeEmpty && previous?.content.data.size) return { content: "keep", fetched: true };
@@ -114,11 +115,17 @@ async function contentFrom(sync: SyncContext, state: LiveState, fetcher: Fetcher
   }
 
   const rendered = previous?.intact && previous.sameInputs ? readNote(previous.content.note).rendered : undefined;
+  const isStandIn = sync.context.runtime.preview && fetched.newKeys.size > 0;
   // Rendering the same values again would change a salt, and restart whatever watches the Secret.
-  if (previous && rendered && rendered === (await digestOf(sync, values)))
+  if (previous && rendered && !isStandIn && rendered === (await digestOf(sync, values)))
     return { content: marked(sync, { ...previous.content, note: writeNote({ ...note, rendered }) }), fetched: true };
 
-  const { salted, ...content } = await render(sync, values, stored, incomplete ? previous?.content : undefined);
+  const { salted, outputs, ...content } = await render(
+    sync,
+    values,
+    stored,
+    incomplete ? previous?.content : undefined,
+  );
   if (salted && !incomplete) note.rendered = await digestOf(sync, values);
   if (lacksCopy(note)) Object.assign(note, await digestsOf(sync, content.data, stored));
   const rest =
@@ -129,7 +136,15 @@ async function contentFrom(sync: SyncContext, state: LiveState, fetcher: Fetcher
           finalizers: template?.metadata?.finalizers,
           immutable: immutable || undefined,
         };
-  return { content: marked(sync, { ...content, ...rest, note: writeNote(note) }), fetched: true };
+  const randomKeys = sync.context.runtime.preview && randomKeysOf(sync, fetched, content.data, outputs);
+  return { content: marked(sync, { ...content, ...rest, randomKeys, note: writeNote(note) }), fetched: true };
+}
+
+function randomKeysOf({ context }: SyncContext, fetched: Fetched, data: Values, outputs: Outputs = new Map()) {
+  const { values, newKeys, isUnknownNew } = fetched;
+  // A key that is neither fetched nor rendered was kept from the Secret, for want of the credential that it holds.
+  const isNew = (key: string) => !outputs.has(key) && (values.has(key) ? newKeys.has(key) : isUnknownNew);
+  return new Set([...[...data.keys()].filter(isNew), ...randomKeysIn(context, outputs, newKeys)]);
 }
 
 function digestOf({ context, job }: SyncContext, values: Values): Promise<string> {
@@ -142,10 +157,18 @@ async function render(sync: SyncContext, values: Values, stored: Values, before:
   const { context, job, object, spec } = sync;
   const { template } = spec.target;
   const around = before && (await renderAroundUnknown(sync, values, stored, before));
-  if (!template) return { data: values, labels: object.metadata.labels, annotations: object.metadata.annotations };
-  const { data, labels, annotations, salted } = around ?? (await renderTemplate(context, job, template, values));
+  const { metadata } = object;
+  if (!template)
+    return {
+      data: values,
+      labels: metadata.labels,
+      annotations: metadata.annotations,
+      salted: false,
+      outputs: undefined,
+    };
+  const { data, labels, annotations, ...how } = around ?? (await renderTemplate(context, job, template, values));
   // A ConfigMap gets only the values that its template puts there.
   const keepsValues = targetKindOf(spec) === "Secret" && (template.mergePolicy === "Merge" || !hidesValues(template));
   const kept = keepsValues ? values : [];
-  return { data: new Map([...kept, ...data]), labels: asStrings(labels), annotations: asStrings(annotations), salted };
+  return { data: new Map([...kept, ...data]), labels: asStrings(labels), annotations: asStrings(annotations), ...how };
 }

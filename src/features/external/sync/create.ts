@@ -3,6 +3,7 @@ import { isUtf8 } from "node:buffer";
 import { problemOf } from "../../../converge/errors.ts";
 import type { LiveState } from "../../../converge/request.ts";
 import { Problem } from "../../../problem.ts";
+import { WriteRefused } from "../../../remote/connection.ts";
 import { CREATE_KEYS, createAnnotation } from "../api/annotations.ts";
 import { within } from "../api/read.ts";
 import type { Creation } from "../providers/provider.ts";
@@ -161,7 +162,15 @@ export class Creator {
           `${first.label}: entries want both the whole value and a property of it, so neither is created.`,
         );
       }
-      const won = await within(first.label, () => creationOf(first).add(first.ref.key, values));
+      const won = await within(first.label, () =>
+        Promise.resolve()
+          .then(() => creationOf(first).add(first.ref.key, values))
+          .catch((error: unknown) => {
+            throw error instanceof WriteRefused
+              ? new Problem("NotRun", "the missing value would be created in the store.")
+              : error;
+          }),
+      );
       if (won) this.sync.created.made(together.map(({ label }) => label));
       this.reader.forget(first.path);
     }

@@ -14,7 +14,7 @@ import { Creator, type Entry } from "./create.ts";
 import { BAD_ANNOTATION } from "./create-options.ts";
 import { generate } from "./generate.ts";
 import { leftOver } from "./inherited.ts";
-import { readNote, type Generation, type Note } from "./note.ts";
+import { readNote, type Note, type Output } from "./note.ts";
 import { Reader, type Located } from "./reader.ts";
 
 const READS_AT_ONCE = 8;
@@ -29,6 +29,10 @@ export interface Fetched {
   incomplete: boolean;
   /** The values of the entries that are not generators. */
   stored: Values;
+  /** The keys whose values a generator has just made. */
+  newKeys: Set<string>;
+  /** In a preview: a credential would be issued, and not even the names of its keys are known. */
+  isUnknownNew: boolean;
   /** Whether an entry was left out because it is optional. */
   spared: boolean;
   /** Whether an entry that is there gave no value, and is allowed to. */
@@ -92,31 +96,37 @@ export class Fetcher {
       context.runtime.events.warning(EXTERNAL_SECRETS, object, "LeftOut", `find left out a match: ${omission}`);
 
     // Generators run last, so that no credential is issued for a sync that then fails.
-    const uncopied: Generation[] = [];
+    const uncopied: Output[] = [];
+    const made = new Set<Buffer>();
     const dataFrom = [...(spec.dataFrom ?? []).entries()];
     for (const [index, entry] of dataFrom) {
       const source = entry.sourceRef?.generatorRef;
       if (!source) continue;
       await within(`dataFrom[${index}]`, async () => {
-        const { values, incomplete, generation } = await generate(this.sync, entry, source, this.state, stored);
-        this.#mayBeEmpty ||= values.size === 0;
-        parts.set(entry, await shape(values, entry));
-        (note.generated ??= []).push(generation);
-        if (incomplete) uncopied.push(generation);
+        const output = await generate(this.sync, entry, source, this.state, stored);
+        const shaped = await shape(output.values, entry);
+        this.#mayBeEmpty ||= output.values.size === 0;
+        parts.set(entry, shaped);
+        (note.generated ??= []).push(output.generation);
+        if (output.incomplete) uncopied.push(output);
+        if (output.isNew) for (const value of shaped.values()) made.add(value);
       });
     }
     if (created.asked) note.made = created.settle(readNote(this.state.previous?.content.note));
 
     const others = new Map([...dataFrom.flatMap(([, entry]) => [...(parts.get(entry) ?? [])]), ...single]);
     const values = new Map(others);
-    for (const generation of uncopied) {
+    for (const { generation, isNew } of uncopied) {
       const kept = leftOver(this.sync, generation, this.state.previous?.content ?? { data: others }, others);
       generation.keys = [...kept.keys()];
       for (const [key, value] of kept) values.set(key, value);
+      if (isNew) for (const value of kept.values()) made.add(value);
     }
     return {
       values,
       stored,
+      newKeys: new Set([...values].filter(([, value]) => made.has(value)).map(([key]) => key)),
+      isUnknownNew: uncopied.some(({ isNew }) => isNew),
       incomplete: uncopied.length > 0,
       spared: this.#spared,
       mayBeEmpty: this.#mayBeEmpty,

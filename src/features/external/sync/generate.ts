@@ -75,12 +75,19 @@ export async function generate(
     const at = now - (now % 1000);
     return {
       values,
+      isNew: true,
       generation: { source, at, forced: forceSyncOf(object), renewAt, issuer, sealed: box.seal(values) },
     };
   };
   // A sync that fails after this, or meets a conflict, is repeated with the same credential.
-  const issue = async () => {
+  const issue = async (): Promise<Output> => {
     if (!issuesCredential) return fresh(await run());
+    if (context.runtime.preview && earlier) {
+      // The present credential stands in for the next, so that the rest of the Secret can be compared.
+      const values = box.open(earlier.sealed);
+      const generation = { ...earlier, at: now, forced: forceSyncOf(object), renewAt: undefined };
+      return { values: values ?? new Map(), generation, incomplete: !values, isNew: true };
+    }
     const undelivered = context.undelivered.get(job.key) ?? new Map<string, Output>();
     const id = JSON.stringify([object.metadata.uid, source, version]);
     const waiting = undelivered.get(id);

@@ -84,4 +84,6 @@ export interface Output {
   generation: Generation;
   /** Some values are not among `values`, because the Secret was taken over and holds them only in another form. */
   incomplete?: boolean;
+  /** The values were made by this sync, or would be if it were no preview. */
+  isNew?: boolean;
 }

@@ -1,6 +1,6 @@
 import type { Job } from "../../../converge/controller.ts";
 import type { Reference } from "../../../converge/references.ts";
-import { render, type TemplateOptions } from "../../../template/render.ts";
+import { keysRead, render, type TemplateOptions } from "../../../template/render.ts";
 import type { Template } from "../api/external-secret.ts";
 import { within } from "../api/read.ts";
 import type { Context } from "../context.ts";
@@ -67,11 +67,23 @@ export const templateOptions = ({ options }: Context, name: string): TemplateOpt
   delimiters: { left: options.templateLeftDelimiter, right: options.templateRightDelimiter },
 });
 
+/** The template that made each key of the data, and whether it used chance or the clock. */
+export type Outputs = Map<string, Pick<TemplateEntry, "name" | "source"> & { varies: boolean }>;
+
+/** The rendered keys that differ at each rendering, or that contain one of the values which are new. */
+export function randomKeysIn(context: Context, outputs: Outputs, newKeys: ReadonlySet<string>): string[] {
+  return [...outputs].flatMap(([key, { name, source, varies }]) => {
+    const read = keysRead(source, templateOptions(context, name));
+    return varies || (read === "all" ? newKeys.size > 0 : read.some((each) => newKeys.has(each))) ? [key] : [];
+  });
+}
+
 export async function renderEntries(
   context: Context,
   entries: readonly TemplateEntry[],
   values: Values,
-): Promise<Rendered & { salted: boolean }> {
+): Promise<Rendered & { salted: boolean; outputs: Outputs }> {
+  const outputs: Outputs = new Map();
   const uses = { chance: false, clock: false };
   const result: Rendered = { data: new Map(), labels: new Map(), annotations: new Map() };
   for (const { field, name, source, isMap, from } of entries) {
@@ -79,13 +91,15 @@ export async function renderEntries(
       const { output, uses: used } = await render(source, values, templateOptions(context, name));
       uses.chance ||= used.chance;
       uses.clock ||= used.clock;
-      for (const [key, value] of isMap ? await keysAndValues(output) : [[name, output] as const])
+      for (const [key, value] of isMap ? await keysAndValues(output) : [[name, output] as const]) {
         result[field].set(key, decode(value, from?.decoding));
+        if (field === "data") outputs.set(key, { name, source, varies: used.chance || used.clock });
+      }
     };
     await (from ? within(from.place, put) : put());
   }
   // For a template that reads the clock, every refresh has a new input.
-  return { ...result, salted: uses.chance && !uses.clock };
+  return { ...result, outputs, salted: uses.chance && !uses.clock };
 }
 
 /** What the template itself makes of the values. */
