@@ -33,6 +33,7 @@ function connection(retry?) {
     namespace: "shop",
     trusted: false,
     secret: async (ref) => Buffer.from(ref.name),
+    mayRead: () => true,
     certificates: async () => undefined,
   };
   const environment = {
@@ -93,7 +94,8 @@ function awsFaults(variable) {
  * - `page` is how many secrets a listing gives at once, and `prefix` goes before every key.
  * - `creates` is what the store can add without a race: "properties", "secrets" or nothing.
  * - `validates`, `checkAndSet` and `binary` say whether it can prove its credentials, detect a race and hold any bytes.
- * - `ignoresVersions` is only for a store where External Secrets Operator does the same.
+ * - `ignoresVersions` and `ignoresProperty` are only for a store where External Secrets Operator does the same.
+ * - `nameOf(field)` is the property by which a push names a top-level field.
  */
 const stores = [
   {
@@ -131,6 +133,7 @@ const stores = [
     faults: awsFaults("AWS_SECRETSMANAGER_ENDPOINT"),
     creates: "properties",
     page: 100,
+    nameOf: (field) => field.replaceAll(".", "\\."),
   },
   {
     title: "Parameter Store",
@@ -142,6 +145,7 @@ const stores = [
     prefix: "/contract/",
     creates: "secrets",
     page: 10,
+    ignoresProperty: true,
   },
   {
     title: "Kubernetes",
@@ -161,6 +165,8 @@ const stores = [
     name: "fake",
     config: () => ({ data: planted }),
     plant: (key, values) => planted.push({ key, value: JSON.stringify(values) }),
+    ignoresProperty: true,
+    binary: true,
   },
   {
     title: "a read-only store",
@@ -194,8 +200,6 @@ describe.for(stores.filter(({ name }) => name !== "fake"))("$title: a failure is
 });
 
 const source = { keys: [], labels: {}, annotations: {} };
-const pushes = (values) =>
-  Object.entries(values).map(([property, value]) => ({ property, value: Buffer.from(value), source }));
 
 describe.concurrent.for(stores)(
   "$title",
@@ -210,7 +214,13 @@ describe.concurrent.for(stores)(
     binary,
     validates = true,
     ignoresVersions,
+    ignoresProperty,
+    nameOf = String,
   }) => {
+    const entries = (values) =>
+      Object.entries(values).map(([field, value]) => ({ property: nameOf(field), value: Buffer.from(value), source }));
+    // A store that ignores the property is given the fields as one document.
+    const pushes = (values) => entries(ignoresProperty ? { ignored: JSON.stringify(values) } : values);
     const open = () => connect(name, config());
     const at = async (key, namespace = "shop") => ({
       provider: await open(),
@@ -302,19 +312,27 @@ describe.concurrent.for(stores)(
       expect(await remove("absent")).toBe(false);
     });
 
-    test("keeps other properties, and the secret goes with the last", async () => {
-      await push("parts", { a: "1", b: "2" });
-      await push("parts", { b: "3" });
-      expect(await remove("parts", "b")).toBe(true);
-      expect([await valueOf("parts", "a"), await valueOf("parts", "b")]).toEqual(["1", undefined]);
-      await remove("parts", "a");
-      expect(await read("parts")).toBeUndefined();
-    });
+    if (ignoresProperty)
+      test("writes and removes the whole secret, whichever property is named", async () => {
+        await pushTo(await at("parts"), entries({ a: "1", b: "2" }), true);
+        expect((await read("parts")).whole().toString()).toBe("2");
+        expect([await remove("parts", "a"), await read("parts")]).toEqual([true, undefined]);
+      });
+    else
+      test("keeps other properties, and the secret goes with the last", async () => {
+        await push("parts", { a: "1", b: "2" });
+        await push("parts", { b: "3" });
+        expect(await remove("parts", "b")).toBe(true);
+        expect([await valueOf("parts", "a"), await valueOf("parts", "b")]).toEqual(["1", undefined]);
+        await remove("parts", "a");
+        expect(await read("parts")).toBeUndefined();
+      });
 
     test("holds bytes exactly, or refuses them", async () => {
       const bytes = Buffer.of(0xff, 0, 0xc3);
-      const pushing = push("bytes", { value: bytes });
-      if (binary) expect(await pushing.then(async () => (await read("bytes")).property("value"))).toEqual(bytes);
+      const pushing = pushTo(await at("bytes"), entries({ value: bytes }), true);
+      const held = (secret) => (ignoresProperty ? secret.whole() : secret.property("value"));
+      if (binary) expect(held(await pushing.then(() => read("bytes")))).toEqual(bytes);
       else await expect(pushing).rejects.toThrow(/not UTF-8/);
     });
 

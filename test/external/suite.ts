@@ -1,5 +1,7 @@
 import { describe } from "vitest";
+import { extension } from "../support/index.ts";
 import { aws } from "./behaviours/aws.ts";
+import { corrections } from "./behaviours/corrections.ts";
 import { creating } from "./behaviours/creating.ts";
 import { fanningOut } from "./behaviours/fanning-out.ts";
 import { fetching } from "./behaviours/fetching.ts";
@@ -9,6 +11,8 @@ import { loggingIn } from "./behaviours/logging-in.ts";
 import { policies } from "./behaviours/policies.ts";
 import { pushing } from "./behaviours/pushing.ts";
 import { restarting } from "./behaviours/restarting.ts";
+import { samePushes } from "./behaviours/same-pushes.ts";
+import { sameValues } from "./behaviours/same-values.ts";
 import { security } from "./behaviours/security.ts";
 import { takingOver } from "./behaviours/taking-over.ts";
 import { useWorld } from "./world.ts";
@@ -20,15 +24,18 @@ export function externalSecrets(crds: "ours" | "upstream") {
     fetching,
     policies,
     loggingIn,
-    creating,
     security,
-    takingOver,
     generating,
     pushing,
     fanningOut,
     aws,
     kubernetes,
+    sameValues,
+    samePushes,
   };
+  const oursAlone = { creating, takingOver, corrections };
   for (const [name, behaviour] of Object.entries(together)) describe.concurrent(name, () => behaviour(world));
-  describe("restarting", () => restarting(world));
+  for (const [name, behaviour] of Object.entries(oursAlone))
+    describe.concurrent(name, extension, () => behaviour(world));
+  describe("restarting", extension, () => restarting(world));
 }

@@ -13,15 +13,18 @@ const auth = {
   },
 };
 
+/** A tenant with a store named "aws", and the emulator's clients. */
+export async function withAwsStore(world: World, service, more = {}) {
+  const t = await world.tenant();
+  await t.secret("aws", { id: "tenant", key: "tenant" });
+  await t.store("aws", { aws: { service, region, auth, ...more } });
+  const declare = (spec, name = "app", annotations?) =>
+    t.externalSecret(name, { secretStoreRef: { name: "aws" }, ...spec }, { annotations });
+  return { t, declare, ...awsClients(world.moto.url, region) };
+}
+
 export function aws(world: World) {
-  async function setUp(service, more = {}) {
-    const t = await world.tenant();
-    await t.secret("aws", { id: "tenant", key: "tenant" });
-    await t.store("aws", { aws: { service, region, auth, ...more } });
-    const declare = (spec, name = "app", annotations?) =>
-      t.externalSecret(name, { secretStoreRef: { name: "aws" }, ...spec }, { annotations });
-    return { t, declare, ...awsClients(world.moto.url, region) };
-  }
+  const setUp = (service, more?) => withAwsStore(world, service, more);
 
   test("Secrets Manager: properties, stages, tags, binary values, a prefix and find", async () => {
     const { t, declare, secrets } = await setUp("SecretsManager");
@@ -122,11 +125,11 @@ export function aws(world: World) {
     };
     await push("sm", "aws", t.key(), { secretPushFormat: "string", tags: { team: "shop" } }, "password");
     await push("ssm", "ssm", `/${t.key()}`, { secretType: "SecureString" });
-    await push("policy", "aws", t.key("policy"), { resourcePolicy: {} });
+    await push("policy", "aws", t.key("policy"), { rotation: {} });
     await Promise.all([
       t.ready("sm", "PushSecret"),
       t.ready("ssm", "PushSecret"),
-      t.failing("policy", /resourcePolicy/, "PushSecret"),
+      t.failing("policy", /rotation/, "PushSecret"),
     ]);
     expect((await secrets.getSecretValue({ SecretId: t.key() })).SecretString).toBe("one");
     expect((await secrets.describeSecret({ SecretId: t.key() })).Tags).toContainEqual({ Key: "team", Value: "shop" });
@@ -197,8 +200,8 @@ export function aws(world: World) {
       await t.pushSecret(property, spec);
       await t.ready(property, "PushSecret");
     }
-    await declare({ dataFrom: [{ extract: { key } }] });
-    await t.holds("app", { a: "1" });
+    await declare({ data: [entry("whole", key, "")] });
+    await t.holds("app", { whole: service === "SecretsManager" ? '{"a":"1"}' : "1" });
   });
 
   test.for([

@@ -243,7 +243,7 @@ export function fetching(world: World) {
     await t.vaultStore("iam", { auth: { iam: { vaultRole: "shop" } } });
     const data = [entry("password", "app")];
     await t.externalSecret("app", { secretStoreRef: { name: "gcp" }, data });
-    await t.externalSecret("other", { data, target: { manifest: { apiVersion: "v1", kind: "ConfigMap" } } });
+    await t.externalSecret("other", { data, target: { manifest: { apiVersion: "apps/v1", kind: "Deployment" } } });
     await t.externalSecret("token", {
       dataFrom: [{ sourceRef: { generatorRef: { kind: "GithubAccessToken", name: "ci" } } }],
     });

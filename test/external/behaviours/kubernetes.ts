@@ -2,28 +2,33 @@ import { writeFile } from "node:fs/promises";
 import { createServer } from "node:https";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { onPeer } from "../../support/index.ts";
 import { selfSigned } from "../certificates.ts";
 import { base64, entry, type World } from "../world.ts";
 import { to } from "./pushing.ts";
 
+/** A tenant whose store "remote" leads to another namespace, through a ServiceAccount with these verbs there. */
+export async function withRemoteNamespace(world: World, verbs) {
+  const [t, remote] = await Promise.all([world.tenant(), world.tenant()]);
+  const rbac = { apiVersion: "rbac.authorization.k8s.io/v1", metadata: { name: "reader", namespace: remote.ns } };
+  await t.serviceAccount("reader");
+  await t.cluster.create({ ...rbac, kind: "Role", rules: [{ apiGroups: [""], resources: ["secrets"], verbs }] });
+  await t.cluster.create({
+    ...rbac,
+    kind: "RoleBinding",
+    roleRef: { kind: "Role", name: "reader" },
+    subjects: [{ kind: "ServiceAccount", name: "reader", namespace: t.ns }],
+  });
+  // The peer finds this cluster only from inside it.
+  const server = onPeer ? { url: t.cluster.server, caBundle: base64(t.cluster.ca) } : undefined;
+  await t.store("remote", {
+    kubernetes: { remoteNamespace: remote.ns, server, auth: { serviceAccount: { name: "reader" } } },
+  });
+  return { t, remote, secretStoreRef: { name: "remote" } };
+}
+
 export function kubernetes(world: World) {
-  /** A tenant whose store "remote" leads to another namespace, through a ServiceAccount with these verbs there. */
-  async function setUp(verbs) {
-    const [t, remote] = await Promise.all([world.tenant(), world.tenant()]);
-    const rbac = { apiVersion: "rbac.authorization.k8s.io/v1", metadata: { name: "reader", namespace: remote.ns } };
-    await t.serviceAccount("reader");
-    await t.cluster.create({ ...rbac, kind: "Role", rules: [{ apiGroups: [""], resources: ["secrets"], verbs }] });
-    await t.cluster.create({
-      ...rbac,
-      kind: "RoleBinding",
-      roleRef: { kind: "Role", name: "reader" },
-      subjects: [{ kind: "ServiceAccount", name: "reader", namespace: t.ns }],
-    });
-    await t.store("remote", {
-      kubernetes: { remoteNamespace: remote.ns, auth: { serviceAccount: { name: "reader" } } },
-    });
-    return { t, remote, secretStoreRef: { name: "remote" } };
-  }
+  const setUp = (verbs) => withRemoteNamespace(world, verbs);
 
   test("reads with the store's own rights, and hands out no key material", async () => {
     const { t, remote, secretStoreRef } = await setUp(["get", "list"]);

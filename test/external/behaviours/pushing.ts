@@ -7,6 +7,11 @@ export const to = (remoteKey, property?, secretKey = property, more = {}) => ({
   ...more,
 });
 
+/** The part of an entry that gives a store its options. */
+export const withOptions = (spec) => ({
+  metadata: { apiVersion: "kubernetes.external-secrets.io/v1alpha1", kind: "PushSecretMetadata", spec },
+});
+
 export function pushing(world: World) {
   async function setUp() {
     const t = await world.tenant();

@@ -16,56 +16,66 @@ const hashOf = (data) =>
       .join(" ")}]`,
   );
 
-export function takingOver(world: World) {
-  /** Leaves an ExternalSecret and its Secret as External Secrets Operator would, behind a store of its class. */
-  async function leftByUpstream(t, spec, data, { finalizers = [FINALIZER], owned = true } = {}) {
-    await t.store("handed", t.vaultProvider(), { controller: "upstream" });
-    await t.put("app", { password: "newer" });
-    await t.settled();
-    const { metadata } = await t.externalSecret(
-      "app",
-      { secretStoreRef: { name: "handed" }, data: [entry("password", t.key())], ...spec },
-      { finalizers },
-    );
-    const ownerReferences = [
-      {
-        apiVersion: API,
-        kind: "ExternalSecret",
-        name: "app",
-        uid: metadata.uid,
-        controller: true,
-        blockOwnerDeletion: true,
-      },
-    ];
-    const labels = {
-      "reconcile.external-secrets.io/managed": "true",
-      ...(owned && { "reconcile.external-secrets.io/created-by": sha3(`${t.ns}/app`) }),
-    };
-    const secret = {
-      metadata: { name: "app", labels, annotations: { [DATA_HASH]: hashOf(data) }, ...(owned && { ownerReferences }) },
-      data: Object.fromEntries(Object.entries(data).map(([key, value]) => [key, base64(value)])),
-    };
-    const { body: before } = await t.cluster.request(
-      "POST",
-      `/api/v1/namespaces/${t.ns}/secrets?fieldManager=externalsecrets.external-secrets.io/app`,
-      secret,
-    );
-    const time = new Date(Date.now() - 60_000).toISOString().replace(/\.\d+/, "");
-    const conditions = [
-      { type: "Ready", status: "True", reason: "SecretSynced", message: "secret synced", lastTransitionTime: time },
-    ];
-    const status = { refreshTime: time, syncedResourceVersion: FIRST_VERSION, binding: { name: "app" }, conditions };
-    await t.patch("ExternalSecret", "app/status", { status });
-    await t.settled();
-    await t.store("handed", t.vaultProvider());
-    const after = await eventually(async () => {
-      const found = await t.get("Secret", "app");
-      expect(found.metadata.annotations).toHaveProperty(["sealwright.dev/record"]);
-      return found;
-    });
-    return { before, after, status };
-  }
+/** Leaves an ExternalSecret and its Secret as External Secrets Operator would, and then gives us their store. */
+export async function leaveAsUpstream(
+  t,
+  spec,
+  data,
+  { finalizers = [FINALIZER], owned = true, provider = t.vaultProvider(), annotations = {} } = {},
+) {
+  await t.store("handed", provider, { controller: "upstream" });
+  await t.put("app", { password: "newer" });
+  await t.settled();
+  const { metadata } = await t.externalSecret(
+    "app",
+    { secretStoreRef: { name: "handed" }, data: [entry("password", t.key())], ...spec },
+    { finalizers },
+  );
+  const ownerReferences = [
+    {
+      apiVersion: API,
+      kind: "ExternalSecret",
+      name: "app",
+      uid: metadata.uid,
+      controller: true,
+      blockOwnerDeletion: true,
+    },
+  ];
+  const labels = {
+    "reconcile.external-secrets.io/managed": "true",
+    ...(owned && { "reconcile.external-secrets.io/created-by": sha3(`${t.ns}/app`) }),
+  };
+  const secret = {
+    metadata: {
+      name: "app",
+      labels,
+      annotations: { ...annotations, [DATA_HASH]: hashOf(data) },
+      ...(owned && { ownerReferences }),
+    },
+    data: Object.fromEntries(Object.entries(data).map(([key, value]) => [key, base64(value)])),
+  };
+  const { body: before } = await t.cluster.request(
+    "POST",
+    `/api/v1/namespaces/${t.ns}/secrets?fieldManager=externalsecrets.external-secrets.io/app`,
+    secret,
+  );
+  const time = new Date(Date.now() - 60_000).toISOString().replace(/\.\d+/, "");
+  const conditions = [
+    { type: "Ready", status: "True", reason: "SecretSynced", message: "secret synced", lastTransitionTime: time },
+  ];
+  const status = { refreshTime: time, syncedResourceVersion: FIRST_VERSION, binding: { name: "app" }, conditions };
+  await t.patch("ExternalSecret", "app/status", { status });
+  await t.settled();
+  await t.store("handed", provider);
+  const after = await eventually(async () => {
+    const found = await t.get("Secret", "app");
+    expect(found.metadata.annotations).toHaveProperty(["sealwright.dev/record"]);
+    return found;
+  });
+  return { before, after, status };
+}
 
+export function takingOver(world: World) {
   test("we write upstream's labels, hashes and field manager, so that it can take a Secret back", async () => {
     const t = await world.tenant();
     await t.put("app", { foo: "value1", bar: "value2" });
@@ -85,7 +95,7 @@ export function takingOver(world: World) {
     const t = await world.tenant();
     await t.generator("Password", "pw");
     const dataFrom = [generated("Password", "pw", { rewrite: [{ regexp: { source: "password", target: "made" } }] })];
-    const { before, after, status } = await leftByUpstream(
+    const { before, after, status } = await leaveAsUpstream(
       t,
       { dataFrom },
       { password: "older", made: "generated-long-ago" },
@@ -105,7 +115,7 @@ export function takingOver(world: World) {
     const t = await world.tenant();
     await t.generator("UUID", "id");
     const template = (more) => ({ template: { data: { url: "pg://{{ .uuid }}", plain: "{{ .password }}", ...more } } });
-    await leftByUpstream(
+    await leaveAsUpstream(
       t,
       { dataFrom: [generated("UUID", "id")], target: template({}) },
       { url: "pg://old", plain: "older" },
@@ -129,8 +139,8 @@ export function takingOver(world: World) {
     const dataFrom = [generated("VaultDynamicSecret", "token")];
     const template = (more) => ({ template: { data: { url: "x://{{ .client_token }}", ...more } } });
     for (const t of [plain, templated]) await tokenGenerator(t);
-    await leftByUpstream(plain, { dataFrom }, { password: "older", client_token: "old", accessor: "old" });
-    await leftByUpstream(templated, { dataFrom, target: template({}) }, { url: "x://old" });
+    await leaveAsUpstream(plain, { dataFrom }, { password: "older", client_token: "old", accessor: "old" });
+    await leaveAsUpstream(templated, { dataFrom, target: template({}) }, { url: "x://old" });
 
     await plain.patch("ExternalSecret", "app", {
       metadata: { labels: { edited: "1" } },
@@ -153,7 +163,7 @@ export function takingOver(world: World) {
     async (damage) => {
       const t = await world.tenant();
       await t.generator("SSHKey", "ssh", { keyType: "ed25519" });
-      await leftByUpstream(
+      await leaveAsUpstream(
         t,
         { dataFrom: [generated("SSHKey", "ssh")] },
         { password: "older", privateKey: "old", publicKey: "old" },
@@ -178,7 +188,7 @@ export function takingOver(world: World) {
       [pair, generated("SSHKey", "ssh"), { privateKey: "old", publicKey: "old" }],
       [credential, generated("VaultDynamicSecret", "token"), { client_token: "old" }],
     ]) {
-      await leftByUpstream(t, { dataFrom: [source] }, { password: "older", ...data });
+      await leaveAsUpstream(t, { dataFrom: [source] }, { password: "older", ...data });
       await t.patch("Secret", "app", { stringData: { password: "typo" } });
       await t.holds("app", { password: "newer", ...data });
     }
@@ -190,7 +200,7 @@ export function takingOver(world: World) {
     await t.put("more", { admin: "x" });
     const token = generated("VaultDynamicSecret", "token");
     const dataFrom = [{ extract: { key: t.key("more") } }, token];
-    await leftByUpstream(t, { dataFrom }, { password: "older", admin: "x", client_token: "old" });
+    await leaveAsUpstream(t, { dataFrom }, { password: "older", admin: "x", client_token: "old" });
     await t.patch("ExternalSecret", "app", { spec: { dataFrom: [token] } });
     await t.holds("app", { password: "newer", client_token: "old" });
   });
@@ -200,7 +210,7 @@ export function takingOver(world: World) {
     await t.generator("UUID", "id");
     const target = { template: { data: { url: "pg://{{ .uuid }}:{{ .password }}" } } };
     const spec = { refreshPolicy: "OnChange", dataFrom: [generated("UUID", "id")], target };
-    await leftByUpstream(t, spec, { url: "pg://old:newer" });
+    await leaveAsUpstream(t, spec, { url: "pg://old:newer" });
     await t.patch("Secret", "app", { stringData: { url: "garbage" } });
     await t.failing("app", /cannot be changed or repaired/);
     await t.patch("Secret", "app", { stringData: { url: "pg://old:newer" } });
@@ -215,7 +225,7 @@ export function takingOver(world: World) {
 
   test("under Merge, the keys that upstream wrote count as ours", async () => {
     const t = await world.tenant();
-    await leftByUpstream(t, { target: { creationPolicy: "Merge" } }, { password: "older" }, { owned: false });
+    await leaveAsUpstream(t, { target: { creationPolicy: "Merge" } }, { password: "older" }, { owned: false });
     await t.patch("Secret", "app", { stringData: { foreign: "x" } });
     await t.patch("ExternalSecret", "app", { spec: { data: [entry("renamed", t.key(), "password")] } });
     await t.holds("app", { foreign: "x", renamed: "newer" });
@@ -223,7 +233,7 @@ export function takingOver(world: World) {
 
   test("upstream's finalizer is honoured and released, and others are left", async () => {
     const t = await world.tenant();
-    await leftByUpstream(
+    await leaveAsUpstream(
       t,
       { target: { deletionPolicy: "Delete" } },
       { password: "older" },

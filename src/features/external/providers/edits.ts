@@ -71,12 +71,6 @@ export function afterAdding(current: Buffer | undefined, values: ReadonlyMap<str
   return Buffer.from(values.get("") ?? objectOf([...fields(), ...mapValues(values, jsonOf)]));
 }
 
-/** The value for a store that ignores `property`. Of two different ones, the later would overwrite the earlier. */
-export function onlyValue(pushes: readonly Push[], encode = payloadOf): Buffer {
-  const [first = Buffer.alloc(0), ...others] = pushes.map(({ value }) => encode(value));
-  if (others.every((other) => other.equals(first))) return first;
-  throw new Problem(
-    "InvalidSpec",
-    "this store ignores property, so two entries would overwrite each other. Give each a remoteKey of its own.",
-  );
-}
+/** The value for a store that ignores `property`: each push overwrites the one before it. */
+export const lastValue = (pushes: readonly Push[], encode = payloadOf): Buffer =>
+  encode(pushes.at(-1)?.value ?? Buffer.alloc(0));

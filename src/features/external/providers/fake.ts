@@ -4,7 +4,7 @@ import { bytesOf } from "../../../formats/json.ts";
 import { Problem } from "../../../problem.ts";
 import { selectPath } from "../values/property.ts";
 import { documentOf, parseDocument } from "./documents.ts";
-import { onlyValue } from "./edits.ts";
+import { lastValue } from "./edits.ts";
 import { Remarks, type Mark, type Provider, type ProviderDefinition } from "./provider.ts";
 
 const schema = z.object({
@@ -96,7 +96,7 @@ function fakeProvider({ data, validationResult }: Config, store: string, pushed:
         has: () => current !== undefined,
         read: () => current && documentOf(current),
         put(pushes, mark) {
-          const next = onlyValue(pushes);
+          const next = lastValue(pushes);
           return current?.equals(next) ? undefined : () => swap(next, mark);
         },
         remove: () => swap(undefined, {}),

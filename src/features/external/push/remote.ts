@@ -62,9 +62,8 @@ export function pushTo(
   return untilWon(destination, async (snapshot) => {
     const { namespace, provider } = destination;
     const foreign = foreignness(snapshot, namespace);
-    const wanted = replace
-      ? pushes
-      : pushes.filter(({ property }) => !snapshot.has(provider.existsAsWhole ? undefined : property));
+    const absent = () => pushes.filter(({ property }) => !snapshot.has(provider.existsAsWhole ? undefined : property));
+    const wanted = replace ? pushes : absent().slice(0, provider.ignoresProperty ? 1 : undefined);
     // Comparing first would let a tenant test guesses against someone else's secret.
     const write = wanted.length > 0 && (snapshot.holder === "stranger" || snapshot.put(wanted, { namespace }));
     if (!write) return foreign ? "foreign" : "unchanged";

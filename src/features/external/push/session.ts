@@ -90,6 +90,10 @@ export class PushSession {
         };
         const pushes = group.map(({ push }) => push);
         const result = await this.#at(first, (destination) => pushTo({ ...destination, checkWrite }, pushes, replace));
+        if (group.length > 1 && (await this.#open(first.store)).provider.ignoresProperty) {
+          const message = `${idOf(first.store)} ignores property, so "${first.entry.match.remoteRef.remoteKey}" holds only one of its ${group.length} entries. Give each a remoteKey of its own.`;
+          this.context.runtime.events.warning(PUSH_SECRETS, this.object, "Overwritten", message);
+        }
         if (result === "written") {
           this.changes++;
           pace?.count(id);

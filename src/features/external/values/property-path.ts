@@ -55,8 +55,7 @@ function set(parent: Json | undefined, [step, ...rest]: Step[], value: Json): Js
   if (found) return splice(json, ...found.value, set(json.slice(...found.value) as Json, rest, value));
   const added = set(undefined, rest, value);
   if (json[0] === "{") {
-    const member = `${stringFor(step.name)}:${added}`;
-    return (spans.length > 0 ? `${json.slice(0, -1)},${member}}` : `{${member}}`) as Json;
+    return `${json.slice(0, -1)}${spans.length > 0 ? "," : ""}${stringFor(step.name)}:${added}}` as Json;
   }
   if (json[0] !== "[" || step.index === undefined || step.index > MAX_INDEX) {
     const cure = 'Choose another property, or write a dot that is part of a name as "\\."';

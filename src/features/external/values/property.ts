@@ -31,11 +31,11 @@ export function selectProperty(json: Json, property: string, fields = firstMembe
   currentBudget()?.checkStep();
   const literal = fields?.get(property);
   if (literal !== undefined) return literal;
-  // A path that starts with a plain name can lead only into that field.
+  // A path that starts with a plain name can lead only into that field, or into a later one of the same name.
   const [, head] = /^([\w-]+)(\.[\w.-]*)?$/.exec(property) ?? [];
   if (!fields || head === undefined) return selectPath(json, property);
   const inner = fields.get(head);
-  return inner && selectPath(objectOf([[head, inner]]), property);
+  return inner && (selectPath(objectOf([[head, inner]]), property) ?? selectPath(json, property));
 }
 
 export function selectPath(json: Json, property: string): Json | undefined {

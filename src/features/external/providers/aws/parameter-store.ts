@@ -21,7 +21,7 @@ import type { Find } from "../../api/external-secret.ts";
 import type { Values } from "../../values/keys.ts";
 import { selectProperty } from "../../values/property.ts";
 import { asText, documentOf, payloadOf } from "../documents.ts";
-import { afterAdding, onlyValue } from "../edits.ts";
+import { afterAdding, lastValue } from "../edits.ts";
 import { hasTags, holderOf, isPushedFrom, pushOptions, tagsFor, userTags } from "../marks.ts";
 import {
   unlessDenied,
@@ -182,7 +182,7 @@ class ParameterStore implements Provider {
       identity: () => Promise.resolve(parameter?.ARN ?? Name),
       put: (pushes, mark) => {
         const options = pushOptions(optionsSchema, spec);
-        const value = onlyValue(pushes, options.encodeAsDecoded ? payloadOf : inBase64);
+        const value = lastValue(pushes, options.encodeAsDecoded ? payloadOf : inBase64);
         const next = { Name, ...requestFor(value, { ...options, secretType: options.secretType ?? parameter?.Type }) };
         if (!current) return () => this.#put({ ...next, Tags: toTagList({ ...options.tags, ...tagsFor(mark) }) });
         const same = current.equals(value) && parameter.Type === next.Type;
