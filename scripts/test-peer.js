@@ -3,7 +3,11 @@
 import { spawnSync } from "node:child_process";
 
 const TOOLS = [
-  { feature: "sealed", flag: "--key-renew-period", files: ["test/sealed/unsealing.test.ts"] },
+  {
+    feature: "sealed",
+    flag: "--key-renew-period",
+    files: ["unsealing", "keys", "routes"].map((name) => `test/sealed/${name}.test.ts`),
+  },
   { feature: "external", flag: "--controller-class", files: ["test/external/upstream-crds.test.ts", "test/peer/"] },
 ];
 

@@ -1,4 +1,5 @@
 import { Command, InvalidArgumentError, Option } from "commander";
+import manifest from "../../package.json" with { type: "json" };
 import type { Flag, Flags } from "../converge/flags.ts";
 import { messageOf } from "../formats/text.ts";
 import { features } from "../operator/features.ts";
@@ -52,6 +53,7 @@ export function readOptions(args: string[], environment: Environment = () => und
 export function command(given = new Map<string, unknown>()): Command {
   const run = new Command("run")
     .description("run the operator")
+    .version(`controller version: v${manifest.version}`, "--version", "print the version, as Sealed Secrets does")
     .addHelpText(
       "after",
       "\nEach flag is also read from SEALWRIGHT_<FLAG> and SEALED_SECRETS_<FLAG>. POD_NAMESPACE names the operator's namespace.\n" +

@@ -111,7 +111,8 @@ export function command(): Command {
 
 /** The modes, in kubeseal's order of precedence. */
 async function run(options: Options): Promise<void> {
-  if (options.version) print(`${basename(process.argv[1] ?? "", ".js")} version: ${manifest.version}`);
+  const program = basename(process.argv[1] ?? "", ".js");
+  if (options.version) print(`${program} version: ${program === "kubeseal" ? "v" : ""}${manifest.version}`);
   else if (options.recoveryUnseal) await recover(options);
   else if (options.validate) await (await import("./sealing/resealer.ts")).validate(await readSealed(options), options);
   else if (options.reEncrypt ?? options.rotate) await reEncrypt(options);

@@ -16,10 +16,9 @@ export function heldBefore(intent: Intent, live: Target, context: PlanContext): 
   const inherited = claim.fieldManager === undefined ? undefined : heldBy(live.metadata, claim.fieldManager);
   if (claim.hold === "merge") return inherited ?? {};
   const keys = [...live.data.keys()];
-  const spared = claim.resetMetadataExcept;
-  if (!spared || isOurs(intent, live, context)) return { ...inherited, keys };
+  if (!claim.resetMetadata || isOurs(intent, live, context)) return { ...inherited, keys };
   const annotations = Object.keys(live.metadata.annotations ?? {}).filter(
-    (name) => !spared.includes(name) && !name.startsWith("sealwright.dev/"),
+    (name) => !name.startsWith("sealwright.dev/"),
   );
   return { keys, labels: Object.keys(live.metadata.labels ?? {}), annotations };
 }
@@ -78,7 +77,7 @@ export function compose(target: TargetName, desired: Desired, live: Target | und
       namespace: target.namespace,
       labels: metadataField("labels"),
       annotations: { ...metadataField("annotations"), ...marks?.(data), [RECORD]: record },
-      ownerReferences: ownersFor(desired, live?.metadata.ownerReferences),
+      ownerReferences: ownersFor(desired, content.owners ?? live?.metadata.ownerReferences),
       finalizers: [
         ...new Set([
           ...(live?.metadata.finalizers ?? []),

@@ -1,4 +1,4 @@
-import type { KubeObject, Resource } from "../kube/objects.ts";
+import type { KubeObject, OwnerReference, Resource } from "../kube/objects.ts";
 import type { Target } from "./target.ts";
 
 export const PAUSED = "sealwright.dev/paused";
@@ -34,8 +34,8 @@ export interface Claim {
   besideController?: boolean;
   /** Removes keys that no writer of ours holds, in place of leaving them. */
   removeForeignKeys?: boolean;
-  /** On adoption, removes the labels and annotations that the target came with, except these annotations. */
-  resetMetadataExcept?: readonly string[];
+  /** On adoption, removes the labels and annotations that the target came with, except those under `sealwright.dev/`. */
+  resetMetadata?: boolean;
   /**
    * The content's labels and annotations are copied from the origin, and were not named for the target. Unless the
    * target is owned, it then gets none of the marks by which a deployer would take it for its own and prune it.
@@ -57,6 +57,8 @@ export interface Content {
   annotations?: Record<string, string> | undefined;
   /** Added, and never removed. */
   finalizers?: readonly string[] | undefined;
+  /** Replaces the target's owners other than the origin. Absent keeps them. The record leaves them out, so they do not heal. */
+  owners?: OwnerReference[] | undefined;
   /** Kept in the record for the feature's next reconcile. It is public, so any digest in it must be keyed. */
   note?: string | undefined;
   /** Names of the keys that sign the record, for a feature that brings its own Signer. */

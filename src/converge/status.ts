@@ -42,8 +42,13 @@ export function latestOf<T extends KubeObject>(cache: Cache<T>, seen: T): T {
   return latest && latest.metadata.uid === seen.metadata.uid ? latest : seen;
 }
 
-/** The wanted conditions, in their order, with times that move only when something has changed. */
-function withTimes(wanted: readonly Condition[], current: readonly Condition[] = []): Condition[] {
+/** The wanted conditions, in their order, with times that move only when they or the generation have changed. */
+function withTimes(
+  wanted: readonly Condition[],
+  generation: number | undefined,
+  status: WithStatus["status"],
+): Condition[] {
+  const { conditions: current = [], observedGeneration = generation } = status ?? {};
   const time = timestamp(Date.now());
   return wanted.map((next) => {
     const old = current.find(({ type, status }) => type === next.type && status === next.status);
@@ -51,7 +56,7 @@ function withTimes(wanted: readonly Condition[], current: readonly Condition[] =
     return {
       ...next,
       lastTransitionTime: next.lastTransitionTime ?? old?.lastTransitionTime ?? time,
-      lastUpdateTime: (same ? old.lastUpdateTime : undefined) ?? time,
+      lastUpdateTime: (same && observedGeneration === generation ? old.lastUpdateTime : undefined) ?? time,
     };
   });
 }
@@ -84,7 +89,8 @@ export class StatusWriter {
     const object = latestOf(cache, seen);
     const accepted = conditionTypes(schema);
     const wanted = fields.conditions?.filter(({ type }) => accepted?.includes(type) ?? true);
-    const conditions = wanted ? withTimes(wanted, object.status?.conditions) : object.status?.conditions;
+    const generation = fields.observedGeneration ?? object.status?.observedGeneration;
+    const conditions = wanted ? withTimes(wanted, generation, object.status) : object.status?.conditions;
     const value = prune({ ...object.status, ...fields, conditions }, schema);
     if (isDeepStrictEqual(value, prune(object.status ?? {}, schema))) return;
 

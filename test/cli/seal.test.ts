@@ -104,6 +104,23 @@ test.concurrent("linked as kubeseal, it takes Go's flag forms and variables, and
     name: "api",
     annotations: { "sealedsecrets.bitnami.com/cluster-wide": "true" },
   });
+  expect(await output(run(path("kubeseal"), ["--version"]))).toMatch(/^kubeseal version: v\d+\.\d+\.\d+\n$/);
+});
+
+test.concurrent("run --version answers as Sealed Secrets' controller does", async () => {
+  expect(await folder().ok("run --version")).toMatch(/^controller version: v\d+\.\d+\.\d+\n$/);
+});
+
+test.concurrent.for([
+  ["a list", (secret) => ({ metadata: {}, items: [secret] })],
+  ["a List's items", (secret) => ({ apiVersion: "v1", kind: "List", items: [secret] })],
+  ["one Secret", (secret) => secret],
+])("a key backup is read when %s has no kind", async ([, wrap]) => {
+  const secret = { metadata: { name: "key" }, data: { "tls.key": btoa(key.key) } };
+  const { ok } = folder({ "keys.json": JSON.stringify(wrap(secret)) });
+  const input = await ok(`seal --cert ${key.certFile}`, { input: SECRET });
+  const opened = await ok("seal --recovery-unseal --recovery-private-key keys.json", { input });
+  expect(decodeData(JSON.parse(opened))).toEqual(VALUES);
 });
 
 test.concurrent("several Secrets come out as separate documents, with other kinds in place if asked", async () => {

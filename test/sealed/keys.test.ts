@@ -3,31 +3,33 @@ import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { newKeySecret } from "../../src/features/sealed/new-key.ts";
 import {
   base64Of,
+  differs,
   eventually,
+  extension,
   gone,
   idle,
   metric,
+  onPeer,
   sealwright,
   secretWith,
   startCluster,
-  startOperator,
   textOf,
 } from "../support/index.ts";
-import { certificateOf, KEY_LABEL, sealedSecret, synced } from "./sealing.ts";
+import { certificateOf, KEY_LABEL, sealedSecret, startController, synced } from "./sealing.ts";
 
 const DAY = 86_400_000;
 
 let cluster;
 beforeAll(async () => {
-  cluster = await startCluster();
+  cluster = await startCluster({ crds: onPeer ? "upstream" : "ours" });
 });
 afterAll(() => cluster?.stop());
 afterEach(() => Promise.all(cluster.operators.splice(0).map((operator) => operator.stop("SIGKILL"))));
 
 /** Each test has an install of its own, which lives in one namespace and serves only that. */
 const operatorIn = (namespace, args = [], env = {}) =>
-  startOperator(cluster, {
-    args: ["--features=sealed", "--all-namespaces=false", `--key-namespace=${namespace}`, ...args],
+  startController(cluster, {
+    args: ["--all-namespaces=false", ...(onPeer ? [] : [`--key-namespace=${namespace}`]), ...args],
     env: { POD_NAMESPACE: namespace, ...env },
   });
 
@@ -57,12 +59,15 @@ test("a first key is made as Sealed Secrets would, published, and renewed on SIG
   ]);
   expect(certificate.verify(certificate.publicKey)).toBe(true);
   expect(Date.parse(certificate.validTo) - Date.parse(certificate.validFrom)).toBe(3650 * DAY);
-  expect(operator.logs()).toContain("--kubeclient-qps has no effect");
-
-  await operator.restart({ args: ["--features=sealed", "--all-namespaces=false"] });
+  if (!onPeer) {
+    expect(operator.logs()).toContain("--kubeclient-qps has no effect");
+    await operator.restart({ args: ["--features=sealed", "--all-namespaces=false"] });
+  }
   process.kill(operator.pid, "SIGUSR1");
   const renewed = await eventually(async () => {
-    const published = (await cluster.get("ConfigMap", namespace, "sealwright-certificate")).data["cert.pem"];
+    const published = onPeer
+      ? await certificateOf(operator)
+      : (await cluster.get("ConfigMap", namespace, "sealwright-certificate")).data["cert.pem"];
     expect(published).not.toBe(certificateIn(key));
     return published;
   });
@@ -73,7 +78,7 @@ test("a first key is made as Sealed Secrets would, published, and renewed on SIG
   await secretWith(cluster, namespace, "old", { a: "1" });
 }, 180_000);
 
-test("no first key is made while keys exist in another namespace, and the message names it", async () => {
+test("no first key is made while keys exist in another namespace, and the message names it", extension, async () => {
   const namespace = await cluster.namespace();
   const key = await cluster.create(await makeKey("default", "elsewhere"));
   const operator = await operatorIn(namespace, ["--key-namespace="]);
@@ -85,7 +90,7 @@ test("no first key is made while keys exist in another namespace, and the messag
   await secretWith(cluster, namespace, "db", { a: "1" });
 });
 
-test("legacy and PKCS#8 keys decrypt; unreadable, mirrored and future keys do not seal", async () => {
+test("legacy and PKCS#8 keys decrypt; unreadable, mirrored and future keys do not seal", extension, async () => {
   const namespace = await cluster.namespace();
   const [legacy, pkcs8, future, mirrored, broken] = await Promise.all(
     [
@@ -114,25 +119,50 @@ test("legacy and PKCS#8 keys decrypt; unreadable, mirrored and future keys do no
   expect(await keysIn(namespace)).toHaveLength(4);
 });
 
-test("a restored key retries what failed, a restart decrypts nothing, and a retired key stops working at once", async () => {
+test("the newest key seals, and older, legacy and PKCS#8 keys decrypt, but no retired one", async () => {
   const namespace = await cluster.namespace();
-  const key = await makeKey(namespace, "restored");
-  const operator = await operatorIn(namespace);
-  await cluster.apply(sealedSecret(certificateIn(key), namespace, "db", { a: "1" }));
-  await synced(cluster, namespace, "db", "False", /no key could decrypt secret \(a\)/);
-  await cluster.create(key);
-  await synced(cluster, namespace, "db", "True");
-
-  await operator.restart();
-  await idle(operator);
-  expect(await metric(operator, "sealed_secrets_controller_unseal_requests_total")).toBeGreaterThan(0);
-  expect(await metric(operator, "sealwright_rsa_decryptions_total")).toBe(0);
-
-  await cluster.patch("Secret", namespace, "restored", { metadata: { labels: { [KEY_LABEL]: "compromised" } } });
-  await synced(cluster, namespace, "db", "False", /lacks or has retired/);
-  await secretWith(cluster, namespace, "db", { a: "1" });
-  expect(await metric(operator, "sealed_secrets_controller_condition_info", 'name="db"')).toBe(-1);
+  const keys = await Promise.all(
+    ["retired", "newest", "pkcs8", "sealed-secrets-key"].map((name, age) =>
+      makeKey(namespace, name, Date.now() - (age + 1) * DAY),
+    ),
+  );
+  const [retired, newest, pkcs8, legacy] = keys;
+  retired.metadata.labels = { [KEY_LABEL]: "compromised" };
+  legacy.metadata.labels = {};
+  pkcs8.data["tls.key"] = btoa(createPrivateKey(textOf(pkcs8)["tls.key"]).export({ type: "pkcs8", format: "pem" }));
+  for (const key of keys) await cluster.create(key);
+  const certificate = new X509Certificate(await certificateOf(await operatorIn(namespace)));
+  expect(certificate.raw).toEqual(new X509Certificate(certificateIn(newest)).raw);
+  for (const key of keys) {
+    const name = `by-${key.metadata.name}`;
+    await cluster.apply(sealedSecret(certificateIn(key), namespace, name, { a: "1" }));
+    await synced(cluster, namespace, name, key === retired ? "False" : "True");
+  }
 });
+
+test(
+  "a restored key retries what failed, a restart decrypts nothing, and a retired key stops working at once",
+  extension,
+  async () => {
+    const namespace = await cluster.namespace();
+    const key = await makeKey(namespace, "restored");
+    const operator = await operatorIn(namespace);
+    await cluster.apply(sealedSecret(certificateIn(key), namespace, "db", { a: "1" }));
+    await synced(cluster, namespace, "db", "False", /no key could decrypt secret \(a\)/);
+    await cluster.create(key);
+    await synced(cluster, namespace, "db", "True");
+
+    await operator.restart();
+    await idle(operator);
+    expect(await metric(operator, "sealed_secrets_controller_unseal_requests_total")).toBeGreaterThan(0);
+    expect(await metric(operator, "sealwright_rsa_decryptions_total")).toBe(0);
+
+    await cluster.patch("Secret", namespace, "restored", { metadata: { labels: { [KEY_LABEL]: "compromised" } } });
+    await synced(cluster, namespace, "db", "False", /lacks or has retired/);
+    await secretWith(cluster, namespace, "db", { a: "1" });
+    expect(await metric(operator, "sealed_secrets_controller_condition_info", 'name="db"')).toBe(-1);
+  },
+);
 
 const tenDaysAgo = new Date(Date.now() - 10 * DAY).toUTCString().replace("GMT", "+0000");
 test.each([
@@ -144,8 +174,11 @@ test.each([
   const namespace = await cluster.namespace();
   await cluster.create(await makeKey(namespace, "old", Date.now() - 31 * DAY));
   const operator = await operatorIn(namespace, args);
-  await eventually(async () => (await metric(operator, "sealwright_objects", 'kind="SealingKey",state="ready"')) === 1);
-  expect(await keysIn(namespace)).toHaveLength(count);
+  if (!onPeer)
+    await eventually(
+      async () => (await metric(operator, "sealwright_objects", 'kind="SealingKey",state="ready"')) === 1,
+    );
+  await eventually(async () => expect(await keysIn(namespace)).toHaveLength(count));
 });
 
 test("--skip-recreate leaves a deleted Secret deleted until its SealedSecret changes", async () => {
@@ -154,7 +187,7 @@ test("--skip-recreate leaves a deleted Secret deleted until its SealedSecret cha
   await cluster.apply(sealedSecret(certificate, namespace, "db", { a: "1" }));
   await synced(cluster, namespace, "db", "True");
   await cluster.delete("Secret", namespace, "db");
-  await synced(cluster, namespace, "db", "False", /--skip-recreate/);
+  if (!onPeer) await synced(cluster, namespace, "db", "False", /--skip-recreate/);
   await gone(cluster, "Secret", namespace, "db");
   await cluster.apply(sealedSecret(certificate, namespace, "db", { a: "2" }));
   await secretWith(cluster, namespace, "db", { a: "2" });
@@ -167,33 +200,41 @@ test("--skip-recreate holds with --update-status=false too", async () => {
   await cluster.apply(sealedSecret(certificate, namespace, "db", { a: "1" }));
   await secretWith(cluster, namespace, "db", { a: "1" });
   // The CRD's default is cleared, or Flux would wait for a status that never comes.
-  await eventually(async () => expect((await cluster.get("SealedSecret", namespace, "db")).status).toEqual({}));
+  await eventually(async () =>
+    expect((await cluster.get("SealedSecret", namespace, "db")).status).toEqual(onPeer ? undefined : {}),
+  );
   await cluster.delete("Secret", namespace, "db");
-  await eventually(() => operator.logs().includes("NotRecreated"));
+  if (!onPeer) await eventually(() => operator.logs().includes("NotRecreated"));
   await gone(cluster, "Secret", namespace, "db");
   await cluster.apply(sealedSecret(certificate, namespace, "db", { a: "2" }));
   await secretWith(cluster, namespace, "db", { a: "2" });
 });
 
-test("a patched Secret that was deleted while the operator was down is not made again", async () => {
-  const namespace = await cluster.namespace();
-  const operator = await operatorIn(namespace);
-  const metadata = { namespace, name: "db", annotations: { "sealedsecrets.bitnami.com/patch": "true" } };
-  await cluster.create({ apiVersion: "v1", kind: "Secret", metadata });
-  await cluster.apply(sealedSecret(await certificateOf(operator), namespace, "db", { a: "1" }));
-  await synced(cluster, namespace, "db", "True");
-  await operator.stop();
-  await cluster.delete("Secret", namespace, "db");
-  await operator.restart();
-  await synced(cluster, namespace, "db", "False", /left for its owner/);
-  expect(await cluster.get("Secret", namespace, "db")).toBeUndefined();
-});
+test(
+  "a patched Secret that was deleted while the operator was down is not made again",
+  differs("sealed-patch-never-creates"),
+  async () => {
+    const namespace = await cluster.namespace();
+    const operator = await operatorIn(namespace);
+    const metadata = { namespace, name: "db", annotations: { "sealedsecrets.bitnami.com/patch": "true" } };
+    await cluster.create({ apiVersion: "v1", kind: "Secret", metadata });
+    await cluster.apply(sealedSecret(await certificateOf(operator), namespace, "db", { a: "1" }));
+    await synced(cluster, namespace, "db", "True");
+    await operator.stop();
+    await cluster.delete("Secret", namespace, "db");
+    await operator.restart();
+    if (onPeer)
+      await eventually(async () => (await metric(operator, "sealed_secrets_controller_condition_info")) === 1);
+    else await synced(cluster, namespace, "db", "False", /left for its owner/);
+    expect(await cluster.get("Secret", namespace, "db")).toBeUndefined();
+  },
+);
 
-test.each([
+test.for([
   [["--key-renew-period=30d"], {}, /--key-renew-period.*a duration such as/],
   [[], { SEALED_SECRETS_KEY_SIZE: "big" }, /SEALED_SECRETS_KEY_SIZE is invalid/],
   [["--features=vault"], {}, /some of sealed/],
-])("run refuses %j %j and says what it expects", async (args, env, message) => {
+])("run refuses %j %j and says what it expects", extension, async ([args, env, message]) => {
   expect(await sealwright(["run", ...args], { env })).toMatchObject({
     code: 2,
     stderr: expect.stringMatching(message),

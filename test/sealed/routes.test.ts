@@ -2,16 +2,29 @@ import { X509Certificate } from "node:crypto";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { eventually, output, run, secretWith, startApiProxy, startCluster, startOperator } from "../support/index.ts";
-import { certificateOf, KEY_LABEL, PREFIX, sealedSecret } from "./sealing.ts";
+import {
+  differs,
+  eventually,
+  extension,
+  onPeer,
+  output,
+  run,
+  secretWith,
+  startApiProxy,
+  startCluster,
+  startOperator,
+} from "../support/index.ts";
+import { certificateOf, KEY_LABEL, PREFIX, sealedSecret, startController } from "./sealing.ts";
 
 const MARKER = "marker-of-the-routes";
 
 let cluster, operator, relay, first;
 beforeAll(async () => {
   // The operator starts before its CRD exists.
-  cluster = await startCluster({ crds: "none" });
-  operator = await startOperator(cluster, { args: ["--rate-limit=1000", "--rate-limit-burst=1000"] });
+  cluster = await startCluster({ crds: onPeer ? "upstream" : "none" });
+  operator = await (onPeer ? startController : startOperator)(cluster, {
+    args: ["--rate-limit=1000", "--rate-limit-burst=1000"],
+  });
   first = await certificateOf(operator);
   const metadata = { namespace: "kube-system", name: "sealed-secrets-controller" };
   await cluster.create({
@@ -32,7 +45,7 @@ const kubeseal = (args, object) =>
 const post = (path, body) =>
   fetch(operator.url + path, { method: "POST", body: typeof body === "string" ? body : JSON.stringify(body) });
 
-test("without its CRD the operator is ready and quiet, and it serves as soon as the CRD comes", async () => {
+test("without its CRD the operator is ready and quiet, and it serves as soon as the CRD comes", extension, async () => {
   expect((await fetch(`${operator.url}/healthz`)).status).toBe(200);
   expect(operator.logs()).not.toMatch(/"level":"(warn|error)"/);
   await cluster.installCrds("ours");
@@ -67,45 +80,53 @@ test("kubeseal --re-encrypt moves a value to the newest key, and kubeseal opens 
   ).toEqual({ a: btoa("1") });
 });
 
-test("rotate changes ciphertext and nothing else, runs no template, and takes no scope from one", async () => {
-  const template = {
-    metadata: { annotations: { [`${PREFIX}cluster-wide`]: "true" } },
-    data: { boom: "{{ fail .a }}", gone: null },
-  };
-  const object = {
-    ...sealedSecret(first, "default", "db", { a: MARKER }, { annotations: { kept: "1" }, template }),
-    unknown: [1],
-  };
-  expect((await post("/v1/verify", object)).status).toBe(200);
-  const rotated = await (await post("/v1/rotate", object)).json();
-  expect(rotated).toEqual({ ...object, spec: { template, encryptedData: { a: expect.any(String) } } });
-  expect(rotated.spec.encryptedData.a).not.toBe(object.spec.encryptedData.a);
-  expect((await post("/v1/verify", rotated)).status).toBe(200);
-  const widened = { ...rotated, metadata: { ...rotated.metadata, annotations: template.metadata.annotations } };
-  expect((await post("/v1/verify", widened)).status).toBe(409);
-});
+test(
+  "rotate changes ciphertext and nothing else, runs no template, and takes no scope from one",
+  differs("sealed-routes-run-no-template"),
+  async () => {
+    const template = {
+      metadata: { annotations: { [`${PREFIX}cluster-wide`]: "true" } },
+      data: { boom: "{{ fail .a }}", gone: null },
+    };
+    const object = {
+      ...sealedSecret(first, "default", "db", { a: MARKER }, { annotations: { kept: "1" }, template }),
+      unknown: [1],
+    };
+    expect((await post("/v1/verify", object)).status).toBe(200);
+    const rotated = await (await post("/v1/rotate", object)).json();
+    expect(rotated).toEqual({ ...object, spec: { template, encryptedData: { a: expect.any(String) } } });
+    expect(rotated.spec.encryptedData.a).not.toBe(object.spec.encryptedData.a);
+    expect((await post("/v1/verify", rotated)).status).toBe(200);
+    const widened = { ...rotated, metadata: { ...rotated.metadata, annotations: template.metadata.annotations } };
+    expect((await post("/v1/verify", widened)).status).toBe(409);
+  },
+);
 
-test.each(["/v1/verify", "/v1/rotate"])("%s refuses bad input without repeating it", async (path) => {
-  const object = sealedSecret(first, "default", "db", { a: MARKER }, { label: "other/db" });
-  const many = Object.fromEntries(Array.from({ length: 257 }, (_, index) => [`k${index}`, "AA=="]));
-  for (const [body, status] of [
-    [object, 409],
-    [`{"spec": ${MARKER}`, 400],
-    ["null", 400],
-    [{ ...object, spec: { encryptedData: { a: { [MARKER]: 1 } } } }, 400],
-    [{ ...object, spec: { encryptedData: many } }, 413],
-    [MARKER.repeat(200_000), 413],
-  ]) {
-    const reply = await post(path, body);
-    expect([reply.status, (await reply.text()).includes(MARKER)]).toEqual([status, false]);
-  }
-  expect((await fetch(operator.url + path)).status).toBe(405);
-  expect(operator.logs()).not.toContain(MARKER);
-});
+test.for(["/v1/verify", "/v1/rotate"])(
+  "%s refuses bad input without repeating it",
+  differs("sealed-route-limits"),
+  async (path) => {
+    const object = sealedSecret(first, "default", "db", { a: MARKER }, { label: "other/db" });
+    const many = Object.fromEntries(Array.from({ length: 257 }, (_, index) => [`k${index}`, "AA=="]));
+    for (const [body, status] of [
+      [object, 409],
+      [`{"spec": ${MARKER}`, 400],
+      ["null", 400],
+      [{ ...object, spec: { encryptedData: { a: { [MARKER]: 1 } } } }, 400],
+      [{ ...object, spec: { encryptedData: many } }, 413],
+      [MARKER.repeat(200_000), 413],
+    ]) {
+      const reply = await post(path, body);
+      expect([reply.status, (await reply.text()).includes(MARKER)]).toEqual([status, false]);
+    }
+    expect((await fetch(operator.url + path)).status).toBe(405);
+    expect(operator.logs()).not.toContain(MARKER);
+  },
+);
 
 test("verify is rate limited by default, and the certificate is not", async () => {
   await operator.restart({ args: [] });
   const statuses = (request) => Promise.all(Array.from({ length: 30 }, async () => (await request()).status));
-  expect(new Set(await statuses(() => post("/v1/verify", "{}")))).toEqual(new Set([400, 429]));
+  expect(new Set(await statuses(() => post("/v1/verify", "{}")))).toEqual(new Set([onPeer ? 500 : 400, 429]));
   expect(new Set(await statuses(() => fetch(`${operator.url}/v1/cert.pem`)))).toEqual(new Set([200]));
 });

@@ -1,10 +1,19 @@
 import { X509Certificate } from "node:crypto";
 import { expect } from "vitest";
 import { sealValue } from "../../src/features/sealed/cipher.ts";
-import { eventually } from "../support/index.ts";
+import { eventually, onPeer, startOperator, startPeer } from "../support/index.ts";
 
 export const PREFIX = "sealedsecrets.bitnami.com/";
 export const KEY_LABEL = `${PREFIX}sealed-secrets-key`;
+
+/** Starts Sealwright's sealed feature, or in a peer run Sealed Secrets' controller. */
+export async function startController(cluster, { args = [], env = {} } = {}) {
+  if (!onPeer) return startOperator(cluster, { args: ["--features=sealed", ...args], env });
+  return startPeer(cluster, { args: ["--key-size=2048", "--kubeclient-qps=-1", ...args], env });
+}
+
+/** A pattern for one of Sealwright's own messages. The peer's may say anything. */
+export const ourText = (pattern) => (onPeer ? /(?:)/ : pattern);
 
 export const certificateOf = async (operator) => (await fetch(`${operator.url}/v1/cert.pem`)).text();
 

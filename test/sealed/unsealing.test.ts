@@ -7,22 +7,32 @@ import { readKeySecret } from "../../src/features/sealed/key-secret.ts";
 import { newKeySecret } from "../../src/features/sealed/new-key.ts";
 import {
   base64Of,
+  differs,
+  extension,
+  gone,
   secretWith,
   eventually,
+  onPeer,
   output,
   pathWith,
   run,
   startCluster,
-  startOperator,
+  textOf,
   onBothCrds,
 } from "../support/index.ts";
-import { certificateOf, KEY_LABEL, PREFIX, sealedSecret, synced } from "./sealing.ts";
+import { certificateOf, KEY_LABEL, ourText, PREFIX, sealedSecret, startController, synced } from "./sealing.ts";
+
+/** For a wait that the peer is expected to lose. */
+const soon = onPeer ? { timeout: 3000 } : {};
+const MANAGED = { [`${PREFIX}managed`]: "true" };
+const PATCH = { [`${PREFIX}patch`]: "true" };
+const SKIP_OWNER = { [`${PREFIX}skip-set-owner-references`]: "true" };
 
 onBothCrds((crds) => {
   let cluster, operator, certificate;
   beforeAll(async () => {
     cluster = await startCluster({ crds });
-    operator = await startOperator(cluster, { args: ["--features=sealed"] });
+    operator = await startController(cluster);
     certificate = await certificateOf(operator);
   });
   afterAll(() => cluster?.stop());
@@ -35,6 +45,16 @@ onBothCrds((crds) => {
       metadata: { namespace, name: "db", ...metadata },
       data: base64Of(values),
     });
+  /** Applies a SealedSecret named "db", and resolves to its Secret as it is once the status has this value. */
+  async function settle(namespace, values, options?, status = "True") {
+    await apply(namespace, "db", values, options);
+    await synced(cluster, namespace, "db", status);
+    return cluster.get("Secret", namespace, "db");
+  }
+  async function owner(namespace, name) {
+    const { metadata } = await cluster.create({ apiVersion: "v1", kind: "ConfigMap", metadata: { namespace, name } });
+    return { apiVersion: "v1", kind: "ConfigMap", name, uid: metadata.uid, controller: true };
+  }
 
   test.concurrent(
     "kubectl | kubeseal | kubectl gives a Secret, and a status that kubectl and Flux can read",
@@ -43,7 +63,7 @@ onBothCrds((crds) => {
       const script = `set -eo pipefail
       kubectl create secret generic db -n ${namespace} --from-literal=password=hunter2 --dry-run=client -o yaml |
         kubeseal --cert ${operator.url}/v1/cert.pem --scope strict --format yaml | kubectl apply -f -
-      kubectl wait -n ${namespace} --for=condition=Ready sealedsecret/db --timeout=30s`;
+      kubectl wait -n ${namespace} --for=condition=${onPeer ? "Synced" : "Ready"} sealedsecret/db --timeout=30s`;
       await output(
         run("bash", ["-c", script], { env: { ...cluster.env, PATH: await pathWith("kubectl", "kubeseal") } }),
       );
@@ -55,7 +75,7 @@ onBothCrds((crds) => {
         conditions: [
           { type: "Synced", status: "True", lastTransitionTime: time, lastUpdateTime: time },
           { type: "Ready", status: "True", reason: "Unsealed", lastTransitionTime: time, lastUpdateTime: time },
-        ],
+        ].slice(0, onPeer ? 1 : 2),
       });
       expect(await cluster.kubectl(["get", "sealedsecrets", "-n", namespace])).toMatch(
         /^NAME +STATUS +SYNCED +AGE\ndb +True +\d+s\n$/,
@@ -65,6 +85,18 @@ onBothCrds((crds) => {
       );
     },
   );
+
+  test.concurrent("a new value moves lastUpdateTime, and not lastTransitionTime", async () => {
+    const namespace = await cluster.namespace();
+    await apply(namespace, "db", { a: "1" });
+    const before = await synced(cluster, namespace, "db", "True");
+    // Times are in whole seconds.
+    await eventually(() => Date.now() > Date.parse(before.lastUpdateTime) + 1000);
+    await apply(namespace, "db", { a: "2" });
+    const after = await synced(cluster, namespace, "db", "True");
+    expect(after.lastTransitionTime).toBe(before.lastTransitionTime);
+    expect(Date.parse(after.lastUpdateTime)).toBeGreaterThan(Date.parse(before.lastUpdateTime));
+  });
 
   test.concurrent.each(["namespace-wide", "cluster-wide"])(
     "what kubeseal seals %s opens under another name",
@@ -94,7 +126,7 @@ onBothCrds((crds) => {
     expect(Object.entries(data).sort()).toEqual(Object.entries(base64Of(values)).sort());
   });
 
-  test.concurrent("the template gives metadata and type, and takes them away again", async () => {
+  test.concurrent("the template gives metadata and type, and takes the metadata away again", async () => {
     const namespace = await cluster.namespace();
     const metadata = { name: "ignored", namespace: "default", labels: { app: "db" }, annotations: { note: "x" } };
     await apply(namespace, "db", { username: "u" }, { template: { metadata, type: "kubernetes.io/basic-auth" } });
@@ -106,13 +138,61 @@ onBothCrds((crds) => {
         ownerReferences: [{ kind: "SealedSecret", name: "db", controller: true }],
       },
     });
+    await apply(namespace, "db", { username: "v" }, { template: { type: "kubernetes.io/basic-auth" } });
+    const after = await secretWith(cluster, namespace, "db", { username: "v" });
+    expect([after.metadata.labels, after.metadata.annotations?.note]).toEqual([undefined, undefined]);
+  });
+
+  test.concurrent("a type that the template drops goes back to Opaque", differs("sealed-type-change"), async () => {
+    const namespace = await cluster.namespace();
+    await settle(namespace, { username: "u" }, { template: { type: "kubernetes.io/basic-auth" } });
     await apply(namespace, "db", { other: "o" });
-    const after = await secretWith(cluster, namespace, "db", { other: "o" });
-    expect([after.type, after.metadata.labels, after.metadata.annotations.note]).toEqual([
-      "Opaque",
-      undefined,
-      undefined,
-    ]);
+    await synced(cluster, namespace, "db", expect.any(String));
+    expect(await cluster.get("Secret", namespace, "db")).toMatchObject({
+      type: "Opaque",
+      data: base64Of({ other: "o" }),
+    });
+  });
+
+  test.concurrent("a template makes further keys from the decrypted values", async () => {
+    const data = { url: "db://{{ .user | upper }}:{{ .password | b64enc }}", absent: "{{ .nothing }}" };
+    const made = await settle(await cluster.namespace(), { user: "u", password: "p" }, { template: { data } });
+    expect(textOf(made)).toEqual({ user: "u", password: "p", url: "db://U:cA==", absent: "<no value>" });
+  });
+
+  test.concurrent("a decrypted key beats a template of its name", differs("sealed-name-in-both"), async () => {
+    const template = { data: { url: "db://{{ .url }}" } };
+    expect(textOf(await settle(await cluster.namespace(), { url: "u" }, { template }))).toEqual({ url: "u" });
+  });
+
+  test.concurrent("a template can read the text of another", differs("sealed-template-reads-template"), async () => {
+    const template = { data: { host: "db", url: "{{ .host }}" } };
+    expect(textOf(await settle(await cluster.namespace(), { a: "1" }, { template })).url).toBe("db");
+  });
+
+  test.concurrent("an edit keeps what others added to the Secret", differs("sealed-keeps-foreign"), async () => {
+    const namespace = await cluster.namespace();
+    await settle(namespace, { a: "1" });
+    const theirs = { data: base64Of({ theirs: "t" }), metadata: { labels: { theirs: "t" } } };
+    await cluster.patch("Secret", namespace, "db", theirs);
+    expect(await settle(namespace, { a: "2" })).toMatchObject(theirs);
+  });
+
+  test.concurrent("a deleted Secret comes back", async () => {
+    const namespace = await cluster.namespace();
+    await settle(namespace, { a: "1" });
+    await cluster.delete("Secret", namespace, "db");
+    await secretWith(cluster, namespace, "db", { a: "1" });
+  });
+
+  test.concurrent("an edited Secret is put back at once", differs("sealed-heals"), async () => {
+    const namespace = await cluster.namespace();
+    await settle(namespace, { a: "1" });
+    await cluster.patch("Secret", namespace, "db", { data: base64Of({ a: "edited" }) });
+    await eventually(
+      async () => expect(textOf(await cluster.get("Secret", namespace, "db"))).toEqual({ a: "1" }),
+      soon,
+    );
   });
 
   test.concurrent("managed hands a Secret over, and counts only on the live Secret", async () => {
@@ -131,53 +211,110 @@ onBothCrds((crds) => {
       "False",
       /already exists and is not managed by SealedSecret/,
     );
-    await cluster.kubectl(message.split("kubectl ")[1].split(" "));
+    if (onPeer) {
+      // Its message has no command, and it looks again only after an edit.
+      await cluster.patch("Secret", namespace, "db", { metadata: { annotations: MANAGED } });
+      await apply(namespace, "db", { a: "1" });
+    } else await cluster.kubectl(message.split("kubectl ")[1].split(" "));
     const adopted = await secretWith(cluster, namespace, "db", { a: "1" });
     expect(adopted.metadata).toMatchObject({ uid: metadata.uid, ownerReferences: [{ kind: "SealedSecret" }] });
     expect(adopted.metadata.labels).toBeUndefined();
   });
 
-  test.concurrent.each([false, true])(
-    "patch merges, removes only its own keys, and owns only if managed (%s)",
-    async (managed) => {
-      const namespace = await cluster.namespace();
-      const annotations = { [`${PREFIX}patch`]: "true", [`${PREFIX}managed`]: String(managed) };
-      await secret(namespace, { theirs: "t" }, { annotations, labels: { kept: "1" } });
-      await apply(namespace, "db", { a: "1" });
-      await secretWith(cluster, namespace, "db", { theirs: "t", a: "1" });
-      await apply(namespace, "db", { b: "2" });
-      const { metadata } = await secretWith(cluster, namespace, "db", { theirs: "t", b: "2" });
-      expect([metadata.labels, metadata.ownerReferences?.length ?? 0]).toEqual([{ kept: "1" }, managed ? 1 : 0]);
-    },
-  );
-
-  test.concurrent("a patched Secret that its owner deletes is left for that owner to make again", async () => {
+  test.concurrent("managed is used up by the adoption, and the Secret is still served", async () => {
     const namespace = await cluster.namespace();
-    const annotations = { [`${PREFIX}patch`]: "true" };
-    await secret(namespace, { theirs: "t" }, { annotations });
-    await apply(namespace, "db", { a: "1" }, { template: { metadata: { annotations } } });
-    await synced(cluster, namespace, "db", "True");
-    await cluster.delete("Secret", namespace, "db");
-    await synced(cluster, namespace, "db", "False", /left for its owner/);
-    await apply(namespace, "db", { a: "2" }, { template: { metadata: { annotations } } });
-    await synced(cluster, namespace, "db", "False", /left for its owner/);
-    await secret(namespace, { theirs: "again" }, { annotations });
-    const { metadata } = await secretWith(cluster, namespace, "db", { theirs: "again", a: "2" });
-    expect(metadata.ownerReferences).toBeUndefined();
+    const { metadata } = await secret(namespace, { old: "x" }, { annotations: { ...MANAGED, stale: "1" } });
+    const adopted = await settle(namespace, { a: "1" });
+    expect(Object.keys(adopted.metadata.annotations ?? {})).toEqual(onPeer ? [] : ["sealwright.dev/record"]);
+    expect(await settle(namespace, { a: "2" })).toMatchObject({
+      data: base64Of({ a: "2" }),
+      metadata: { uid: metadata.uid },
+    });
   });
 
   test.concurrent(
+    "managed does not take a Secret from its controller",
+    differs("sealed-other-controller"),
+    async () => {
+      const namespace = await cluster.namespace();
+      const ownerReferences = [await owner(namespace, "theirs")];
+      const before = await secret(namespace, { theirs: "t" }, { annotations: MANAGED, ownerReferences });
+      await apply(namespace, "db", { a: "1" });
+      await synced(cluster, namespace, "db", expect.any(String), ourText(/ConfigMap\/theirs holds it/));
+      expect(await cluster.get("Secret", namespace, "db")).toEqual(before);
+    },
+  );
+
+  test.concurrent.each([false, true])("patch merges, and owns only if managed (%s)", async (managed) => {
+    const namespace = await cluster.namespace();
+    const annotations = { [`${PREFIX}patch`]: "true", [`${PREFIX}managed`]: String(managed) };
+    await secret(namespace, { theirs: "t" }, { annotations, labels: { kept: "1" } });
+    await apply(namespace, "db", { a: "1" });
+    await secretWith(cluster, namespace, "db", { theirs: "t", a: "1" });
+    await apply(namespace, "db", { a: "2" });
+    const { metadata } = await secretWith(cluster, namespace, "db", { theirs: "t", a: "2" });
+    expect([metadata.labels, metadata.ownerReferences?.length ?? 0]).toEqual([{ kept: "1" }, managed ? 1 : 0]);
+  });
+
+  test.concurrent.for([{}, MANAGED])(
+    "patch removes the keys that it no longer has, and no others (%j)",
+    differs("sealed-patch-removes-keys"),
+    async (more) => {
+      const namespace = await cluster.namespace();
+      await secret(namespace, { theirs: "t" }, { annotations: { ...PATCH, ...more } });
+      await settle(namespace, { a: "1" });
+      expect(textOf(await settle(namespace, { b: "2" }))).toEqual({ theirs: "t", b: "2" });
+    },
+  );
+
+  test.concurrent(
+    "a patched Secret that its owner deletes is left for that owner to make again",
+    differs("sealed-patch-never-creates"),
+    async () => {
+      const namespace = await cluster.namespace();
+      const annotations = { [`${PREFIX}patch`]: "true" };
+      await secret(namespace, { theirs: "t" }, { annotations });
+      await apply(namespace, "db", { a: "1" }, { template: { metadata: { annotations } } });
+      await synced(cluster, namespace, "db", "True");
+      await cluster.delete("Secret", namespace, "db");
+      if (!onPeer) await synced(cluster, namespace, "db", "False", /left for its owner/);
+      await apply(namespace, "db", { a: "2" }, { template: { metadata: { annotations } } });
+      await synced(cluster, namespace, "db", expect.any(String));
+      expect(await cluster.get("Secret", namespace, "db")).toBeUndefined();
+      await synced(cluster, namespace, "db", "False", /left for its owner/);
+      await secret(namespace, { theirs: "again" }, { annotations });
+      const { metadata } = await secretWith(cluster, namespace, "db", { theirs: "again", a: "2" });
+      expect(metadata.ownerReferences).toBeUndefined();
+    },
+  );
+
+  test.concurrent(
     "a Secret that comes to say patch without managed loses our owner reference, and still heals",
+    differs("sealed-patch-unowned"),
     async () => {
       const namespace = await cluster.namespace();
       await apply(namespace, "db", { a: "1" });
       expect((await secretWith(cluster, namespace, "db", { a: "1" })).metadata.ownerReferences).toHaveLength(1);
       await cluster.patch("Secret", namespace, "db", { metadata: { annotations: { [`${PREFIX}patch`]: "true" } } });
-      await eventually(async () =>
-        expect((await cluster.get("Secret", namespace, "db")).metadata.ownerReferences).toBeUndefined(),
+      await eventually(
+        async () => expect((await cluster.get("Secret", namespace, "db")).metadata.ownerReferences).toBeUndefined(),
+        soon,
       );
       await cluster.delete("Secret", namespace, "db");
       await secretWith(cluster, namespace, "db", { a: "1" });
+    },
+  );
+
+  test.concurrent(
+    "a Secret made from a template that says patch has no owner",
+    differs("sealed-patch-unowned"),
+    async () => {
+      const made = await settle(
+        await cluster.namespace(),
+        { a: "1" },
+        { template: { metadata: { annotations: PATCH } } },
+      );
+      expect(made.metadata.ownerReferences).toBeUndefined();
     },
   );
 
@@ -194,16 +331,83 @@ onBothCrds((crds) => {
     expect(metadata.ownerReferences).toMatchObject([{ kind: "SealedSecret" }]);
   });
 
-  test.concurrent("skip-set-owner-references works alone, through later changes", async () => {
+  test.concurrent(
+    "skip-set-owner-references works alone, through later changes",
+    differs("sealed-skip-owner-alone"),
+    async () => {
+      const namespace = await cluster.namespace();
+      for (const a of ["1", "2"]) {
+        const made = await settle(
+          namespace,
+          { a },
+          { template: { metadata: { annotations: SKIP_OWNER } } },
+          expect.any(String),
+        );
+        expect([textOf(made), made.metadata.ownerReferences]).toEqual([{ a }, undefined]);
+      }
+    },
+  );
+
+  test.concurrent("so it does after an adoption has used up managed", differs("sealed-skip-owner-alone"), async () => {
     const namespace = await cluster.namespace();
-    const template = { metadata: { annotations: { [`${PREFIX}skip-set-owner-references`]: "true" } } };
+    await secret(namespace, { old: "x" }, { annotations: MANAGED });
     for (const a of ["1", "2"]) {
-      await apply(namespace, "db", { a }, { template });
-      expect((await secretWith(cluster, namespace, "db", { a })).metadata.ownerReferences).toBeUndefined();
+      const made = await settle(
+        namespace,
+        { a },
+        { template: { metadata: { annotations: SKIP_OWNER } } },
+        expect.any(String),
+      );
+      expect([textOf(made), made.metadata.annotations[`${PREFIX}managed`]]).toEqual([{ a }, undefined]);
     }
   });
 
-  test.concurrent("a Secret that Sealed Secrets made is taken over with its UID and labels", async () => {
+  test.concurrent("the template's owners count only with skip-set-owner-references", async () => {
+    const namespace = await cluster.namespace();
+    const template = { metadata: { ownerReferences: [await owner(namespace, "app")] } };
+    expect((await settle(namespace, { a: "1" }, { template })).metadata.ownerReferences).toMatchObject([
+      { kind: "SealedSecret" },
+    ]);
+  });
+
+  test.concurrent("a new Secret gets the template's owners, and keeps them through an edit", async () => {
+    const namespace = await cluster.namespace();
+    const [first, second] = [await owner(namespace, "first"), await owner(namespace, "second")];
+    for (const each of [first, second]) {
+      const template = { metadata: { annotations: SKIP_OWNER, ownerReferences: [each] } };
+      // Sealed Secrets makes the Secret, and then reports that it is not its own.
+      const status = onPeer ? "False" : expect.any(String);
+      expect((await settle(namespace, { a: "1" }, { template }, status)).metadata.ownerReferences).toEqual([first]);
+    }
+  });
+
+  test.concurrent("a Secret that went with its template's owner is not made again and again", extension, async () => {
+    const namespace = await cluster.namespace();
+    const template = { metadata: { annotations: SKIP_OWNER, ownerReferences: [await owner(namespace, "app")] } };
+    for (const a of ["1", "2"]) expect(textOf(await settle(namespace, { a }, { template }))).toEqual({ a });
+    await cluster.delete("ConfigMap", namespace, "app");
+    await synced(cluster, namespace, "db", "False", /an owner that the template names/);
+    await gone(cluster, "Secret", namespace, "db");
+    expect(textOf(await settle(namespace, { a: "3" }))).toEqual({ a: "3" });
+  });
+
+  test.concurrent("with managed too, the Secret's owners follow the template's", async () => {
+    const namespace = await cluster.namespace();
+    for (const ownerReferences of [[await owner(namespace, "first")], [await owner(namespace, "second")], undefined]) {
+      const template = { metadata: { annotations: { ...SKIP_OWNER, ...MANAGED }, ownerReferences } };
+      expect((await settle(namespace, { a: "1" }, { template })).metadata.ownerReferences).toEqual(ownerReferences);
+    }
+  });
+
+  test.concurrent("an owner with no uid is refused", async () => {
+    const namespace = await cluster.namespace();
+    const ownerReferences = [{ apiVersion: "v1", kind: "ConfigMap", name: "app" }];
+    await apply(namespace, "db", { a: "1" }, { template: { metadata: { annotations: SKIP_OWNER, ownerReferences } } });
+    await synced(cluster, namespace, "db", "False", /ownerReferences.*uid/);
+    expect(await cluster.get("Secret", namespace, "db")).toBeUndefined();
+  });
+
+  test.concurrent("a Secret that Sealed Secrets made is taken over with its UID and labels", extension, async () => {
     const namespace = await cluster.namespace();
     const paused = { annotations: { "sealwright.dev/paused": "true" } };
     const { apiVersion, kind, metadata } = await apply(namespace, "db", { a: "1" }, paused);
@@ -232,7 +436,7 @@ onBothCrds((crds) => {
       metadata: { labels: { a: "b" } },
     });
     await cluster.apply({ ...object, spec: { ...object.spec, data: object.spec.encryptedData.whole } });
-    await synced(cluster, namespace, "db", "False", /spec.data cannot be used beside spec.encryptedData/);
+    await synced(cluster, namespace, "db", "False", ourText(/spec.data cannot be used beside spec.encryptedData/));
   });
 
   const cut = (text) => Buffer.from(text, "base64").subarray(0, -1).toString("base64");
@@ -268,17 +472,18 @@ onBothCrds((crds) => {
     );
     object.spec.encryptedData.password = spoil(bad.spec.encryptedData.password);
     await cluster.apply(object);
-    const { message } = await synced(cluster, namespace, "db", "False", /^no key could decrypt secret \(password\): /);
-    expect(message).toMatch(cause);
+    const { message } = await synced(cluster, namespace, "db", "False", /\(password\)/);
+    expect(message).toMatch(ourText(/^no key could decrypt secret \(password\): /));
+    expect(message).toMatch(ourText(cause));
     expect(await cluster.get("Secret", namespace, "db")).toBeUndefined();
     await eventually(async () =>
       expect(await cluster.events(namespace, "db")).toMatchObject([
-        { type: "Warning", reason: "ErrUnsealFailed", message },
+        { type: "Warning", reason: "ErrUnsealFailed", message: onPeer ? `Failed to unseal: ${message}` : message },
       ]),
     );
   });
 
-  test.concurrent("a hint explains a missing key, and a false one does no harm", async () => {
+  test.concurrent("a hint explains a missing key, and a false one does no harm", extension, async () => {
     const namespace = await cluster.namespace();
     const stranger = readKeySecret(await newKeySecret({ bits: 2048, validForMs: 1000 }, "k", {}));
     const object = sealedSecret(certificate, namespace, "db", { a: "1" });
@@ -301,6 +506,7 @@ onBothCrds((crds) => {
 
   test.concurrent(
     "a SealedSecret cannot take a sealing key, even one marked as managed, nor forge a journal",
+    differs("sealed-key-material"),
     async () => {
       const [{ metadata }] = await cluster.list("Secret", "kube-system", { labelSelector: KEY_LABEL });
       const before = await cluster.patch("Secret", "kube-system", metadata.name, {
@@ -308,7 +514,8 @@ onBothCrds((crds) => {
       });
       for (const name of [metadata.name, "sealwright-journal-0"]) {
         await apply("kube-system", name, { a: "1" });
-        await synced(cluster, "kube-system", name, "False", /key material/);
+        const { status } = await synced(cluster, "kube-system", name, expect.any(String), ourText(/key material/));
+        expect(status).toBe("False");
       }
       expect(await cluster.get("Secret", "kube-system", metadata.name)).toEqual(before);
     },

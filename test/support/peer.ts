@@ -40,6 +40,9 @@ export async function startPeer(cluster, options: { args?: string[]; env?: objec
   const peer = {
     url: `http://${address}`,
     metricsUrl: `http://${metricsAddress}/metrics`,
+    get pid() {
+      return runs.at(-1).pid;
+    },
     logs: () => runs.map((run) => run.output).join(""),
     stop: (signal?) => runs.at(-1).stop(signal),
     async restart(changes?) {

@@ -2,9 +2,11 @@ import { PrivateKey } from "../../features/sealed/private-key.ts";
 import { pastedPem } from "../../formats/pem.ts";
 import { InputError } from "../../manifests/error.ts";
 import { readBytes, readSource } from "../../manifests/files.ts";
-import { parseManifests, type Manifest } from "../../manifests/manifest.ts";
+import { Manifest } from "../../manifests/manifest.ts";
+import { parseDocuments } from "../../manifests/parse.ts";
 import { isSecret, readValues } from "../../manifests/secret.ts";
 import { Source } from "../../manifests/source.ts";
+import type { Node } from "../../manifests/tree.ts";
 import { UsageError } from "../terminal.ts";
 
 export interface BackedUpKey {
@@ -18,8 +20,8 @@ const AGE_LABEL = /^AGE ENCRYPTED FILE$/;
 /** Reads PEM keys, or key Secrets as `keys backup` and kubectl save them, encrypted with age or not. */
 export async function readBackup(path: string, identity: string | undefined): Promise<BackedUpKey[]> {
   const source = await openBackup(path, identity);
-  const isManifest = /\bkind"?\s*:/.test(source.text);
-  const keys = isManifest ? parseManifests(source).map(keyInSecret) : keysInPem(source);
+  const isManifest = /\b(kind|data)"?\s*:/.test(source.text);
+  const keys = isManifest ? objectsIn(source, parseDocuments(source)).map(keyInSecret) : keysInPem(source);
   if (keys.length === 0) throw new InputError(path, undefined, "there is no private key in it, as PEM or as a Secret");
   return keys;
 }
@@ -27,6 +29,16 @@ export async function readBackup(path: string, identity: string | undefined): Pr
 export async function readPrivateKeys(paths: string[], identity: string | undefined): Promise<PrivateKey[]> {
   const backups = await Promise.all(paths.map((path) => readBackup(path, identity)));
   return backups.flat().map(({ privateKey }) => privateKey);
+}
+
+/** Go's client saves a list of Secrets with no kind, on the list or on its items. */
+function objectsIn(source: Source, nodes: Node[]): Manifest[] {
+  return nodes.flatMap((node) => {
+    const items = node.kind === "mapping" ? node.entries.get("items")?.value : node;
+    if (items?.kind === "sequence") return objectsIn(source, items.items);
+    if (node.kind === "mapping") return new Manifest(source, node, { apiVersion: "v1", kind: "Secret" });
+    throw source.errorAt(node.start, "this is not a Kubernetes object");
+  });
 }
 
 function keyInSecret(secret: Manifest): BackedUpKey {

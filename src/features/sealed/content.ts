@@ -1,9 +1,9 @@
 import { z } from "zod";
-import type { Claim, Content, Origin } from "../../converge/desired.ts";
+import { writerOf, type Claim, type Content, type Origin } from "../../converge/desired.ts";
 import { readRecord } from "../../converge/record.ts";
 import { annotateCommand, decodeTarget, type Target } from "../../converge/target.ts";
 import { FIELD_MANAGER } from "../../kube/client.ts";
-import type { DataObject } from "../../kube/objects.ts";
+import type { DataObject, OwnerReference } from "../../kube/objects.ts";
 import { Problem } from "../../problem.ts";
 import { SEALED_SECRETS, WHOLE_SECRET, type Spec } from "./schema.ts";
 import { ANNOTATION_PREFIX } from "./scope.ts";
@@ -12,10 +12,15 @@ const MANAGED = `${ANNOTATION_PREFIX}managed`;
 const PATCH = `${ANNOTATION_PREFIX}patch`;
 const SKIP_OWNER = `${ANNOTATION_PREFIX}skip-set-owner-references`;
 
+/** A write copies the template's annotations, so the next reconcile would find the template's on the Secret. */
+const isManaged = ({ template }: Spec, live: Target | undefined): boolean =>
+  [live?.metadata, template?.metadata].some((metadata) => metadata?.annotations?.[MANAGED] === "true");
+
 /** Whether the SealedSecret only adds keys to a Secret that someone else made, and so must never make it itself. */
-export function patchesAnothersSecret(spec: Spec, { metadata }: Target): boolean {
+export function patchesAnothersSecret(spec: Spec, live: Target): boolean {
+  const { metadata } = live;
   const { annotations = {}, managedFields = [] } = metadata;
-  const managed = [annotations, spec.template?.metadata?.annotations].some((map) => map?.[MANAGED] === "true");
+  const managed = isManaged(spec, live);
   // Whoever creates a Secret holds its type. Sealed Secrets' field manager is the name of its program.
   const madeForIt = managedFields.some(
     ({ manager = "", fieldsV1 }) => fieldsV1?.["f:type"] && /^(sealwright|controller|sealed-secrets.*)$/.test(manager),
@@ -34,14 +39,45 @@ export function patchesAnothersSecret(spec: Spec, { metadata }: Target): boolean
 export const leavesUnowned = (annotations: Record<string, string>): boolean =>
   annotations[SKIP_OWNER] === "true" || (annotations[PATCH] === "true" && annotations[MANAGED] !== "true");
 
+const ownerReferences = z.array(
+  z.object({
+    apiVersion: z.string(),
+    kind: z.string(),
+    name: z.string(),
+    uid: z.string(),
+    controller: z.boolean().optional(),
+    blockOwnerDeletion: z.boolean().optional(),
+  }),
+);
+
+/** The template's owner references count only under `skip-set-owner-references`. Otherwise the SealedSecret is the owner. */
+function ownersIn({ template }: Spec) {
+  const { annotations, ownerReferences: written } = template?.metadata ?? {};
+  return annotations?.[SKIP_OWNER] === "true" ? ownerReferences.safeParse(written ?? []) : undefined;
+}
+
+/** Whether the Secret goes when an owner that the template names does, and so must not be put back. */
+export const namesOtherOwners = (spec: Spec): boolean => Boolean(ownersIn(spec)?.data?.length);
+
+/** The owners that the template gives its Secret: a new one, or one that says `managed`. Any other keeps those that it has. */
+export function ownersFor(spec: Spec, live: Target | undefined): OwnerReference[] | undefined {
+  const owners = !live || isManaged(spec, live) ? ownersIn(spec) : undefined;
+  if (!owners?.error) return owners?.data;
+  throw new Problem(
+    "InvalidSpec",
+    "each entry of spec.template.metadata.ownerReferences needs apiVersion, kind, name and uid. Correct it.",
+  );
+}
+
 /** Only the live Secret's annotations permit writing to it. The template's cannot, since the SealedSecret's author writes them. */
 export function claimFor(origin: Origin, spec: Spec, live: Target | undefined): Claim {
   const { namespace = "", name } = origin.object.metadata;
   const fromTemplate = spec.template?.metadata?.annotations ?? {};
   const says = (annotation: string) => (live ? live.metadata.annotations : fromTemplate)?.[annotation] === "true";
   const skipsOwner = fromTemplate[SKIP_OWNER] === "true";
-  // A patch copies the template's annotations, so the next reconcile would find this one on the Secret.
-  const managed = says(MANAGED) || fromTemplate[MANAGED] === "true";
+  const managed = isManaged(spec, live);
+  const controller = live?.metadata.ownerReferences?.find((owner) => owner.controller);
+  const namesController = ownersIn(spec)?.data?.some(({ uid }) => uid === controller?.uid) ?? false;
   return {
     hold: says(PATCH) ? "merge" : "sole",
     own: !skipsOwner && (!says(PATCH) || managed),
@@ -50,7 +86,10 @@ export function claimFor(origin: Origin, spec: Spec, live: Target | undefined): 
     // A Secret that Sealed Secrets made without an owner has nothing but that annotation to show for it.
     adopt: says(MANAGED) || says(PATCH) || (skipsOwner && says(SKIP_OWNER)),
     optIn: `To hand it over: ${annotateCommand({ kind: "Secret", namespace, name }, `${MANAGED}=true`)}`,
-    ...(says(MANAGED) && { resetMetadataExcept: [MANAGED] }),
+    // The controller is one that the template names, or one that an earlier template named and this one replaces.
+    besideController: namesController || (skipsOwner && managed && readRecord(live?.metadata).has(writerOf(origin))),
+    // That removes `managed` too. From then on, the owner reference and the record show whose the Secret is.
+    resetMetadata: says(MANAGED),
   };
 }
 

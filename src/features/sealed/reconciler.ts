@@ -7,7 +7,7 @@ import type { Reconciler, Report, Result } from "../../converge/serve.ts";
 import { condition, conditionOf } from "../../converge/status.ts";
 import type { Cache } from "../../kube/cache.ts";
 import { Problem } from "../../problem.ts";
-import { claimFor, contentFor, patchesAnothersSecret } from "./content.ts";
+import { claimFor, contentFor, namesOtherOwners, ownersFor, patchesAnothersSecret } from "./content.ts";
 import type { Options } from "./flags.ts";
 import { HINTS } from "./hints.ts";
 import { KEYS_TOPIC, type KeyKeeper } from "./key-keeper.ts";
@@ -37,7 +37,7 @@ interface Progress {
 export class SealedReconciler implements Reconciler<SealedSecret, Progress> {
   /** A retry with the same object and keys would fail the same way, at the price of the same decryptions. */
   readonly #unopened = new Map<string, { attempt: string; problem: Problem }>();
-  /** The version of each object that has had its Secret, for `--skip-recreate` when no status is kept to say so. */
+  /** The version of each object that has had its Secret, where a deleted one stays deleted and no status says so. */
   readonly #served = new Map<string, string>();
   /** Whether the Secret was someone else's when it was last seen. The `Patching` condition has it across restarts. */
   readonly #patching = new Map<string, { uid: string | undefined; is: boolean }>();
@@ -99,9 +99,10 @@ export class SealedReconciler implements Reconciler<SealedSecret, Progress> {
     const synced = syncedOf(object);
     const { skipRecreate, updateStatus } = this.options;
     const version = [uid, object.metadata.generation].join();
-    const served =
-      synced?.status === "True" || synced?.reason === "NotRecreated" || this.#served.get(job.key) === version;
-    const create = !(skipRecreate && served);
+    const served = synced?.status === "True" || synced?.reason === "NotRecreated";
+    // Made again after its owner has gone, a Secret would be collected again, without end.
+    const goesWithOwner = namesOtherOwners(spec);
+    const create = !(skipRecreate && served) && this.#served.get(job.key) !== version;
     const inputs = JSON.stringify([labelOf(object.metadata), spec]);
     const early = this.#unsealEarly(object, spec);
     const outcome = await this.runtime.writer.converge(job, {
@@ -116,7 +117,7 @@ export class SealedReconciler implements Reconciler<SealedSecret, Progress> {
       resolve: (state) =>
         this.#unlessFailedBefore(job.key, object, async () => this.#resolve(object, spec, state, await early)),
     });
-    if (outcome.exists && skipRecreate && !updateStatus) this.#served.set(job.key, version);
+    if (outcome.exists && (goesWithOwner || (skipRecreate && !updateStatus))) this.#served.set(job.key, version);
     if (outcome.exists) return outcome.did;
     if (progress.patching)
       throw new Problem(
@@ -125,7 +126,7 @@ export class SealedReconciler implements Reconciler<SealedSecret, Progress> {
       );
     throw new Problem(
       "NotRecreated",
-      "the Secret was deleted, and --skip-recreate leaves it so. Change the SealedSecret to bring it back.",
+      `the Secret was deleted, and ${skipRecreate ? "--skip-recreate leaves it so" : "may have gone with an owner that the template names"}. Change the SealedSecret to bring it back.`,
     );
   }
 
@@ -156,7 +157,7 @@ export class SealedReconciler implements Reconciler<SealedSecret, Progress> {
     });
   }
 
-  async #resolve(object: SealedSecret, spec: Spec, { previous }: LiveState, early?: Unsealed): Promise<Content> {
+  async #resolve(object: SealedSecret, spec: Spec, { live, previous }: LiveState, early?: Unsealed): Promise<Content> {
     const { keyring } = this.keeper;
     const before = previous?.content;
     const likely = before?.signedWith?.flatMap((name) => keyring.byShortName(name)?.fingerprint ?? []);
@@ -179,6 +180,8 @@ export class SealedReconciler implements Reconciler<SealedSecret, Progress> {
       // What the template once set and now leaves out goes back to Kubernetes' default.
       type: content.type ?? (before?.type === undefined ? undefined : "Opaque"),
       immutable: content.immutable ?? (before?.immutable === undefined ? undefined : false),
+      // A repair leaves the owners alone: one that is gone by now would have the Secret collected.
+      owners: previous?.sameInputs ? undefined : ownersFor(spec, live),
       signedWith: signers.map(shortName),
     };
   }
