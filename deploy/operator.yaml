@@ -118,16 +118,16 @@ rules:
     resources: [clustergenerators]
     verbs: [get, list, watch]
   - apiGroups: [external-secrets.io]
-    resources: [clusterexternalsecrets, clusterpushsecrets, clustersecretstores]
+    resources: [clustersecretstores, clusterexternalsecrets, clusterpushsecrets]
     verbs: [get, list, watch]
   - apiGroups: [external-secrets.io]
-    resources: [clusterexternalsecrets/status, clusterpushsecrets/status, clustersecretstores/status]
+    resources: [clustersecretstores/status, clusterexternalsecrets/status, clusterpushsecrets/status]
     verbs: [patch]
   - apiGroups: [external-secrets.io]
-    resources: [clusterexternalsecrets/finalizers, clusterpushsecrets/finalizers, clustersecretstores/finalizers]
+    resources: [clustersecretstores/finalizers, clusterexternalsecrets/finalizers, clusterpushsecrets/finalizers]
     verbs: [update]
   - apiGroups: [external-secrets.io]
-    resources: [clusterexternalsecrets, clusterpushsecrets, clustersecretstores]
+    resources: [clustersecretstores, clusterexternalsecrets, clusterpushsecrets]
     verbs: [patch]
   - apiGroups: [external-secrets.io]
     resources: [externalsecrets, pushsecrets]
@@ -163,6 +163,7 @@ metadata:
     app.kubernetes.io/name: sealwright
     app.kubernetes.io/version: 0.1.0
     rbac.authorization.k8s.io/aggregate-to-view: "true"
+    rbac.authorization.k8s.io/aggregate-to-edit: "true"
 rules:
   - apiGroups: [external-secrets.io]
     resources: [externalsecrets, pushsecrets, secretstores]

@@ -15,6 +15,9 @@ const NEVER_PRUNED = {
   "argocd.argoproj.io/sync-options": "Prune=false,Delete=false",
 };
 
+/** The chart's folder for each family of admission policies, and how their names start. */
+const POLICIES = { policies: "sealwright-fixed-type-", "spec-policies": "sealwright-valid-" };
+
 const run = (program, ...args) => execFileSync(program, args, { cwd: root, encoding: "utf8", maxBuffer: 1 << 26 });
 
 // kubectl reads YAML 1.1, in which an unquoted "on" or "y" is a boolean.
@@ -32,14 +35,24 @@ async function emit(path, text) {
 const resources = [];
 const folders = await readdir(`${root}src/features`, { withFileTypes: true });
 for (const { name: feature } of folders.filter((entry) => entry.isDirectory())) {
-  const text = run(process.execPath, "dist/sealwright.js", "crds", "--type-policy", `--features=${feature}`);
+  const text = run(
+    process.execPath,
+    "dist/sealwright.js",
+    "crds",
+    "--type-policy",
+    "--spec-policy",
+    `--features=${feature}`,
+  );
   const objects = parseAllDocuments(text).map((document) => document.toJS());
   const crds = objects.filter(({ kind }) => kind === "CustomResourceDefinition");
   if (crds.length === 0) continue;
   for (const { metadata } of crds) Object.assign(metadata.annotations, NEVER_PRUNED);
   await emit(`chart/definitions/${feature}.yaml`, asYaml(crds));
   resources.push(`chart/definitions/${feature}.yaml`);
-  await emit(`chart/policies/${feature}.yaml`, asYaml(objects.filter((object) => !crds.includes(object))));
+  for (const [folder, prefix] of Object.entries(POLICIES)) {
+    const policies = objects.filter(({ metadata }) => metadata.name.startsWith(prefix));
+    if (policies.length > 0) await emit(`chart/${folder}/${feature}.yaml`, asYaml(policies));
+  }
 }
 
 const helm = process.env.HELM ?? "helm";

@@ -21,6 +21,7 @@ sealed:
   service:
     create: true
     name: sealed-secrets-controller
+    port: 8080
   # Who may fetch the certificate, and call verify and rotate, through the API server.
   clients:
     - { apiGroup: rbac.authorization.k8s.io, kind: Group, name: "system:authenticated" }
@@ -35,6 +36,7 @@ external:
   # Lets stores log in with a serviceAccountRef. It is the right to ask for any served ServiceAccount's token.
   serviceAccountTokens: true
   # Adds the namespaced kinds to Kubernetes' view, edit and admin roles, as External Secrets Operator's chart does.
+  # A list names only some of those roles, as in [admin].
   aggregateRoles: true
 
 # Serve only these namespaces, with a Role in each and no cluster-wide right on Secrets. Empty for all.
@@ -51,6 +53,15 @@ crds:
 typePolicy:
   # Refuses a change of a Secret's type at `kubectl apply` under sealwright.dev/recreate: never. Needs Kubernetes 1.30.
   enabled: false
+specPolicy:
+  # Refuses a faulty ExternalSecret, PushSecret or store at `kubectl apply`. Needs Kubernetes 1.30.
+  enabled: false
+
+diff:
+  # Adds a Job that runs `sealwright diff` with the operator's image, flags, environment, volumes and ServiceAccount.
+  enabled: false
+  # Installs that Job with its account and the right to read, and no operator, CRD or Service: for before a switch.
+  only: false
 
 rbac:
   create: true
@@ -115,6 +126,10 @@ monitoring:
     interval: 30s
     # Keeps an object's own `namespace` label. False renames it to `exported_namespace`.
     honorLabels: true
+    # With flags.metrics-secure. Empty does not verify the certificate, which is self-signed by default.
+    tlsConfig: {}
+    # With flags.metrics-auth. Empty sends the token of Prometheus' own ServiceAccount.
+    authorization: {}
   alerts:
     enabled: false
     labels: {}

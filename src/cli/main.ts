@@ -1,8 +1,7 @@
 #!/usr/bin/env node
-import { basename } from "node:path";
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { EXIT, fail, print, printText } from "./terminal.ts";
+import { asKubeseal, EXIT, fail, print, printText } from "./terminal.ts";
 
 /** Each command is loaded only when it is named, which keeps the short ones quick to start. */
 const commands = new Map<string, () => Promise<{ command: () => Command }>>([
@@ -46,7 +45,6 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") fail(error);
 });
 
-const asKubeseal = basename(process.argv[1] ?? "") === "kubeseal";
 await main([...(asKubeseal ? ["seal"] : []), ...process.argv.slice(2)]).catch((error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
   else fail(error);

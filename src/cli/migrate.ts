@@ -45,7 +45,7 @@ export function command(): Command {
     .addOption(
       new EnvOption(
         "--controller-namespace <name>",
-        "its namespace; by default where it is installed, else kube-system",
+        "its namespace; by default where it is installed, else Sealed Secrets', else kube-system",
       ),
     )
     .addOption(outputOption("text", "json", "values"));

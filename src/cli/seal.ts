@@ -30,7 +30,7 @@ import {
   withinLimit,
   type ValueFlags,
 } from "./sealing/values.ts";
-import { examples, note, print, UsageError, warn, printData } from "./terminal.ts";
+import { asKubeseal, examples, note, print, UsageError, warn, printData } from "./terminal.ts";
 
 interface Options extends CertificateFlags, PlaceFlags, ValueFlags {
   secretFile?: string;
@@ -112,7 +112,7 @@ export function command(): Command {
 /** The modes, in kubeseal's order of precedence. */
 async function run(options: Options): Promise<void> {
   const program = basename(process.argv[1] ?? "", ".js");
-  if (options.version) print(`${program} version: ${program === "kubeseal" ? "v" : ""}${manifest.version}`);
+  if (options.version) print(`${program} version: ${asKubeseal ? "v" : ""}${manifest.version}`);
   else if (options.recoveryUnseal) await recover(options);
   else if (options.validate) await (await import("./sealing/resealer.ts")).validate(await readSealed(options), options);
   else if (options.reEncrypt ?? options.rotate) await reEncrypt(options);
@@ -137,12 +137,14 @@ async function write({ sealedSecretFile }: Options, content: string, mode?: numb
 
 async function sealSecrets(options: Options): Promise<void> {
   if (options.recoveryPrivateKey) warn("--recovery-private-key does nothing without --recovery-unseal");
+  // kubeseal reports a bad --cert before it reads its input.
+  const given = asKubeseal && options.cert ? await loadSealingCertificate(options) : undefined;
   const items = hasValueFlags(options) ? [await inputFromFlags(options)] : await inputsFromFile(options);
   const inputs = items.filter((item) => "secret" in item);
   const empty = options.allowEmptyData ? undefined : inputs.find(({ secret }) => secret.data.size === 0);
   if (empty) throw empty.refuse("the Secret has no values. If that is meant, pass --allow-empty-data");
 
-  const certificate = await loadSealingCertificate(options);
+  const certificate = given ?? (await loadSealingCertificate(options));
   if (options.mergeInto) {
     const { mergeInto } = await import("./sealing/merge.ts");
     const { SealedFile } = await import("./sealing/sealed-file.ts");
@@ -226,7 +228,10 @@ async function reEncrypt(options: Options): Promise<void> {
 }
 
 async function recover(options: Options): Promise<void> {
-  if (!options.recoveryPrivateKey) throw new UsageError("--recovery-unseal needs --recovery-private-key FILE");
+  if (!options.recoveryPrivateKey)
+    throw new UsageError(
+      "no key could decrypt secret (none was given): --recovery-unseal needs --recovery-private-key FILE",
+    );
   const { recoverSecrets } = await import("./sealing/recovery.ts");
   const secrets = await recoverSecrets(await readSealed(options), { ...options, backup: options.recoveryPrivateKey });
   await write(options, printDocuments(secrets, formatOf(options)), 0o600);

@@ -1,9 +1,13 @@
 import { fstatSync, writeFileSync } from "node:fs";
+import { basename } from "node:path";
 import { stripVTControlCharacters, styleText } from "node:util";
 import { messageOf } from "../formats/text.ts";
 import { fileError } from "../manifests/files.ts";
 
 export const EXIT = { ok: 0, failed: 1, usage: 2 } as const;
+
+/** Whether the program was started through a link named kubeseal. */
+export const asKubeseal = basename(process.argv[1] ?? "") === "kubeseal";
 
 /** Flags or arguments that do not make sense together. */
 export class UsageError extends Error {}

@@ -10,8 +10,8 @@ export const MAX_FILE_BYTES = 16 * 2 ** 20;
 const STDIN = ["-", "/dev/stdin"];
 
 const FAULTS: Record<string, string> = {
-  ENOENT: "no such file or folder",
-  ENOTDIR: "no such file or folder",
+  ENOENT: "no such file or directory",
+  ENOTDIR: "no such file or directory",
   EISDIR: "this is a folder, not a file",
   EACCES: "permission denied",
   EPERM: "permission denied",

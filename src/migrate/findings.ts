@@ -15,6 +15,7 @@ import { whyNotReplaceable } from "./handover.ts";
 import { holds, isKept } from "./installers.ts";
 import { presenceOf, type Inventory, type Live } from "./inventory.ts";
 import { keyNamespacesOf } from "./keys.ts";
+import { whyAddressChanges } from "./kubeseal.ts";
 
 type FindingReason =
   | "Unsupported"
@@ -26,7 +27,9 @@ type FindingReason =
   | "KeyMaterial"
   | "TokenType"
   | "Version"
-  | "SeveralInstalls";
+  | "SeveralInstalls"
+  | "NameInBoth"
+  | "KubesealAddress";
 
 export interface Finding {
   kind: string;
@@ -53,10 +56,11 @@ export function findObstacles(inventory: Inventory, external: ExternalObjects): 
     inventory.secrets.filter(({ metadata }) => guard.isKeyMaterial(metadata)).map(({ metadata }) => keyOf(metadata)),
   );
   const objectsOf = (feature: "sealed" | "encrypted") => presenceOf(inventory, feature)?.objects ?? [];
+  const sealedMoves = presenceOf(inventory, "sealed")?.found ?? false;
   const mirrored = presenceOf(inventory, "mirror") ? [...inventory.secrets, ...inventory.configMaps] : [];
   return [
     ...inInstalls(inventory),
-    ...objectsOf("sealed").flatMap((object) => orInvalid(object, inSealedSecret(object, guard))),
+    ...objectsOf("sealed").flatMap((object) => orInvalid(object, inSealedSecret(object, guard, sealedMoves))),
     ...objectsOf("encrypted").flatMap((object) => orInvalid(object, inConfig(object))),
     ...mirrored.flatMap((object) => [...inMirrorSource(object, keys)]),
     ...external.all.flatMap((object) => [
@@ -79,6 +83,16 @@ function* inInstalls(inventory: Inventory): Generator<Finding> {
     const why = whyNotReplaceable(installed);
     if (why) yield about(installed.crd, "Version", why);
   }
+  const { kubeseal } = inventory;
+  const change = whyAddressChanges(inventory);
+  if (kubeseal && change)
+    yield {
+      kind: "Service",
+      namespace: kubeseal.namespace,
+      name: kubeseal.name,
+      reason: "KubesealAddress",
+      message: change,
+    };
   for (const feature of ["sealed", "encrypted"] as const) {
     const [first, ...others] = keyNamespacesOf(inventory, feature);
     for (const name of others) {
@@ -88,9 +102,19 @@ function* inInstalls(inventory: Inventory): Generator<Finding> {
   }
 }
 
-function* inSealedSecret(object: Live<SealedSecret>, guard: Guard): Generator<Finding> {
-  const { type, data } = readSpec(object.spec).template ?? {};
+function* inSealedSecret(object: Live<SealedSecret>, guard: Guard, isMoving: boolean): Generator<Finding> {
+  const { template, encryptedData } = readSpec(object.spec);
+  const { type, data } = template ?? {};
   for (const [name, source] of Object.entries(data ?? {})) checkTemplate(source ?? "", { name, dialect: "sealed" });
+  const inBoth = Object.keys(encryptedData ?? {}).filter(
+    (name) => Object.hasOwn(data ?? {}, name) && data?.[name] !== null,
+  );
+  if (isMoving && inBoth.length > 0)
+    yield about(
+      object,
+      "NameInBoth",
+      `encryptedData and template.data both have ${inBoth.map((name) => JSON.stringify(name)).join(", ")}. Sealed Secrets 0.36 writes the template's result, and Sealwright the decrypted value. To keep the result, rename the key in encryptedData and in the template's text.`,
+    );
   if (guard.forbidsType(type))
     yield about(
       object,

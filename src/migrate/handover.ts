@@ -42,11 +42,14 @@ export function whyNotReplaceable({ crd, ours }: InstalledCrd): string | undefin
 export const untilReplaceable = ({ crds, tool }: Presence): string[] =>
   crds.some((crd) => whyNotReplaceable(crd)) ? [`the findings on ${tool.title}'s CRDs to be settled`] : [];
 
-export function cleanUp(inventory: Inventory, presence: Presence): MigrationStep[] {
-  const webhooks = inventory.webhooks.filter(
+export const externalWebhooks = ({ webhooks }: Inventory): Live[] =>
+  webhooks.filter(
     ({ webhooks: hooks = [] }) =>
       hooks.length > 0 && hooks.every(({ name }) => /^validate\.\w+\.external-secrets\.io$/.test(name)),
   );
+
+export function cleanUp(inventory: Inventory, presence: Presence): MigrationStep[] {
+  const webhooks = externalWebhooks(inventory);
   const converted = presence.crds
     .filter(({ crd, ours }) => ours && crd.spec.conversion?.strategy === "Webhook")
     .map(({ crd }) => crd);

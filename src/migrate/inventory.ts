@@ -1,4 +1,5 @@
 // All that `migrate` reads. A list that is forbidden is an error: advice from half a view could cost Secrets.
+import { SEALING_KEY_LABEL } from "../converge/guard.ts";
 import type { Client, ListOptions } from "../kube/client.ts";
 import { OUR_SCHEMA, type Definition, type Schema } from "../kube/crd.ts";
 import {
@@ -17,6 +18,8 @@ import { DEPLOYMENTS, NAME_LABEL, podOf, type Container, type Workload } from ".
 import { features } from "../operator/features.ts";
 import { TOOLS, type Tool } from "../operator/replaced-tools.ts";
 import { Installers, isKept, RELEASE_NAME, RELEASE_NAMESPACE, type Installer } from "./installers.ts";
+import { findAddress, type KubesealAddress } from "./kubeseal.ts";
+import { readRights, type Rights } from "./rights.ts";
 import { containerOf, flagsOf, isController } from "./tools.ts";
 
 const builtIn = (group: string, kind: string, namespaced = true): Resource => ({
@@ -67,6 +70,7 @@ export interface Presence {
   controllers: Controller[];
   /** Its controllers, and the workloads that only help them. */
   workloads: Live<Workload>[];
+  hasWebhookServer: boolean;
   installers: Installer[];
   crds: InstalledCrd[];
   /** The objects of its CRDs. */
@@ -98,6 +102,11 @@ export interface Inventory {
   namespaces: Live[];
   serviceAccounts: Live[];
   webhooks: Live<Webhooks>[];
+  /** Whether the API server has ValidatingAdmissionPolicies. */
+  hasAdmissionPolicies: boolean;
+  /** These two are absent unless their tool's controller is among those that move. */
+  kubeseal: KubesealAddress | undefined;
+  externalRights: Rights | undefined;
   installerOf: (object: KubeObject) => Promise<Installer | undefined>;
 }
 
@@ -128,7 +137,7 @@ export async function takeInventory(client: Client, choices: Choices): Promise<I
     names(SERVICE_ACCOUNTS),
     list<Webhooks>(client, WEBHOOKS),
   ]);
-  const destination = destinationIn(deployments, choices);
+  const destination = destinationIn(deployments, choices, sealedHome(deployments, secrets, choices));
   const installers = new Installers(client);
   const everyWorkload = [...deployments, ...cronJobs];
   const all = await Promise.all(
@@ -161,6 +170,7 @@ export async function takeInventory(client: Client, choices: Choices): Promise<I
         tool,
         controllers,
         workloads,
+        hasWebhookServer: workloads.some((each) => containerOf(tool, each, everyWorkload)?.args?.includes("webhook")),
         found: workloads.length + by.length > 0 || foreign.some(({ ours }) => ours),
         installers: by,
         crds: own,
@@ -171,13 +181,40 @@ export async function takeInventory(client: Client, choices: Choices): Promise<I
   const moving = all.filter(({ tool }) => choices.features.includes(tool.feature));
   const staying = all.filter((presence) => presence.found && !moving.includes(presence));
   const installerOf = (object: KubeObject) => installers.of(object);
-  return { destination, moving, staying, secrets, configMaps, namespaces, serviceAccounts, webhooks, installerOf };
+  const [sealed, external] = ["sealed", "external"].map(
+    (feature) => moving.find(({ tool }) => tool.feature === feature)?.controllers[0],
+  );
+  const [kubeseal, externalRights, admission] = await Promise.all([
+    sealed && findAddress(client, sealed),
+    external && readRights(client, external),
+    client.request({ method: "GET", path: `/apis/${apiVersionOf(WEBHOOKS)}` }),
+  ]);
+  const hasAdmissionPolicies = admission.body.includes('"validatingadmissionpolicies"');
+  const objects = { secrets, configMaps, namespaces, serviceAccounts, webhooks };
+  return { destination, moving, staying, ...objects, hasAdmissionPolicies, kubeseal, externalRights, installerOf };
+}
+
+/**
+ * The namespace of Sealed Secrets, where an install can keep kubeseal's address. Its keys show it once its Deployment is
+ * gone. With several there is no answer: a tenant's look-alike must not decide where the operator runs.
+ */
+function sealedHome(deployments: Workload[], secrets: Live[], choices: Choices): string | undefined {
+  const tool = TOOLS.find(({ feature }) => feature === "sealed");
+  if (!tool || !choices.features.includes(tool.feature)) return undefined;
+  const controllers = deployments.filter((deployment) => containerOf(tool, deployment, deployments));
+  const keys = secrets.filter(({ metadata }) => SEALING_KEY_LABEL in (metadata.labels ?? {}));
+  const homes = new Set((controllers.length > 0 ? controllers : keys).map(({ metadata }) => metadata.namespace));
+  return homes.size === 1 ? [...homes][0] : undefined;
 }
 
 const runsAs = (workload: Workload, { metadata }: KubeObject): boolean =>
   workload.metadata.namespace === metadata.namespace && podOf(workload).serviceAccountName === metadata.name;
 
-function destinationIn(deployments: Workload[], { release, namespace }: Choices): Destination {
+function destinationIn(
+  deployments: Workload[],
+  { release, namespace }: Choices,
+  usualNamespace = "kube-system",
+): Destination {
   const installs = deployments
     .filter(({ metadata }) => metadata.labels?.[NAME_LABEL] === "sealwright")
     .map((deployment) => {
@@ -201,7 +238,7 @@ function destinationIn(deployments: Workload[], { release, namespace }: Choices)
   return (
     installs[0] ?? {
       name: release ?? "sealwright",
-      namespace: namespace ?? "kube-system",
+      namespace: namespace ?? usualNamespace,
       features: [],
       flags: new Map(),
     }

@@ -2,7 +2,10 @@
 import { ExternalObjects } from "./external.ts";
 import { findObstacles, type Finding } from "./findings.ts";
 import { cleanUp, handOver, untilStopped, waitingFeatures } from "./handover.ts";
+import { followsGit } from "./installers.ts";
 import { presenceOf, type Inventory, type Presence } from "./inventory.ts";
+import { redirect } from "./kubeseal.ts";
+import { preview } from "./preview.ts";
 import { backUp, detach, findRisks, keep } from "./safeguards.ts";
 import { split } from "./split.ts";
 import { nameOf, type MigrationStep } from "./step.ts";
@@ -40,9 +43,14 @@ export async function reportOn(inventory: Inventory, invocation: string): Promis
     steps.flatMap(({ id, state }, index) => (ids.includes(id) && state !== "done" ? `step ${index + 1}` : []));
   if (found.length > 0) steps.push(...backUp(inventory, installed));
   steps.push(...keep(inventory, await findRisks(inventory, external)), ...detach(inventory));
-  if (shared) steps.push(split(shared, external));
+  const splitting = shared && split(shared, external);
+  const storeClass = splitting?.state === "due" ? external.oldClass : undefined;
+  if (found.length > 0) steps.push(preview(inventory, values, { installed, invocation, storeClass }));
+  if (splitting) steps.push(splitting);
   steps.push(...stop(leaving, installed ? undefined : `${invocation} -o values`));
   if (found.length > 0) steps.push(install(inventory, installed, gaps, after("split", "stop")));
+  const sealedInGit = presenceOf(inventory, "sealed")?.installers.some(followsGit) ?? false;
+  steps.push(...redirect(inventory, sealedInGit, after("install")));
   if (eso && !external.isSplit) steps.push(...cleanUp(inventory, eso));
   steps.push(...handOver(inventory, leaving));
   const isSafe = after("keep", "detach").length === 0;

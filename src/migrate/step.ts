@@ -4,6 +4,8 @@ import { keyOf, type KubeObject } from "../kube/objects.ts";
 import type { Installer } from "./installers.ts";
 import type { Live } from "./inventory.ts";
 
+export const VALUES_FILE = "sealwright-values.yaml";
+
 /** A write that `--apply` may make. */
 export interface Action {
   description: string;
@@ -11,7 +13,19 @@ export interface Action {
 }
 
 export interface MigrationStep {
-  id: "back-up" | "keep" | "detach" | "split" | "stop" | "install" | "clean-up" | "hand-over" | "remove" | "upgrade";
+  id:
+    | "back-up"
+    | "keep"
+    | "detach"
+    | "diff"
+    | "split"
+    | "stop"
+    | "install"
+    | "redirect"
+    | "clean-up"
+    | "hand-over"
+    | "remove"
+    | "upgrade";
   title: string;
   state: "done" | "due" | "waiting";
   /** What it waits for, why it matters, and what a person must do. Commands and YAML are indented. */

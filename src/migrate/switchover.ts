@@ -4,10 +4,8 @@ import { foreignCrds, untilReplaceable } from "./handover.ts";
 import { followsGit, holds, type Installer } from "./installers.ts";
 import type { Controller, Destination, Inventory, Presence } from "./inventory.ts";
 import { keysOf, namespacesOf } from "./keys.ts";
-import { code, nameOf, step, takesValues, valuesInGit, type MigrationStep } from "./step.ts";
+import { code, nameOf, step, takesValues, VALUES_FILE, valuesInGit, type MigrationStep } from "./step.ts";
 import type { ChartValues } from "./values.ts";
-
-const VALUES_FILE = "sealwright-values.yaml";
 
 const helmUpgrade = ({ name, namespace }: Destination, flags: string) =>
   code(`helm upgrade ${name} deploy/chart -n ${namespace} ${flags}`);
@@ -21,7 +19,7 @@ export function stop(leaving: Presence[], saveValues: string | undefined): Migra
     "Secrets stay as they are while no controller runs.",
     ...(saveValues
       ? [
-          "The values are read from these controllers, so save them first:",
+          "The values are read from these controllers, so save them first, unless you have:",
           ...code(`${saveValues} > ${VALUES_FILE}`),
           "Then:",
         ]
@@ -68,7 +66,7 @@ export function isInstalled(
 }
 
 export function install(
-  { destination, moving }: Inventory,
+  { destination, moving, kubeseal }: Inventory,
   installed: boolean,
   gaps: string[],
   waitsFor: string[],
@@ -78,12 +76,19 @@ export function install(
     ? [`In Git, add deploy/chart as the release ${keyOf(destination)}, with the values below.`]
     : [
         `With the values below in ${VALUES_FILE}, and your image's name added to them:`,
-        ...helmUpgrade(destination, `--install --create-namespace --reuse-values -f ${VALUES_FILE}`),
+        ...helmUpgrade(
+          destination,
+          `--install --create-namespace --reuse-values -f ${VALUES_FILE} --set diff.only=false`,
+        ),
       ];
   const where = destination.namespace === "kube-system" ? "" : ` --controller-namespace ${destination.namespace}`;
+  const reason =
+    where && kubeseal?.namespace === destination.namespace
+      ? [`It goes in the namespace ${destination.namespace}, so that kubeseal's address stays ${keyOf(kubeseal)}.`]
+      : [];
   const manual = installed
     ? []
-    : [...how, ...gaps, "Go on when all is Ready:", ...code(`sealwright status -A --exit-code${where}`)];
+    : [...reason, ...how, ...gaps, "Go on when all is Ready:", ...code(`sealwright status -A --exit-code${where}`)];
   return step("install", "Install Sealwright", { manual, waitsFor });
 }
 
@@ -102,7 +107,7 @@ export function remove(
     ...leaving.flatMap((presence) =>
       presence.installers.flatMap((installer) => removal(inventory, presence, installer)),
     ),
-    ...leaving.flatMap(byHand),
+    ...leaving.flatMap((presence) => byHand(inventory, presence)),
   ];
   const homes = namespacesOf(leaving.flatMap(({ tool }) => keysOf(inventory, tool.feature)));
   const why = homes.map((namespace) => `Never delete the namespace ${namespace}: it holds keys.`);
@@ -130,12 +135,12 @@ function removal({ moving, staying }: Inventory, { tool, workloads }: Presence, 
   return followsGit(installer) ? [`In Git, delete ${id}.`] : code(`helm uninstall ${name} -n ${namespace}`);
 }
 
-function byHand({ tool, workloads, installers }: Presence): string[] {
+function byHand({ kubeseal }: Inventory, { tool, workloads, installers }: Presence): string[] {
   const commands = workloads
     .filter((workload) => !installers.some((each) => holds(each, workload)))
     .map(
       ({ kind, metadata: { namespace = "", name } }) =>
-        `kubectl delete -n ${namespace} ${kind.toLowerCase()}/${name}${tool.feature === "sealed" ? ` service/${name}` : ""} --ignore-not-found`,
+        `kubectl delete -n ${namespace} ${kind.toLowerCase()}/${name}${tool.feature === "sealed" ? ` service/${kubeseal?.namespace === namespace ? kubeseal.name : name}` : ""} --ignore-not-found`,
     );
   const warning = `Delete ${tool.title}'s workloads and RBAC by name, never with kubectl delete -f: its manifests may hold CRDs or a Namespace.`;
   return commands.length > 0 ? [warning, ...commands.flatMap(code)] : [];

@@ -41,3 +41,10 @@ export function flagsOf({ command = [], args = [] }: Container): Map<string, str
 /** Sealed Secrets reads each flag from a variable too. */
 export const sealedSetting = ({ container }: { container: Container }, name: string): string | undefined =>
   flagsOf(container).get(name) ?? variableOf(container, `SEALED_SECRETS_${name.toUpperCase().replaceAll("-", "_")}`);
+
+/** A flag's name, from its key in a Flags object. */
+export const dashed = (key: string): string => key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+
+/** The paths at which volumes are mounted. */
+export const mountsOf = ({ volumeMounts = [] }: Container & { volumeMounts?: { mountPath: string }[] }): string[] =>
+  volumeMounts.map(({ mountPath }) => mountPath);

@@ -5,25 +5,28 @@ import { messageOf } from "../formats/text.ts";
 import { podOf, variableOf } from "../kube/workloads.ts";
 import type { Tool } from "../operator/replaced-tools.ts";
 import type { ExternalObjects } from "./external.ts";
+import { externalSettings, type ExternalValues } from "./external-settings.ts";
 import { presenceOf, type Controller, type Inventory } from "./inventory.ts";
 import { keyNamespacesOf } from "./keys.ts";
-import { flagsOf, sealedSetting } from "./tools.ts";
+import { serviceValues } from "./kubeseal.ts";
+import { dashed, flagsOf, sealedSetting } from "./tools.ts";
 
 export interface ChartValues {
-  sealed: { enabled: boolean; keyNamespace?: string; service?: { name: string } };
+  sealed: { enabled: boolean; keyNamespace?: string; service?: { name: string; port?: number } };
   encrypted: { enabled: boolean; namespace?: string };
   mirror: { enabled: boolean };
-  external: { enabled: boolean };
+  external: { enabled: boolean } & ExternalValues;
   namespaces?: string[];
   labelSelector?: string;
   flags?: Record<string, string>;
   crds?: { install: boolean };
+  specPolicy?: { enabled: boolean };
   serviceAccount?: { annotations: Record<string, string> };
   extraEnv?: object[];
 }
 
 const CLOUD_IDENTITY = /^(eks\.amazonaws\.com|iam\.gke\.io|azure\.workload\.identity)\//;
-const CLOUD_SETTING = /^(AWS_|(HTTPS?|NO)_PROXY$)/i;
+const CLOUD_SETTING = /^(AWS_(?!CA_BUNDLE$)|(HTTPS?|NO)_PROXY$)/i;
 /** Any other literal may be a credential, as a proxy's URL can be, and is never printed. */
 const HARMLESS = /^(AWS_(DEFAULT_)?REGION|AWS_STS_REGIONAL_ENDPOINTS|NO_PROXY)$/i;
 
@@ -39,13 +42,13 @@ export function chartValues(inventory: Inventory, external: ExternalObjects): { 
       .find((namespace) => namespace !== destination.namespace);
   const first = (feature: Tool["feature"]) => presenceOf(inventory, feature)?.controllers[0];
   const [keyNamespace, namespace, sealed] = [elsewhere("sealed"), elsewhere("encrypted"), first("sealed")];
-  // Scripts name the old Service to kubeseal.
-  const service = sealed?.workload.metadata.namespace === destination.namespace && sealed.workload.metadata.name;
+  const service = serviceValues(inventory);
+  const eso = externalSettings(inventory, external);
   const { carried, refused } = sealedSettings(sealed);
   const flags = {
     ...carried,
     ...mirrorSettings(first("mirror")),
-    ...externalSettings(first("external"), external),
+    ...eso.flags,
   };
   const { gaps, ...scope } = scopeOf(inventory);
   const { withheld, ...identity } = identityOf(inventory);
@@ -59,24 +62,25 @@ export function chartValues(inventory: Inventory, external: ExternalObjects): { 
     sealed: {
       ...enabled("sealed"),
       ...(keyNamespace && { keyNamespace }),
-      ...(service && { service: { name: service } }),
+      ...(service && { service }),
     },
     encrypted: { ...enabled("encrypted"), ...(namespace && { namespace }) },
     mirror: enabled("mirror"),
-    external: enabled("external"),
+    external: { ...enabled("external"), ...eso.values },
     ...scope,
     ...(Object.keys(flags).length > 0 && { flags }),
     ...(blind && { crds: { install: false } }),
+    ...(eso.specPolicy && { specPolicy: { enabled: true } }),
     ...identity,
   };
-  return { values, gaps: [...refused, ...gaps, ...withheld] };
+  return { values, gaps: [...refused, ...eso.gaps, ...gaps, ...withheld] };
 }
 
 function sealedSettings(controller: Controller | undefined): { carried: Record<string, string>; refused: string[] } {
   const carried: Record<string, string> = {};
   const refused: string[] = [];
   for (const [key, flag] of Object.entries<Flag<unknown>>(sealedFlags)) {
-    const name = key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
+    const name = dashed(key);
     const value =
       controller && (sealedSetting(controller, name) ?? (flag.alias && sealedSetting(controller, flag.alias)));
     if (!value || value === flag.shown) continue;
@@ -93,19 +97,6 @@ function sealedSettings(controller: Controller | undefined): { carried: Record<s
 function mirrorSettings(controller: Controller | undefined): Record<string, string> {
   const excluded = controller && variableOf(controller.container, "ES_Reflector__Watcher__ExcludedNamespaces");
   return excluded ? { "mirror-exclude-namespaces": excluded } : {};
-}
-
-function externalSettings(controller: Controller | undefined, external: ExternalObjects): Record<string, string> {
-  const delimiters = [...(controller ? flagsOf(controller.container) : [])].filter(([name]) =>
-    /^template-(left|right)-delimiter$/.test(name),
-  );
-  const identity = external.identityNamespaces().join();
-  return {
-    ...Object.fromEntries(delimiters),
-    ...(external.ourClass !== "default" && { "controller-class": external.ourClass }),
-    ...(external.isSplit && { "leave-unsupported": "true" }),
-    ...(identity && { "operator-identity-namespaces": identity }),
-  };
 }
 
 /** The namespaces that a controller serves. Absent for all. */

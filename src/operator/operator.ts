@@ -14,6 +14,7 @@ import { features } from "./features.ts";
 import { servedNamespaces, type Options } from "./flags.ts";
 import { listen } from "./http.ts";
 import { runAsLeader } from "./leader.ts";
+import { serveMetrics } from "./metrics-server.ts";
 import { probeReply, stallOf } from "./probes.ts";
 
 /** Within Kubernetes' default grace period of 30 s. */
@@ -95,11 +96,9 @@ async function within(ms: number, work: Promise<unknown>): Promise<void> {
 async function serve({ routes, readiness, watches, controllers, runtime }: Core, options: Options, log: Log) {
   routes.set("GET /readyz", () => probeReply(readiness.map((check) => check()).find(Boolean)));
   routes.set("GET /healthz", () => probeReply(stallOf(watches, controllers, options.reconcileTimeout)));
-  const { metrics } = runtime;
-  const scrape = async () => ({ status: 200, contentType: metrics.contentType, body: await metrics.metrics() });
   return [
     await listen(options.listenAddr, routes, options, log),
-    await listen(options.listenMetricsAddr, new Map([["GET /metrics", scrape]]), options, log),
+    await serveMetrics(runtime.metrics, new Client(runtime.client.transport), options, log),
   ];
 }
 

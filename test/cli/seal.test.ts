@@ -104,6 +104,13 @@ test.concurrent("linked as kubeseal, it takes Go's flag forms and variables, and
     name: "api",
     annotations: { "sealedsecrets.bitnami.com/cluster-wide": "true" },
   });
+  const kubeseal = (args, input) => run(path("kubeseal"), args, { input });
+  expect(await kubeseal(["--cert", key.certFile, "--name=DB"], SECRET)).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("not a valid name"),
+  });
+  expect((await kubeseal(["--cert", path("absent")], "")).stderr).toMatch(/^error: .*no such file or directory/);
+  expect((await kubeseal(["--recovery-unseal"], sealed)).stderr).toMatch(/^error: no key could decrypt secret \(/);
   expect(await output(run(path("kubeseal"), ["--version"]))).toMatch(/^kubeseal version: v\d+\.\d+\.\d+\n$/);
 });
 

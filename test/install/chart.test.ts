@@ -1,11 +1,14 @@
-import { cp, readFile, writeFile } from "node:fs/promises";
+import { cp, readdir, readFile, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { parse } from "yaml";
+import { faultsIn } from "../../src/features/external/checks.ts";
 import { findProgram } from "../../src/sandbox/programs.ts";
-import { output, parseYaml, ROOT, run, startCluster } from "../support/index.ts";
+import { deployment, migrate } from "../migrate/old-tools.ts";
+import { eventually, output, parseYaml, pathWith, ROOT, run, sealwright, startCluster } from "../support/index.ts";
 import { exercises } from "./exercises.ts";
-import { CHART, helm, install, only, rendered, runDeployment, template } from "./helm.ts";
+import { CHART, helm, install, may, only, rendered, runDeployment, template } from "./helm.ts";
+import { faulty, judged } from "./specs.ts";
 
 const CRD = "CustomResourceDefinition";
 const SEALED = "sealedsecrets.bitnami.com";
@@ -86,7 +89,74 @@ describe.concurrent("rendering", () => {
     expect(rules.map(({ alert }) => alert).join()).not.toMatch(/QueueSlow|KeyOld/);
   });
 
+  test("the ServiceMonitor follows the flags that secure the metrics", async () => {
+    const endpoint = async (flags, more?) =>
+      ofKind(
+        await rendered({ ...only("mirror"), flags, monitoring: { serviceMonitor: { enabled: true, ...more } } }),
+        "ServiceMonitor",
+      )[0].spec.endpoints[0];
+    const flags = { "metrics-secure": true, "metrics-auth": "true" };
+    const own = { tlsConfig: { serverName: "a" }, authorization: { credentials: { name: "a", key: "token" } } };
+    expect(Object.keys(await endpoint({ "metrics-secure": false }))).toEqual(["port", "interval", "honorLabels"]);
+    expect(await endpoint(flags)).toMatchObject({
+      scheme: "https",
+      tlsConfig: { insecureSkipVerify: true },
+      bearerTokenFile: expect.any(String),
+    });
+    expect(await endpoint(flags, own)).toEqual({ ...(await endpoint({})), scheme: "https", ...own });
+  });
+
   test.for([
+    [["view"], { view: ["view"] }],
+    [["admin"], { view: ["admin"], edit: ["admin"] }],
+    [[], {}],
+  ])("external.aggregateRoles %j adds to no other role", async ([aggregateRoles, expected]) => {
+    const roles = ofKind(
+      await rendered({ external: { aggregateRoles }, crds: { install: false } }),
+      "ClusterRole",
+    ).slice(1);
+    const targets = ({ labels }) => Object.keys(labels).flatMap((label) => label.split("aggregate-to-").slice(1));
+    expect(
+      Object.fromEntries(roles.map(({ metadata }) => [metadata.name.split(".").at(-1), targets(metadata)])),
+    ).toEqual(expected);
+  });
+
+  test("the Job of diff is the operator's Pod with another command, and nothing of the operator selects it", async () => {
+    const values = {
+      diff: { enabled: true },
+      crds: { install: false },
+      flags: { "controller-class": "blue" },
+      extraEnv: [{ name: "SSL_CERT_DIR", value: "/ca" }],
+      extraVolumes: [{ name: "ca", configMap: { name: "ca" } }],
+      extraVolumeMounts: [{ name: "ca", mountPath: "/ca" }],
+      podLabels: { "azure.workload.identity/use": "true" },
+    };
+    const objects = await rendered(values);
+    const [[job], [deployment]] = [ofKind(objects, "Job"), ofKind(objects, "Deployment")];
+    const { topologySpreadConstraints, containers, ...pod } = deployment.spec.template.spec;
+    const { ports, livenessProbe, readinessProbe, args, ...container } = containers[0];
+    expect(job.spec.template.spec).toEqual({
+      ...pod,
+      restartPolicy: "Never",
+      containers: [{ ...container, args: ["diff", ...args.slice(1)] }],
+    });
+    const { labels } = job.spec.template.metadata;
+    expect(labels).toMatchObject(values.podLabels);
+    const selectors = objects.flatMap(({ spec }) => spec?.selector ?? []);
+    expect(selectors).toHaveLength(4);
+    for (const selector of selectors) expect(labels).not.toMatchObject(selector.matchLabels ?? selector);
+    const [next] = ofKind(await rendered({ ...values, image: { tag: "next" } }), "Job");
+    expect(next.metadata.name).not.toBe(job.metadata.name);
+  });
+
+  test("an upgrade that reuses older values, and so lacks the newer ones, renders the same", async () => {
+    const older = { diff: null, specPolicy: null, sealed: { service: { port: null } } };
+    const base = { crds: { install: false } };
+    expect(await rendered({ ...base, ...older })).toEqual(await rendered(base));
+  });
+
+  test.for([
+    [{ flags: { "metrics-auth": true } }, /needs flags.metrics-secure/],
     [{ replicaCount: 1 }, /replicaCount/],
     [{ namespaces: ["Team A"] }, /namespaces/],
     [only(), /every feature is switched off/],
@@ -109,6 +179,48 @@ describe("on a cluster", () => {
   beforeAll(async () => (cluster = await startCluster({ crds: "none" })));
   afterAll(() => cluster?.stop());
   const uninstall = () => helm(cluster, ["uninstall", "sealwright", "-n", "kube-system"]);
+
+  test("diff.only installs a Job that can only read, is no operator to migrate, and never replaces one", async () => {
+    const user = "system:serviceaccount:kube-system:sealwright";
+    const everything = {
+      typePolicy: { enabled: true },
+      specPolicy: { enabled: true },
+      networkPolicy: { enabled: true },
+      monitoring: { dashboard: { enabled: true }, serviceMonitor: { enabled: true }, alerts: { enabled: true } },
+    };
+    expect(await install(cluster, { ...everything, diff: { only: true } })).toContain("No operator runs");
+    const objects = parseYaml(await helm(cluster, ["get", "manifest", "sealwright", "-n", "kube-system"]));
+    expect(
+      objects
+        .map(({ kind }) => kind)
+        .filter((kind) => !kind.includes("Role"))
+        .sort(),
+    ).toEqual(["Job", "NetworkPolicy", "ServiceAccount"]);
+    const writing = objects
+      .flatMap(({ rules = [] }) => rules)
+      .filter(({ verbs }) => !/^(get|list|watch|,)+$/.test(verbs.join()));
+    expect(writing).toEqual([{ apiGroups: [""], resources: ["serviceaccounts/token"], verbs: ["create"] }]);
+    await eventually(() => may(cluster, user, "list secrets"));
+
+    const old = await cluster.create(deployment("default/reflector", "kubernetes-reflector"));
+    expect((await migrate(cluster)).states).toMatchObject({ diff: "due", install: "waiting" });
+    await cluster.delete("Deployment", "default", old.metadata.name);
+
+    await install(cluster, only("mirror"));
+    expect(await cluster.list("batch/v1/Job", "kube-system")).toEqual([]);
+    await expect(install(cluster, { diff: { only: true } })).rejects.toThrow("diff.only would remove the Deployment");
+
+    const manual = await readFile(`${ROOT}docs/install.md`, "utf8");
+    const [beforeAnUpgrade] = /^helm get values[^`]*/m.exec(manual);
+    const env = { ...cluster.env, PATH: await pathWith("helm", "kubectl") };
+    await output(run("bash", ["-euo", "pipefail", "-c", beforeAnUpgrade], { cwd: ROOT, env }));
+    const [job] = await cluster.list("batch/v1/Job", "kube-system");
+    expect(job.spec.template.spec.containers).toMatchObject([
+      { image: "sealwright:NEW", args: expect.arrayContaining(["--features=mirror"]) },
+    ]);
+    expect((await cluster.get("Deployment", "kube-system", "sealwright")).metadata.generation).toBe(1);
+    await uninstall();
+  });
 
   test("it installs beside a CRD and a Service of another release, and takes their place when they are gone", async () => {
     const ours = await rendered(only("sealed"));
@@ -151,6 +263,74 @@ describe("on a cluster", () => {
       cluster.create({ apiVersion: "v1", kind: "Pod", metadata: { namespace, name }, spec: { ...spec, ...changes } });
     await pod("ours");
     await expect(pod("lax", { securityContext: {} })).rejects.toThrow("violates PodSecurity");
+  });
+
+  describe("specPolicy", () => {
+    const dryRun = async (object) => {
+      const path = await cluster.controlPlane.api.path(
+        `${object.apiVersion}/${object.kind}`,
+        object.metadata.namespace,
+      );
+      const { status, body } = await cluster.request("POST", `${path}?dryRun=All`, object);
+      return status === 201 ? "accepted" : body.message;
+    };
+    const held = {
+      ...faulty,
+      metadata: { ...faulty.metadata, name: "held", finalizers: ["a.example/a", "a.example/b"] },
+    };
+    beforeAll(async () => {
+      await cluster.create(held);
+      await install(cluster, { specPolicy: { enabled: true } });
+      // A new policy takes a moment to come into force.
+      for (const kind of new Set(judged.map(([object]) => object.kind))) {
+        const [object] = judged.find(([each, refusal]) => each.kind === kind && refusal);
+        await eventually(async () => expect(await dryRun(object)).toContain("ValidatingAdmissionPolicy"));
+      }
+    });
+
+    test("it refuses the specs that the operator refuses, and no others", async () => {
+      for (const [object, refusal] of judged) {
+        const what = JSON.stringify(object).slice(0, 400);
+        expect.soft(faultsIn(JSON.parse(JSON.stringify(object))).length > 0, what).toBe(refusal !== undefined);
+        expect.soft(await dryRun(object), what).toMatch(refusal ?? /^accepted$/);
+      }
+    });
+
+    test("it accepts the examples", async () => {
+      const folder = `${ROOT}examples/4-external`;
+      const files = (await readdir(folder)).filter((file) => file.endsWith(".yaml"));
+      const texts = await Promise.all(files.map((file) => readFile(join(folder, file), "utf8")));
+      const objects = texts.flatMap(parseYaml).filter(({ apiVersion }) => apiVersion.startsWith("external-secrets.io"));
+      expect(objects.length).toBeGreaterThan(1);
+      for (const object of objects) {
+        const namespace = object.kind.startsWith("Cluster") ? undefined : "default";
+        expect(await dryRun({ ...object, metadata: { ...object.metadata, namespace } })).toBe("accepted");
+      }
+    });
+
+    test("an object that was faulty before can be labelled, reported on and released", async () => {
+      const patch = (changes, name = "held") => cluster.patch("ExternalSecret", "default", name, changes);
+      await patch({ metadata: { labels: { a: "b" }, finalizers: ["a.example/a"] } });
+      await patch({ status: { conditions: [{ type: "Ready", status: "False" }] } }, "held/status");
+      await expect(patch({ spec: { refreshInterval: "2d" } })).rejects.toThrow("must be a duration");
+      await cluster.delete("ExternalSecret", "default", "held");
+      await patch({ metadata: { finalizers: null }, spec: { refreshInterval: "2d" } });
+      expect(await cluster.get("ExternalSecret", "default", "held")).toBeUndefined();
+    });
+
+    test("sealwright crds prints the same policies", async () => {
+      const policies = (objects) =>
+        objects
+          .filter(({ kind }) => kind.startsWith("Validating"))
+          .map(({ kind, metadata }) => `${kind} ${metadata.name}`)
+          .sort();
+      const printed = async (...args) =>
+        policies(parseYaml(await output(sealwright(["crds", "--spec-policy", ...args]))));
+      const installed = policies(
+        parseYaml(await helm(cluster, ["get", "manifest", "sealwright", "-n", "kube-system"])),
+      );
+      expect([installed.length, await printed(), await printed("--features=sealed")]).toEqual([12, installed, []]);
+    });
   });
 
   test("CRDs are upgraded with the chart, and outlive both their feature and the release", async () => {

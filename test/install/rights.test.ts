@@ -1,9 +1,21 @@
 // The chart is installed with Helm, and the operator has nothing but what that gives it.
 import { X509Certificate } from "node:crypto";
-import { readFile } from "node:fs/promises";
+import { mkdir, readFile, writeFile } from "node:fs/promises";
+import { get } from "node:https";
+import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
+import { generateKey } from "../../src/features/sealed/new-key.ts";
 import { certificateOf, KEY_LABEL, sealedSecret, synced } from "../sealed/sealing.ts";
-import { eventually, metric, output, run, secretWith, startApiProxy, startCluster } from "../support/index.ts";
+import {
+  eventually,
+  metric,
+  output,
+  run,
+  secretWith,
+  startApiProxy,
+  startCluster,
+  startOperator,
+} from "../support/index.ts";
 import { exercises, externalSecret, fakeStore, fetching } from "./exercises.ts";
 import { CHART, FEATURES, helm, install, may, only, rendered, runDeployment } from "./helm.ts";
 
@@ -130,6 +142,92 @@ test.for(FEATURES)("%s works alone, without the other features' rights", async (
     for (const other of FEATURES) expect(await may(cluster, OPERATOR, RIGHTS[other]), other).toBe(other === feature);
   });
   expect((await exercise([feature])).forbidden).toEqual([]);
+});
+
+test("a switch that is off takes its rights with it, and generic targets bring theirs", async () => {
+  const off = ["push-secret", "cluster-push-secret", "cluster-external-secret"].map((kind) => [
+    `enable-${kind}-reconciler`,
+    "false",
+  ]);
+  const flags = { ...Object.fromEntries(off), "unsafe-allow-generic-targets": true };
+  await install(cluster, { ...only("external"), external: { serviceAccountTokens: false }, flags });
+  const rights = {
+    "update configmaps": true,
+    "get serviceaccounts": true,
+    "create serviceaccounts/token": false,
+    "patch namespaces": false,
+    "patch pushsecrets.external-secrets.io": false,
+    "create externalsecrets.external-secrets.io": false,
+  };
+  await eventually(async () => {
+    for (const [right, has] of Object.entries(rights)) expect(await may(cluster, OPERATOR, right), right).toBe(has);
+  });
+  const before = (await cluster.requests()).length;
+  await runDeployment(cluster);
+  const namespace = await cluster.namespace();
+  await cluster.apply(fakeStore("SecretStore", { namespace, name: "s" }));
+  await cluster.apply(externalSecret({ namespace, name: "db" }, fetching("SecretStore", "s")));
+  await secretWith(cluster, namespace, "db", { a: "1" });
+  expect((await cluster.requests()).slice(before).filter(({ code }) => code === 403)).toEqual([]);
+});
+
+/** The status of a scrape over TLS, and the subject of the certificate that it met. */
+const scrape = ({ metricsUrl }, token?) =>
+  new Promise((resolve, reject) => {
+    const headers = token ? { authorization: `Bearer ${token}` } : {};
+    get(metricsUrl.replace("http:", "https:"), { headers, rejectUnauthorized: false, agent: false }, (reply) => {
+      resolve({ status: reply.statusCode, name: reply.socket.getPeerCertificate().subject.CN });
+      reply.resume();
+    }).on("error", reject);
+  });
+
+test("with --metrics-auth every replica serves its metrics only to a token that may get them", async () => {
+  await install(cluster, { ...only("mirror"), flags: { "metrics-secure": true, "metrics-auth": true } });
+  const tokens = [];
+  for (const name of ["prometheus", "stranger"]) {
+    await cluster.kubectl(["create", "serviceaccount", name]);
+    tokens.push((await cluster.kubectl(["create", "token", name])).trim());
+  }
+  await cluster.kubectl(["create", "clusterrole", "scrape", "--verb=get", "--non-resource-url=/metrics"]);
+  await cluster.kubectl([
+    "create",
+    "clusterrolebinding",
+    "scrape",
+    "--clusterrole=scrape",
+    "--serviceaccount=default:prometheus",
+  ]);
+  const replicas = [await runDeployment(cluster), await runDeployment(cluster)];
+  for (const replica of replicas) {
+    await eventually(async () => {
+      const replies = await Promise.all([...tokens, "made-up", undefined].map((token) => scrape(replica, token)));
+      expect(replies.map(({ status }) => status)).toEqual([200, 403, 401, 401]);
+    });
+    await expect(fetch(replica.metricsUrl)).rejects.toThrow();
+    expect(replica.logs()).not.toContain(tokens[0]);
+  }
+
+  await install(cluster, only("mirror"));
+  await eventually(async () => expect(await scrape(replicas[0], tokens[0])).toMatchObject({ status: 503 }));
+  expect(replicas[0].logs()).toMatch(/could not create tokenreviews.*that right is missing/);
+});
+
+test("the certificate for the metrics is read from its folder, and again when it is renewed", async () => {
+  const folder = join(cluster.folder, "metrics-tls");
+  const args = ["--features=mirror", "--metrics-secure", `--metrics-cert-dir=${folder}`, "--metrics-key-name=key.pem"];
+  await expect(startOperator(cluster, { args })).rejects.toThrow(
+    /must hold a certificate in tls.crt and its key in key.pem/,
+  );
+  await expect(startOperator(cluster, { args: ["--features=mirror", "--metrics-auth"] })).rejects.toThrow(
+    "needs --metrics-secure",
+  );
+  await mkdir(folder);
+  let operator;
+  for (const name of ["first", "renewed"]) {
+    const { key, certificate } = await generateKey({ bits: 2048, validForMs: 60_000, commonName: name });
+    await Promise.all([writeFile(join(folder, "key.pem"), key), writeFile(join(folder, "tls.crt"), certificate)]);
+    operator ??= await startOperator(cluster, { args });
+    await eventually(async () => expect(await scrape(operator)).toEqual({ status: 200, name }));
+  }
 });
 
 test("an install for some namespaces works with no cluster-wide right at all", async () => {

@@ -32,6 +32,7 @@ import {
   oldCrds,
   reading,
   release,
+  rolesOf,
   webhooks,
 } from "./old-tools.ts";
 
@@ -59,6 +60,11 @@ const crds = async () =>
     (await cluster.list(CRD)).map(({ metadata }) => [metadata.name, metadata.deletionTimestamp ?? metadata.uid]),
   );
 
+async function expectKubesealToReachUs() {
+  const { selector } = (await cluster.get("Deployment", "sealed", "sealwright")).spec;
+  expect((await cluster.get("Service", "sealed", "sealed-secrets")).spec.selector).toEqual(selector.matchLabels);
+}
+
 /** Runs the commands of a step, as they are printed. */
 async function follow(step, { but = /^$/ } = {}) {
   expect(step.state).toBe("due");
@@ -79,7 +85,12 @@ async function seedSealedSecrets() {
   await release(
     cluster,
     "sealed/sealed-secrets",
-    [deployment("sealed/sealed-secrets", "bitnami/sealed-secrets-controller:0.38.4", { args })],
+    [
+      deployment("sealed/sealed-secrets", "bitnami/sealed-secrets-controller:0.38.4", { args }),
+      object("v1", "Service", "sealed/sealed-secrets", {
+        spec: { selector: { app: "sealed-secrets" }, ports: [{ name: "http", port: 8080 }] },
+      }),
+    ],
     { crds: inGroup(old, "bitnami.com") },
   );
   const { key, certificate, certFile } = await sealingKey();
@@ -147,6 +158,7 @@ async function seedExternalSecrets() {
     ...inGroup(old, "external-secrets.io"),
     deployment(key, ESO_IMAGE),
     deployment(`${key}-webhook`, ESO_IMAGE, { args: ["webhook"] }),
+    ...rolesOf("external-secrets"),
   ];
   await release(cluster, key, chart);
   await cluster.create(
@@ -203,7 +215,10 @@ test("the report is the one in the manual", async () => {
 });
 
 test("while the old controllers run, --apply only protects", async () => {
-  await follow((await migrate(cluster)).step["back-up"]);
+  const { step } = await migrate(cluster);
+  await follow(step["back-up"]);
+  await follow(step.diff, { but: /sealwright diff/ });
+  expect(await cluster.list("batch/v1/Job", "sealed")).toHaveLength(1);
   const { states } = await migrate(cluster, "--apply", "--yes");
   expect(states).toMatchObject({
     keep: "done",
@@ -233,12 +248,18 @@ test("the chart installs beside the old CRDs with the printed values, and serves
   await cluster.delete("Pod", "external-secrets", "last");
 
   await follow((await migrate(cluster)).step.install, { but: /sealwright status/ });
-  const { args } = (await cluster.get("Deployment", "kube-system", "sealwright")).spec.template.spec.containers[0];
+  const { args } = (await cluster.get("Deployment", "sealed", "sealwright")).spec.template.spec.containers[0];
   await startOperator(cluster, {
     args: args.slice(1).filter((arg) => !arg.startsWith("--listen")),
-    kubeconfig: await cluster.kubeconfigFor("kube-system", "sealwright"),
+    kubeconfig: await cluster.kubeconfigFor("sealed", "sealwright"),
+    env: { POD_NAMESPACE: "sealed" },
   });
-  await eventually(() => output(sealwright(["status", "-A", "--exit-code"], { env: cluster.env })));
+  await follow((await migrate(cluster)).step.redirect);
+  await expectKubesealToReachUs();
+  expect((await migrate(cluster)).states).toMatchObject({ diff: "done", redirect: "done" });
+  await eventually(() =>
+    output(sealwright(["status", "-A", "--exit-code", "--controller-namespace=sealed"], { env: cluster.env })),
+  );
   await eventually(async () => {
     for (const name of ["sealed", "fetched", "generated"])
       expect((await cluster.get("Secret", "shop", name)).metadata.annotations).toHaveProperty([
@@ -255,6 +276,7 @@ test("after the handover and a real helm uninstall, no Secret's data or UID has 
   await follow(step.remove);
   expect(await helm(cluster, "list", "-Aq")).toBe("sealwright\n");
   await follow((await migrate(cluster)).step.upgrade);
+  await expectKubesealToReachUs();
 
   expect(await migrate(cluster)).toMatchObject({ tools: [], findings: [], steps: [], afterHandover: [] });
   expect(await crds()).toMatchObject(crdsBefore);
@@ -267,7 +289,9 @@ test("after the handover and a real helm uninstall, no Secret's data or UID has 
     expect(textOf(await cluster.get("Secret", "shop", "beta"))).toEqual({ password: "fetched" }),
   );
   await cluster.operators[0].restart();
-  await eventually(() => output(sealwright(["status", "-A", "--exit-code"], { env: cluster.env })));
+  await eventually(() =>
+    output(sealwright(["status", "-A", "--exit-code", "--controller-namespace=sealed"], { env: cluster.env })),
+  );
   await idle(cluster.operators[0]);
   expect(await secrets()).toMatchObject(before);
 }, 120_000);
@@ -276,13 +300,15 @@ test("the way back in the manual returns the CRDs to the old chart, and changes 
   await cluster.operators[0].stop();
   const conditions = ["Ready", "Created"].map((type) => ({ type, status: "True" }));
   await cluster.patch("ExternalSecret", "shop", "fetched/status", { status: { conditions } });
-  const manual = readFileSync(`${ROOT}docs/migrating.md`, "utf8").split("## The way back")[1];
+  const manual = readFileSync(`${ROOT}docs/migrating.md`, "utf8")
+    .split("## The way back")[1]
+    .replaceAll("-n kube-system", "-n sealed");
   const [leave, clear, adopt] = Array.from(manual.matchAll(/```sh\n(.*?)```/gs), ([, script]) => script);
   await cluster.create(external("ExternalSecret", "shop/unseen", reading("store", "ClusterSecretStore")));
   await output(run("bash", ["-euo", "pipefail", "-c", leave + clear], shell));
 
   // The old controllers would never update these.
-  expect(await cluster.get("ConfigMap", "kube-system", "sealwright-certificate")).toBeUndefined();
+  expect(await cluster.get("ConfigMap", "sealed", "sealwright-certificate")).toBeUndefined();
   for (const kind of ["SealedSecret", "EncryptedSecret", "SecretEncryptionConfig"])
     expect((await cluster.list(kind)).map(({ status }) => status.conditions)).toEqual([undefined]);
   for (const { spec } of await cluster.list(CRD))

@@ -39,6 +39,22 @@ export function deployment(key, image, container = {}, metadata = {}) {
   return object("apps/v1", "Deployment", key, { spec }, metadata);
 }
 
+/** A role with what `migrate` looks for in External Secrets Operator's default ones, for an account and namespace of this name. */
+export function rolesOf(name) {
+  const [group, to] = ["rbac.authorization.k8s.io", "rbac.authorization.k8s.io/aggregate-to-"];
+  const rules = [
+    { apiGroups: ["external-secrets.io", "generators.external-secrets.io"], resources: ["*"], verbs: ["*"] },
+    { apiGroups: [""], resources: ["serviceaccounts/token"], verbs: ["create"] },
+  ];
+  return [
+    object(`${group}/v1`, "ClusterRole", name, { rules }, { labels: { [`${to}view`]: "true", [`${to}edit`]: "true" } }),
+    object(`${group}/v1`, "ClusterRoleBinding", name, {
+      roleRef: { apiGroup: group, kind: "ClusterRole", name },
+      subjects: [{ kind: "ServiceAccount", namespace: name, name }],
+    }),
+  ];
+}
+
 /** They refuse every change, as the real ones do once their server is gone. */
 export const webhooks = (port, metadata?) =>
   ["externalsecret", "secretstore"].map((kind) => {

@@ -1,4 +1,6 @@
 import { expect, test } from "vitest";
+import { readOptions } from "../../src/cli/run.ts";
+import { rendered } from "../install/helm.ts";
 import { eventually, output, ROOT, run, SEALWRIGHT, sealwright } from "../support/index.ts";
 import { CRD, deployment, external, inGroup, migrate, MIRROR, object, oldCrds, reading, release } from "./old-tools.ts";
 import { annotationsOf, bareCrd, cluster, create, ESO, ESO_IMAGE, KEEP, KEY_LABEL } from "./scene.ts";
@@ -123,6 +125,137 @@ test("the values carry the old settings, say what they cannot, show no credentia
   }
 });
 
+test("the install goes where kubeseal's Service is, and a move of that address is reported", async () => {
+  const service = (name, spec?) =>
+    object("v1", "Service", `sealed/${name}`, {
+      spec: { selector: { app: "controller" }, ports: [{ port: 80 }], ...spec },
+    });
+  await create(
+    deployment("sealed/controller", "sealed-secrets-controller"),
+    service("a-metrics"),
+    service("another", { selector: { app: "web" } }),
+    service("sealing"),
+  );
+  const here = await migrate(cluster);
+  expect([here.values.sealed, here.findings]).toEqual([{ enabled: true, service: { name: "sealing", port: 80 } }, []]);
+  expect(here.step.install.text).toMatch(/address stays sealed\/sealing.*deploy\/chart -n sealed /s);
+  expect(here.step.redirect.text).toContain("-n sealed service/sealing");
+
+  const moved = await migrate(cluster, "--controller-namespace=kube-system");
+  expect([moved.values.sealed, moved.states.redirect]).toEqual([{ enabled: true, keyNamespace: "sealed" }, undefined]);
+  const finding = { kind: "Service", name: "sealing", reason: "KubesealAddress" };
+  expect(moved.findings).toMatchObject([
+    { ...finding, message: expect.stringContaining("--controller-namespace sealed") },
+  ]);
+  await cluster.patch("Service", "sealed", "sealing", { spec: { type: "NodePort" } });
+  expect((await migrate(cluster)).findings).toMatchObject([
+    { ...finding, message: expect.stringContaining("NodePort") },
+  ]);
+
+  await create(deployment("shop/look-alike", "sealed-secrets-controller"));
+  expect((await migrate(cluster)).step.install.text).toContain("deploy/chart -n kube-system ");
+});
+
+test("External Secrets Operator's switches carry over, and what cannot is named", async () => {
+  const off = ["secret-store", "cluster-store", "cluster-external-secret", "push-secret", "cluster-push-secret"];
+  const carried = {
+    ...Object.fromEntries(off.map((kind) => [`enable-${kind}-reconciler`, "false"])),
+    "store-requeue-interval": "1m",
+    "unsafe-allow-generic-targets": "true",
+    "metrics-secure": "true",
+    "metrics-auth": "true",
+    "metrics-cert-dir": "/etc/tls",
+    "metrics-key-name": "it's.pem",
+  };
+  const args = [
+    ...Object.entries(carried).map(([name, value]) => `--${name}=${value}`),
+    ...["--concurrent=4", "--loglevel=debug", "--metrics-cert-name=tls.crt", "--enable-extended-metric-labels"],
+  ];
+  const env = ["VAULT_NAMESPACE", "VAULT_TOKEN", "SSL_CERT_FILE", "AWS_CA_BUNDLE"].map((name) => ({
+    name,
+    value: "MARKER",
+  }));
+  const volumeMounts = ["/etc/ssl/certs/ca.pem", "/etc/tls", "/etc/ssl/certs-not"].map((mountPath) => ({
+    name: "v",
+    mountPath,
+  }));
+  const eso = deployment(ESO, ESO_IMAGE, { args, env, volumeMounts });
+  eso.spec.template.spec.volumes = [{ name: "v", emptyDir: {} }];
+  await create(eso, deployment(`${ESO}-webhook`, ESO_IMAGE, { args: ["webhook"] }));
+  const report = await migrate(cluster);
+  expect(report.values.flags).toEqual({ ...carried, "log-level": "debug" });
+  expect(report.values.specPolicy).toEqual({ enabled: true });
+  expect(report.step.install.text).toMatch(
+    /certificate for \/metrics at \/etc\/tls.*no equivalent of .*'s --enable-extended-metric-labels\.\n.*roles were not found.*never reads VAULT_NAMESPACE, VAULT_TOKEN.*SSL_CERT_FILE, AWS_CA_BUNDLE, the volume at \/etc\/ssl\/certs\/ca.pem\. /s,
+  );
+  expect(JSON.stringify(report)).not.toContain("MARKER");
+
+  // The printed diff has the flags that the chart gives the operator, and the operator takes them.
+  const printed = report.step.diff.lines.find((line) => line.includes("sealwright diff")).split(" diff ")[1];
+  const words = (await output(run("bash", ["-c", `printf '%s\\n' ${printed}`]))).trim().split("\n");
+  const { spec } = (await rendered({ ...report.values, crds: { install: false } })).find(
+    ({ kind }) => kind === "Deployment",
+  );
+  expect(words.toSorted()).toEqual(
+    spec.template.spec.containers[0].args.filter((arg) => !/^(run|--leader-|--listen-)/.test(arg)).sort(),
+  );
+  expect(readOptions(words)).toMatchObject({ enablePushSecretReconciler: false, metricsKeyName: "it's.pem" });
+
+  await cluster.patch("Deployment", "eso", "external-secrets", {
+    spec: { template: { spec: { containers: [{ name: "main", image: ESO_IMAGE, args }] } } },
+  });
+  await cluster.delete("Deployment", "eso", "external-secrets-webhook");
+  const { values } = await migrate(cluster);
+  expect([values.flags["metrics-cert-dir"], values.specPolicy]).toEqual([undefined, undefined]);
+});
+
+test("its narrowed rights carry over, as the live roles have them", async () => {
+  const rbac = (kind, key, fields, metadata?) => object("rbac.authorization.k8s.io/v1", kind, key, fields, metadata);
+  const rule = (group, resource, verb, more?) => ({
+    apiGroups: [group],
+    resources: [resource],
+    verbs: [verb],
+    ...more,
+  });
+  const bound = (kind, key, ...rules) => [
+    rbac(kind, key, { rules }),
+    rbac(`${kind}Binding`, key, {
+      roleRef: { apiGroup: "rbac.authorization.k8s.io", kind, name: key.split("/").at(-1) },
+      subjects: [{ kind: "ServiceAccount", namespace: "eso", name: "external-secrets" }],
+    }),
+  ];
+  const aggregated = (name, verb, ...targets) =>
+    rbac(
+      "ClusterRole",
+      name,
+      { rules: [rule("external-secrets.io", "externalsecrets", verb)] },
+      { labels: Object.fromEntries(targets.map((to) => [`rbac.authorization.k8s.io/aggregate-to-${to}`, "true"])) },
+    );
+  const token = (more?) => rule("", "serviceaccounts/token", "create", more);
+  await create(
+    deployment(ESO, ESO_IMAGE),
+    ...bound("ClusterRole", "eso", rule("external-secrets.io", "externalsecrets", "list")),
+    ...bound("Role", "shop/vault-token", token({ resourceNames: ["vault"] })),
+    ...bound("Role", "sealed/all-tokens", token()),
+    aggregated("eso-edit", "create", "admin"),
+    aggregated("eso-read", "list", "edit"),
+  );
+  const narrow = await migrate(cluster);
+  expect(narrow.values.external).toEqual({ enabled: true, serviceAccountTokens: false, aggregateRoles: ["admin"] });
+  expect(narrow.step.install.text).toMatch(
+    /RoleBinding sealed\/all-tokens, RoleBinding shop\/vault-token.*ClusterGenerators/s,
+  );
+
+  await create(
+    ...bound("ClusterRole", "eso-more", token(), rule("generators.external-secrets.io", "*", "*")),
+    aggregated("eso-view", "list", "view"),
+    aggregated("eso-write", "create", "edit"),
+  );
+  const wide = await migrate(cluster);
+  expect(wide.values.external).toEqual({ enabled: true });
+  expect(wide.step.install.text).not.toMatch(/RoleBinding|ClusterGenerators|roles/);
+});
+
 test("a backup job with Sealed Secrets' labels is not its controller", async () => {
   const labels = { "app.kubernetes.io/name": "sealed-secrets" };
   const script = { command: ["sh", "-c", "kubectl get secrets"] };
@@ -143,7 +276,7 @@ test("a backup job with Sealed Secrets' labels is not its controller", async () 
   );
   const report = await migrate(cluster);
   expect(report.tools).toMatchObject([{ controllers: ["Deployment sealed/sealed-secrets"], installers: [] }]);
-  expect(report.values.sealed.keyNamespace).toBe("sealed");
+  expect(report.step.install.text).toContain("deploy/chart -n sealed ");
   expect(JSON.stringify(report)).not.toMatch(/backup|copier|\/web/);
 });
 
@@ -207,6 +340,9 @@ test("every object that could not be served is listed, and a lacking provider sp
     object("bitnami.com/v1alpha1", "SealedSecret", "shop/broken", {
       spec: { encryptedData: {}, template: { data: { a: "{{ env .a }}" } } },
     }),
+    object("bitnami.com/v1alpha1", "SealedSecret", "shop/both", {
+      spec: { encryptedData: { url: "AA==" }, template: { data: { url: "db://{{ .url }}" } } },
+    }),
     object("bitnami.com/v1alpha1", "SealedSecret", "shop/token", {
       spec: { encryptedData: {}, template: { type: "kubernetes.io/service-account-token" } },
     }),
@@ -229,6 +365,7 @@ test("every object that could not be served is listed, and a lacking provider sp
     "Invalid SealedSecret shop/broken",
     "KeyMaterial PushSecret sealed/backup",
     "KeyMaterial Secret sealed/key",
+    "NameInBoth SealedSecret shop/both",
     "OperatorIdentity SecretStore shop/ambient",
     "Pattern ConfigMap shop/ca",
     "ServiceAccount ClusterSecretStore /borrowed",
@@ -245,6 +382,7 @@ test("every object that could not be served is listed, and a lacking provider sp
   expect(step.split.text).toMatch(
     /give ExternalSecret shop\/mixed a copy.*Argo CD Application shop: set .*old-kv.*Both would serve ExternalSecret shop\/random.*processClusterExternalSecret/s,
   );
+  expect(step.diff.text).toContain("--controller-class=default");
   for (const key of many) expect(step.split.text).toContain(key);
   // While the store has no class, the old controller would take the new reference for an edit, and generate again.
   expect(step.split.text).not.toContain("secretStoreRef");
@@ -259,7 +397,14 @@ test("every object that could not be served is listed, and a lacking provider sp
   );
   expect(Object.fromEntries(classes)).toEqual({ ambient: "sealwright", borrowed: "sealwright" });
   await cluster.patch("SecretStore", "shop", "old-kv", { spec: { controller: "sealwright" } });
-  const second = (await migrate(cluster)).step.split.text;
+  const args = ["--enable-cluster-external-secret-reconciler=false"];
+  await cluster.patch("Deployment", "eso", "external-secrets", {
+    spec: { template: { spec: { containers: [{ name: "main", image: ESO_IMAGE, args }] } } },
+  });
+  const later = await migrate(cluster);
+  // The split asked for that switch, so that Sealwright alone would serve them.
+  expect(later.values.flags).toEqual(values.flags);
+  const second = later.step.split.text;
   for (const key of many)
     expect(second).toContain(`ExternalSecret ${key}: secretStoreRef: {kind: SecretStore, name: ambient}`);
 

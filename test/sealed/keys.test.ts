@@ -15,7 +15,7 @@ import {
   startCluster,
   textOf,
 } from "../support/index.ts";
-import { certificateOf, KEY_LABEL, sealedSecret, startController, synced } from "./sealing.ts";
+import { certificateOf, KEY_LABEL, sealedSecret, soon, startController, synced } from "./sealing.ts";
 
 const DAY = 86_400_000;
 
@@ -78,46 +78,61 @@ test("a first key is made as Sealed Secrets would, published, and renewed on SIG
   await secretWith(cluster, namespace, "old", { a: "1" });
 }, 180_000);
 
-test("no first key is made while keys exist in another namespace, and the message names it", extension, async () => {
-  const namespace = await cluster.namespace();
-  const key = await cluster.create(await makeKey("default", "elsewhere"));
-  const operator = await operatorIn(namespace, ["--key-namespace="]);
-  await cluster.apply(sealedSecret(certificateIn(key), namespace, "db", { a: "1" }));
-  await synced(cluster, namespace, "db", "False", /sealing keys exist in namespace "default".*--key-namespace=default/);
-  expect((await fetch(`${operator.url}/v1/cert.pem`)).status).toBe(503);
-  expect(await keysIn(namespace)).toEqual([]);
-  await operator.restart({ args: ["--features=sealed", "--all-namespaces=false", "--key-namespace=default"] });
-  await secretWith(cluster, namespace, "db", { a: "1" });
-});
+test(
+  "no first key is made while keys exist in another namespace, and the message names it",
+  differs("sealed-keys-elsewhere"),
+  async () => {
+    const namespace = await cluster.namespace();
+    const key = await cluster.create(await makeKey("default", "elsewhere"));
+    const operator = await operatorIn(namespace, onPeer ? [] : ["--key-namespace="]);
+    expect(await keysIn(namespace)).toEqual([]);
+    await cluster.apply(sealedSecret(certificateIn(key), namespace, "db", { a: "1" }));
+    await synced(
+      cluster,
+      namespace,
+      "db",
+      "False",
+      /sealing keys exist in namespace "default".*--key-namespace=default/,
+    );
+    expect((await fetch(`${operator.url}/v1/cert.pem`)).status).toBe(503);
+    expect(await keysIn(namespace)).toEqual([]);
+    await operator.restart({ args: ["--features=sealed", "--all-namespaces=false", "--key-namespace=default"] });
+    await secretWith(cluster, namespace, "db", { a: "1" });
+  },
+);
 
-test("legacy and PKCS#8 keys decrypt; unreadable, mirrored and future keys do not seal", extension, async () => {
-  const namespace = await cluster.namespace();
-  const [legacy, pkcs8, future, mirrored, broken] = await Promise.all(
-    [
-      ["sealed-secrets-key", -3],
-      ["pkcs8", -2],
-      ["future", 30],
-      ["mirrored", -1],
-      ["broken", -1],
-    ].map(([name, days]) => makeKey(namespace, name, Date.now() + days * DAY)),
-  );
-  legacy.metadata.labels = {};
-  const asPkcs8 = (key) => base64Of({ "tls.key": key.export({ type: "pkcs8", format: "pem" }) });
-  Object.assign(pkcs8.data, asPkcs8(createPrivateKey(textOf(pkcs8)["tls.key"])));
-  Object.assign(broken.data, asPkcs8(generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey));
-  mirrored.metadata.annotations = { "reflector.v1.k8s.emberstack.com/reflects": "tenant/key" };
-  for (const key of [legacy, pkcs8, future, mirrored, broken]) await cluster.create(key);
+test(
+  "legacy and PKCS#8 keys decrypt; unreadable, mirrored and future keys do not seal",
+  differs("sealed-unusable-keys"),
+  async () => {
+    const namespace = await cluster.namespace();
+    const [legacy, pkcs8, future, mirrored, broken] = await Promise.all(
+      [
+        ["sealed-secrets-key", -3],
+        ["pkcs8", -2],
+        ["future", 30],
+        ["mirrored", -1],
+        ["broken", -1],
+      ].map(([name, days]) => makeKey(namespace, name, Date.now() + days * DAY)),
+    );
+    legacy.metadata.labels = {};
+    const asPkcs8 = (key) => base64Of({ "tls.key": key.export({ type: "pkcs8", format: "pem" }) });
+    Object.assign(pkcs8.data, asPkcs8(createPrivateKey(textOf(pkcs8)["tls.key"])));
+    Object.assign(broken.data, asPkcs8(generateKeyPairSync("ec", { namedCurve: "P-256" }).privateKey));
+    mirrored.metadata.annotations = { "reflector.v1.k8s.emberstack.com/reflects": "tenant/key" };
+    for (const key of [legacy, pkcs8, future, mirrored, broken]) await cluster.create(key);
 
-  const operator = await operatorIn(namespace);
-  expect(await certificateOf(operator)).toBe(certificateIn(pkcs8));
-  for (const key of [legacy, pkcs8, future, mirrored])
-    await cluster.apply(sealedSecret(certificateIn(key), namespace, `by-${key.metadata.name}`, { a: "1" }));
-  for (const name of ["sealed-secrets-key", "pkcs8", "future"])
-    await secretWith(cluster, namespace, `by-${name}`, { a: "1" });
-  await synced(cluster, namespace, "by-mirrored", "False", /a key that this cluster lacks/);
-  expect(operator.logs()).toMatch(/"warn".*\/broken.*sealing key skipped: tls.key is not an RSA private key/);
-  expect(await keysIn(namespace)).toHaveLength(4);
-});
+    const operator = await operatorIn(namespace);
+    expect(await certificateOf(operator)).toBe(certificateIn(pkcs8));
+    for (const key of [legacy, pkcs8, future, mirrored])
+      await cluster.apply(sealedSecret(certificateIn(key), namespace, `by-${key.metadata.name}`, { a: "1" }));
+    for (const name of ["sealed-secrets-key", "pkcs8", "future"])
+      await secretWith(cluster, namespace, `by-${name}`, { a: "1" });
+    await synced(cluster, namespace, "by-mirrored", "False", /a key that this cluster lacks/);
+    expect(operator.logs()).toMatch(/"warn".*\/broken.*sealing key skipped: tls.key is not an RSA private key/);
+    expect(await keysIn(namespace)).toHaveLength(4);
+  },
+);
 
 test("the newest key seals, and older, legacy and PKCS#8 keys decrypt, but no retired one", async () => {
   const namespace = await cluster.namespace();
@@ -142,7 +157,7 @@ test("the newest key seals, and older, legacy and PKCS#8 keys decrypt, but no re
 
 test(
   "a restored key retries what failed, a restart decrypts nothing, and a retired key stops working at once",
-  extension,
+  differs("sealed-keys-live"),
   async () => {
     const namespace = await cluster.namespace();
     const key = await makeKey(namespace, "restored");
@@ -150,6 +165,7 @@ test(
     await cluster.apply(sealedSecret(certificateIn(key), namespace, "db", { a: "1" }));
     await synced(cluster, namespace, "db", "False", /no key could decrypt secret \(a\)/);
     await cluster.create(key);
+    await eventually(async () => expect(await cluster.get("Secret", namespace, "db")).toBeDefined(), soon);
     await synced(cluster, namespace, "db", "True");
 
     await operator.restart();

@@ -15,6 +15,9 @@ export async function startController(cluster, { args = [], env = {} } = {}) {
 /** A pattern for one of Sealwright's own messages. The peer's may say anything. */
 export const ourText = (pattern) => (onPeer ? /(?:)/ : pattern);
 
+/** Options for a wait that is in vain on the peer. */
+export const soon = onPeer ? { timeout: 3000 } : {};
+
 export const certificateOf = async (operator) => (await fetch(`${operator.url}/v1/cert.pem`)).text();
 
 /** A SealedSecret of these values, sealed in this process: quicker than kubeseal, which has tests of its own. */

@@ -20,10 +20,8 @@ import {
   textOf,
   onBothCrds,
 } from "../support/index.ts";
-import { certificateOf, KEY_LABEL, ourText, PREFIX, sealedSecret, startController, synced } from "./sealing.ts";
+import { certificateOf, KEY_LABEL, ourText, PREFIX, sealedSecret, soon, startController, synced } from "./sealing.ts";
 
-/** For a wait that the peer is expected to lose. */
-const soon = onPeer ? { timeout: 3000 } : {};
 const MANAGED = { [`${PREFIX}managed`]: "true" };
 const PATCH = { [`${PREFIX}patch`]: "true" };
 const SKIP_OWNER = { [`${PREFIX}skip-set-owner-references`]: "true" };
@@ -221,6 +219,25 @@ onBothCrds((crds) => {
     expect(adopted.metadata.labels).toBeUndefined();
   });
 
+  test.concurrent(
+    "the name of someone else's deleted Secret is taken, after time for them to replace it",
+    differs("sealed-heals"),
+    async () => {
+      const namespace = await cluster.namespace();
+      await secret(namespace, { theirs: "1" });
+      await settle(namespace, { a: "1" }, {}, "False");
+      // Sealed Secrets gives up after five quick retries.
+      if (onPeer) await eventually(() => new RegExp(`giving up.*${namespace}`).test(operator.logs()));
+      const deletedAt = Date.now();
+      await cluster.delete("Secret", namespace, "db");
+      await eventually(
+        async () => expect(textOf(await cluster.get("Secret", namespace, "db"))).toEqual({ a: "1" }),
+        soon,
+      );
+      expect(Date.now() - deletedAt).toBeGreaterThan(900);
+    },
+  );
+
   test.concurrent("managed is used up by the adoption, and the Secret is still served", async () => {
     const namespace = await cluster.namespace();
     const { metadata } = await secret(namespace, { old: "x" }, { annotations: { ...MANAGED, stale: "1" } });
@@ -397,6 +414,21 @@ onBothCrds((crds) => {
       const template = { metadata: { annotations: { ...SKIP_OWNER, ...MANAGED }, ownerReferences } };
       expect((await settle(namespace, { a: "1" }, { template })).metadata.ownerReferences).toEqual(ownerReferences);
     }
+  });
+
+  test.concurrent("a repair gives a Secret no owner, since that may be gone by now", extension, async () => {
+    const namespace = await cluster.namespace();
+    const ownerReferences = [await owner(namespace, "app")];
+    await settle(
+      namespace,
+      { a: "1" },
+      { template: { metadata: { annotations: { ...SKIP_OWNER, ...MANAGED }, ownerReferences } } },
+    );
+    await cluster.patch("Secret", namespace, "db", {
+      data: base64Of({ a: "edited" }),
+      metadata: { ownerReferences: null },
+    });
+    expect((await secretWith(cluster, namespace, "db", { a: "1" })).metadata.ownerReferences).toBeUndefined();
   });
 
   test.concurrent("an owner with no uid is refused", async () => {

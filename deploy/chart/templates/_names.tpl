@@ -74,3 +74,9 @@ Gives JSON: {all: [{name, foreign, text}]}. With `offline`, the cluster is not a
 {{- define "sealwright.kubesealServiceIsForeign" -}}
 {{ include "sealwright.isForeign" (dict "root" . "apiVersion" "v1" "kind" "Service" "namespace" .Release.Namespace "name" .Values.sealed.service.name) }}
 {{- end -}}
+
+{{/* Not empty if a switch in `flags` is on. Takes a list: the root, the flag, and "true" if it is on by default. */}}
+{{- define "sealwright.isOn" -}}
+{{- $value := get (first .).Values.flags (index . 1) | toString | lower -}}
+{{- if or (has $value (list "true" "t" "1")) (and (has "true" (slice . 2)) (has $value (list "" "<nil>"))) }}true{{ end -}}
+{{- end -}}

@@ -22,10 +22,20 @@
   verbs: [get, list, watch, create, update, patch, delete]
 {{- end }}
 {{- if .Values.external.enabled }}
-{{- include "sealwright.rules.reconcile" (list "external-secrets.io" "externalsecrets" "pushsecrets" "secretstores") }}
+{{- $kinds := list "externalsecrets" }}
+{{- range $kind, $flag := dict "pushsecrets" "enable-push-secret-reconciler" "secretstores" "enable-secret-store-reconciler" }}
+{{- if include "sealwright.isOn" (list $ $flag "true") }}
+{{- $kinds = append $kinds $kind }}
+{{- else }}
+- apiGroups: [external-secrets.io]
+  resources: [{{ $kind }}]
+  verbs: [get, list, watch]
+{{- end }}
+{{- end }}
+{{- include "sealwright.rules.reconcile" (prepend $kinds "external-secrets.io") }}
 # For finalizers.
 - apiGroups: [external-secrets.io]
-  resources: [externalsecrets, pushsecrets, secretstores]
+  resources: [{{ join ", " $kinds }}]
   verbs: [patch]
 - apiGroups: [generators.external-secrets.io]
   resources: {{ include "sealwright.generators" . }}
@@ -33,12 +43,12 @@
 {{- if not .Values.mirror.enabled }}
 - apiGroups: [""]
   resources: [configmaps]
-  verbs: [get, list, watch]
+  verbs: [get, list, watch{{ if include "sealwright.isOn" (list . "unsafe-allow-generic-targets") }}, create, update, patch, delete{{ end }}]
 {{- end }}
-{{- if .Values.external.serviceAccountTokens }}
 - apiGroups: [""]
   resources: [serviceaccounts]
   verbs: [get]
+{{- if .Values.external.serviceAccountTokens }}
 - apiGroups: [""]
   resources: [serviceaccounts/token]
   verbs: [create]
@@ -79,17 +89,49 @@
 {{/* Cluster-wide objects are served only by an install that sees every namespace. */}}
 {{- define "sealwright.rules.clusterWrite" }}
 {{- if .Values.external.enabled }}
-{{- include "sealwright.rules.reconcile" (list "external-secrets.io" "clusterexternalsecrets" "clusterpushsecrets" "clustersecretstores") }}
+{{- $kinds := list "clustersecretstores" }}
+{{- $made := list }}
+{{- range $kind, $flag := dict "externalsecrets" "enable-cluster-external-secret-reconciler" "pushsecrets" "enable-cluster-push-secret-reconciler" }}
+{{- if include "sealwright.isOn" (list $ $flag "true") }}
+{{- $kinds = append $kinds (print "cluster" $kind) }}
+{{- $made = append $made $kind }}
+{{- end }}
+{{- end }}
+{{- include "sealwright.rules.reconcile" (prepend $kinds "external-secrets.io") }}
 - apiGroups: [external-secrets.io]
-  resources: [clusterexternalsecrets, clusterpushsecrets, clustersecretstores]
+  resources: [{{ join ", " $kinds }}]
   verbs: [patch]
+{{- with $made }}
 - apiGroups: [external-secrets.io]
-  resources: [externalsecrets, pushsecrets]
+  resources: [{{ join ", " . }}]
   verbs: [create, update, delete]
+{{- end }}
+{{- if has "externalsecrets" $made }}
 # To release the finalizers that External Secrets Operator leaves on Namespaces.
 - apiGroups: [""]
   resources: [namespaces]
   verbs: [patch]
+{{- end }}
+{{- end }}
+{{- end }}
+
+{{/* For --metrics-auth. */}}
+{{- define "sealwright.rules.reviews" }}
+- apiGroups: [authentication.k8s.io]
+  resources: [tokenreviews]
+  verbs: [create]
+- apiGroups: [authorization.k8s.io]
+  resources: [subjectaccessreviews]
+  verbs: [create]
+{{- end }}
+
+{{/* Takes rules as text, and leaves what `sealwright diff` needs of them: reading, and tokens for stores' logins. */}}
+{{- define "sealwright.rules.onlyReading" }}
+{{- range fromYamlArray . }}
+{{- $verbs := has "serviceaccounts/token" .resources | ternary .verbs (without .verbs "create" "update" "patch" "delete") }}
+{{- if $verbs }}
+{{ set . "verbs" $verbs | list | toYaml }}
+{{- end }}
 {{- end }}
 {{- end }}
 

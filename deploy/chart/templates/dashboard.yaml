@@ -1,5 +1,5 @@
 {{- with .Values.monitoring.dashboard }}
-{{- if .enabled }}
+{{- if and .enabled (not ($.Values.diff).only) }}
 apiVersion: v1
 kind: ConfigMap
 metadata: {{- include "sealwright.metadata" (dict "root" $ "suffix" "-grafana" "labels" .labels "annotations" .annotations) | nindent 2 }}

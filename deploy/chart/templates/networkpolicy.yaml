@@ -1,5 +1,5 @@
 {{- with .Values.networkPolicy }}
-{{- if .enabled }}
+{{- if and .enabled (not ($.Values.diff).only) }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata: {{- include "sealwright.metadata" (dict "root" $) | nindent 2 }}

@@ -1,4 +1,4 @@
-{{- if and .Values.podDisruptionBudget.enabled (gt (int .Values.replicas) 1) }}
+{{- if and .Values.podDisruptionBudget.enabled (gt (int .Values.replicas) 1) (not (.Values.diff).only) }}
 apiVersion: policy/v1
 kind: PodDisruptionBudget
 metadata: {{- include "sealwright.metadata" (dict "root" .) | nindent 2 }}

@@ -1,5 +1,5 @@
 {{- with .Values.monitoring.alerts }}
-{{- if .enabled }}
+{{- if and .enabled (not ($.Values.diff).only) }}
 {{- $name := include "sealwright.name" $ }}
 {{- $install := printf "job=\"%s-metrics\",namespace=\"%s\"" $name $.Release.Namespace }}
 {{- $text := $.Files.Get "alerts.yaml" | replace "INSTALL" $install | replace "MAX_KEY_AGE_DAYS" (toJson .maxKeyAgeDays) }}

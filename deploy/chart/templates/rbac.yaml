@@ -39,6 +39,7 @@ subjects: {{- toYaml .subjects | nindent 2 }}
 {{- $place := .Values.encrypted.namespace | default $home }}
 {{- $needs = concat $needs (list (list $place "keys") (list $place "configs")) }}
 {{- end }}
+{{- if include "sealwright.isOn" (list . "metrics-auth") }}{{ $needs = append $needs (list "" "reviews") }}{{ end }}
 {{- $rules := dict }}
 {{- range uniq $needs }}
 {{- $_ := set $rules (first .) (print (get $rules (first .)) (include (print "sealwright.rules." (last .)) $)) }}
@@ -46,31 +47,39 @@ subjects: {{- toYaml .subjects | nindent 2 }}
 
 {{- $operator := list (dict "kind" "ServiceAccount" "name" (include "sealwright.serviceAccount" .) "namespace" $home) }}
 {{- range $namespace, $text := $rules }}
+{{- if ($.Values.diff).only }}{{ $text = include "sealwright.rules.onlyReading" $text }}{{ end }}
 {{- if $text }}
 {{- include "sealwright.role" (dict "root" $ "namespace" $namespace "suffix" "" "rules" $text "subjects" $operator) }}
 {{- end }}
 {{- end }}
 
-{{- if and .Values.sealed.enabled .Values.sealed.clients }}
+{{- if and .Values.sealed.enabled .Values.sealed.clients (not (.Values.diff).only) }}
 {{- $text := include "sealwright.rules.clients" .Values.sealed.service }}
 {{- include "sealwright.role" (dict "root" . "namespace" $home "suffix" ".clients" "rules" $text "subjects" .Values.sealed.clients) }}
 {{- end }}
 
-{{- if and .Values.external.enabled .Values.external.aggregateRoles (not .Values.namespaces) }}
+{{- if and .Values.external.enabled .Values.external.aggregateRoles (not .Values.namespaces) (not (.Values.diff).only) }}
+{{- /* Kubernetes adds what view has to edit, and what edit has to admin. */}}
+{{- $chosen := kindIs "slice" .Values.external.aggregateRoles | ternary .Values.external.aggregateRoles (list "view" "edit") }}
 {{- range $role, $verbs := dict "view" "[get, list, watch]" "edit" "[create, update, patch, delete, deletecollection]" }}
+{{- $into := eq $role "view" | ternary $chosen (without $chosen "view") }}
+{{- if $into }}
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   {{- include "sealwright.roleMetadata" (dict "root" $ "suffix" (print "." $role)) }}
-    rbac.authorization.k8s.io/aggregate-to-{{ $role }}: "true"
+    {{- range uniq $into }}
+    rbac.authorization.k8s.io/aggregate-to-{{ . }}: "true"
+    {{- end }}
 rules:
   - apiGroups: [external-secrets.io]
-    resources: [externalsecrets, pushsecrets, secretstores]
+    resources: [externalsecrets, {{ if include "sealwright.isOn" (list $ "enable-push-secret-reconciler" "true") }}pushsecrets, {{ end }}secretstores]
     verbs: {{ $verbs }}
   - apiGroups: [generators.external-secrets.io]
     resources: {{ include "sealwright.generators" $ }}
     verbs: {{ $verbs }}
+{{- end }}
 {{- end }}
 {{- end }}
 {{- end }}

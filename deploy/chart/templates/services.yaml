@@ -1,3 +1,4 @@
+{{- if not (.Values.diff).only -}}
 apiVersion: v1
 kind: Service
 metadata: {{- include "sealwright.metadata" (dict "root" . "suffix" "-metrics" "labels" (dict "app.kubernetes.io/component" "metrics")) | nindent 2 }}
@@ -19,6 +20,7 @@ spec:
   selector: {{- include "sealwright.selector" . | nindent 4 }}
   ports:
     - name: http
-      port: 8080
+      port: {{ .Values.sealed.service.port | default 8080 }}
       targetPort: http
+{{- end }}
 {{- end }}

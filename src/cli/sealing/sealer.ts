@@ -13,7 +13,7 @@ import {
 import { isTrackingAnnotation, isTrackingLabel } from "../../kube/tracking.ts";
 import type { PlainSecret } from "../../manifests/secret.ts";
 import { currentNamespace, type ConnectionFlags } from "../connection.ts";
-import { warn } from "../terminal.ts";
+import { asKubeseal, warn } from "../terminal.ts";
 import type { Certificate } from "./certificate.ts";
 import { warnOfStrayBytes } from "./values.ts";
 
@@ -51,9 +51,10 @@ export function labelOfPlace({ scope, namespace = "", name }: Place, refuse: Inp
   }
   if (scope === "strict" && !name) throw refuse("it has no name. Give it one in metadata.name");
   if (scope === "strict" && !/^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$/.test(name)) {
-    throw refuse(
-      `${JSON.stringify(name)} is not a valid name for a Secret: use lower-case letters, digits, "-" and "."`,
-    );
+    const fault = `${JSON.stringify(name)} is not a valid name for a Secret: use lower-case letters, digits, "-" and "."`;
+    // kubeseal seals for any name.
+    if (!asKubeseal) throw refuse(fault);
+    warn(fault);
   }
   return labelFor(scope, namespace, name);
 }

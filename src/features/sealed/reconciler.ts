@@ -6,6 +6,7 @@ import type { Runtime } from "../../converge/runtime.ts";
 import type { Reconciler, Report, Result } from "../../converge/serve.ts";
 import { condition, conditionOf } from "../../converge/status.ts";
 import type { Cache } from "../../kube/cache.ts";
+import { SECRETS } from "../../kube/objects.ts";
 import { Problem } from "../../problem.ts";
 import { claimFor, contentFor, namesOtherOwners, ownersFor, patchesAnothersSecret } from "./content.ts";
 import type { Options } from "./flags.ts";
@@ -15,6 +16,7 @@ import { shortName } from "./keyring.ts";
 import type { SealedMetrics } from "./metrics.ts";
 import { readSpec, SEALED_SECRETS, type SealedSecret, type Spec } from "./schema.ts";
 import { labelOf, unseal, type Unsealed } from "./unseal.ts";
+import { waitForReplacement } from "./vacated.ts";
 
 const UNSEAL_REASONS = ["DecryptionFailed", "TemplateError", "InvalidSpec", "NoKeys"];
 
@@ -41,6 +43,7 @@ export class SealedReconciler implements Reconciler<SealedSecret, Progress> {
   readonly #served = new Map<string, string>();
   /** Whether the Secret was someone else's when it was last seen. The `Patching` condition has it across restarts. */
   readonly #patching = new Map<string, { uid: string | undefined; is: boolean }>();
+  readonly #waitForReplacement;
 
   constructor(
     private readonly runtime: Runtime,
@@ -48,7 +51,9 @@ export class SealedReconciler implements Reconciler<SealedSecret, Progress> {
     private readonly keeper: KeyKeeper,
     private readonly options: Options,
     private readonly metrics: SealedMetrics,
-  ) {}
+  ) {
+    this.#waitForReplacement = waitForReplacement(runtime.metadata(SECRETS));
+  }
 
   readonly isPending = (object: SealedSecret): boolean => syncedOf(object) === undefined;
 
@@ -158,6 +163,7 @@ export class SealedReconciler implements Reconciler<SealedSecret, Progress> {
   }
 
   async #resolve(object: SealedSecret, spec: Spec, { live, previous }: LiveState, early?: Unsealed): Promise<Content> {
+    if (!live) await this.#waitForReplacement(object.metadata);
     const { keyring } = this.keeper;
     const before = previous?.content;
     const likely = before?.signedWith?.flatMap((name) => keyring.byShortName(name)?.fingerprint ?? []);

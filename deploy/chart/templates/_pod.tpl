@@ -1,0 +1,97 @@
+{{- define "sealwright.flagValue" -}}
+{{- if kindIs "slice" . }}{{ join "," . }}
+{{- else if kindIs "map" . }}{{ $pairs := list }}{{ range $name, $value := . }}{{ $pairs = append $pairs (print $name "=" $value) }}{{ end }}{{ join "," $pairs }}
+{{- else if kindIs "float64" . }}{{ toJson . }}
+{{- else }}{{ . }}
+{{- end -}}
+{{- end -}}
+
+{{/* The Pod's spec, for the Deployment and for the Job. Takes: root, and command, which is run or diff. */}}
+{{- define "sealwright.pod" -}}
+{{- $root := .root }}
+{{- $command := .command }}
+{{- $serves := eq $command "run" }}
+{{- with $root -}}
+serviceAccountName: {{ include "sealwright.serviceAccount" . | quote }}
+automountServiceAccountToken: true
+{{- /* A Service's variables would start with SEALWRIGHT_ or SEALED_SECRETS_, as those that set flags do. */}}
+enableServiceLinks: false
+{{- if .Values.hostNetwork }}
+hostNetwork: true
+dnsPolicy: ClusterFirstWithHostNet
+{{- end }}
+{{- range $field, $value := pick .Values "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" "topologySpreadConstraints" }}
+{{- if $value }}
+{{- dict $field $value | toYaml | nindent 0 }}
+{{- end }}
+{{- end }}
+{{- if and $serves (not .Values.topologySpreadConstraints) }}
+topologySpreadConstraints:
+  - maxSkew: 1
+    topologyKey: kubernetes.io/hostname
+    whenUnsatisfiable: ScheduleAnyway
+    labelSelector:
+      matchLabels: {{- include "sealwright.selector" . | nindent 8 }}
+{{- end }}
+securityContext: {{- toYaml .Values.podSecurityContext | nindent 2 }}
+containers:
+  - name: sealwright
+    {{- with .Values.image }}
+    image: "{{ .repository }}{{ if .digest }}@{{ .digest }}{{ else }}:{{ .tag | default $root.Chart.AppVersion }}{{ end }}"
+    imagePullPolicy: {{ .pullPolicy }}
+    {{- end }}
+    args:
+      - {{ $command }}
+      - --features={{ include "sealwright.features" . }}
+      - --leader-elect=true
+      - --leader-elect-lease={{ include "sealwright.name" . }}
+      - --listen-addr=:{{ .Values.ports.http }}
+      - --listen-metrics-addr=:{{ .Values.ports.metrics }}
+      {{- $derived := dict "namespaces" .Values.namespaces "label-selector" .Values.labelSelector "key-namespace" .Values.sealed.keyNamespace "encryption-namespace" .Values.encrypted.namespace }}
+      {{- range $name, $value := $derived }}
+      {{- if $value }}
+      - {{ print "--" $name "=" (include "sealwright.flagValue" $value) | quote }}
+      {{- end }}
+      {{- end }}
+      {{- range $name, $value := .Values.flags }}
+      {{- if not (kindIs "invalid" $value) }}
+      - {{ print "--" $name "=" (include "sealwright.flagValue" $value) | quote }}
+      {{- end }}
+      {{- end }}
+    env:
+      - name: POD_NAMESPACE
+        valueFrom:
+          fieldRef:
+            fieldPath: metadata.namespace
+      {{- with .Values.extraEnv }}
+      {{- toYaml . | nindent 6 }}
+      {{- end }}
+    {{- with .Values.extraEnvFrom }}
+    envFrom: {{- toYaml . | nindent 6 }}
+    {{- end }}
+    {{- if $serves }}
+    ports:
+      - name: http
+        containerPort: {{ .Values.ports.http }}
+      - name: metrics
+        containerPort: {{ .Values.ports.metrics }}
+    livenessProbe:
+      httpGet: { path: /healthz, port: http }
+      periodSeconds: 10
+      timeoutSeconds: 5
+      failureThreshold: 6
+    readinessProbe:
+      httpGet: { path: /readyz, port: http }
+      periodSeconds: 5
+      timeoutSeconds: 5
+    {{- end }}
+    resources: {{- toYaml .Values.resources | nindent 6 }}
+    securityContext: {{- toYaml .Values.securityContext | nindent 6 }}
+    {{- with .Values.extraVolumeMounts }}
+    volumeMounts: {{- toYaml . | nindent 6 }}
+    {{- end }}
+{{- with .Values.extraVolumes }}
+volumes: {{- toYaml . | nindent 2 }}
+{{- end }}
+{{- end }}
+{{- end }}
