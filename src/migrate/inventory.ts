@@ -18,7 +18,7 @@ import { DEPLOYMENTS, NAME_LABEL, podOf, type Container, type Workload } from ".
 import { features } from "../operator/features.ts";
 import { TOOLS, type Tool } from "../operator/replaced-tools.ts";
 import { Installers, isKept, RELEASE_NAME, RELEASE_NAMESPACE, type Installer } from "./installers.ts";
-import { findAddress, type KubesealAddress } from "./kubeseal.ts";
+import { findAddress, type KubesealAddress } from "./kubeseal-address.ts";
 import { readRights, type Rights } from "./rights.ts";
 import { containerOf, flagsOf, isController } from "./tools.ts";
 
@@ -185,7 +185,7 @@ export async function takeInventory(client: Client, choices: Choices): Promise<I
     (feature) => moving.find(({ tool }) => tool.feature === feature)?.controllers[0],
   );
   const [kubeseal, externalRights, admission] = await Promise.all([
-    sealed && findAddress(client, sealed),
+    sealed && findAddress(client, sealed.workload),
     external && readRights(client, external),
     client.request({ method: "GET", path: `/apis/${apiVersionOf(WEBHOOKS)}` }),
   ]);

@@ -1,38 +1,8 @@
-// kubeseal's address: the name and namespace of Sealed Secrets' Service, which people's scripts hold.
-import type { Client } from "../kube/client.ts";
-import { hasStatus } from "../kube/errors.ts";
-import { SERVICES, type KubeObject, type ObjectName } from "../kube/objects.ts";
+// Keeps kubeseal's address working through the move, or says why it will not.
 import { NAME_LABEL } from "../kube/workloads.ts";
-import type { Controller, Inventory } from "./inventory.ts";
+import type { Inventory } from "./inventory.ts";
+import { leadsToUs } from "./kubeseal-address.ts";
 import { code, step, type MigrationStep } from "./step.ts";
-
-interface Service extends KubeObject {
-  spec: { type?: string; selector?: Record<string, string>; ports?: { port: number }[] };
-}
-
-export interface KubesealAddress extends ObjectName {
-  namespace: string;
-  /** Absent when there is none to be seen. The address is then the Deployment's, as in Sealed Secrets' own manifests. */
-  service: Service | undefined;
-}
-
-const leadsToUs = ({ spec }: Service) => spec.selector?.[NAME_LABEL] === "sealwright";
-
-export async function findAddress(client: Client, { workload }: Controller): Promise<KubesealAddress> {
-  const { namespace = "", name } = workload.metadata;
-  const services = await client.list<Service>(SERVICES, { namespace }).catch((error: unknown) => {
-    if (hasStatus(error, 403)) return [];
-    throw error;
-  });
-  const { labels = {} } = (workload.spec.template as Partial<KubeObject> | undefined)?.metadata ?? {};
-  const leadsToIt = ({ spec }: Service) =>
-    spec.selector && Object.entries(spec.selector).every(([label, value]) => labels[label] === value);
-  const candidates = services
-    .filter(({ metadata }) => metadata.labels?.[NAME_LABEL] !== "sealwright" && !metadata.name.endsWith("-metrics"))
-    .filter((service) => leadsToIt(service) === true || leadsToUs(service));
-  const service = candidates.find(({ metadata }) => metadata.name === name) ?? candidates[0];
-  return { namespace, name: service?.metadata.name ?? name, service };
-}
 
 /** The chart's `sealed.service` that keeps the address. A Service reaches only the Pods of its own namespace. */
 export function serviceValues({ kubeseal, destination }: Inventory): { name: string; port?: number } | undefined {

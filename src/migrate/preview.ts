@@ -32,7 +32,10 @@ export function preview(
   { installed, invocation, storeClass }: { installed: boolean; invocation: string; storeClass: string | undefined },
 ): MigrationStep {
   const { name, namespace, features } = destination;
-  const flags = Object.entries({ ...flagsFor(values), ...(storeClass && { "controller-class": storeClass }) });
+  const flags = Object.entries<string | undefined>({
+    ...flagsFor(values),
+    ...(storeClass && { "controller-class": storeClass }),
+  });
   const words = flags.flatMap(([flag, value]) => (value === undefined ? [] : quoted(`--${flag}=${value}`)));
   // A release that runs other features already cannot be the one that runs nothing.
   const release = features.length > 0 ? `${name.slice(0, 48)}-diff` : name;

@@ -2,9 +2,13 @@
 import type { Client } from "../kube/client.ts";
 import { hasStatus } from "../kube/errors.ts";
 import { keyOf, type KubeObject } from "../kube/objects.ts";
-import { NAME_LABEL, podOf } from "../kube/workloads.ts";
-import type { Controller } from "./inventory.ts";
+import { NAME_LABEL, podOf, type Container, type Workload } from "../kube/workloads.ts";
 import { flagsOf } from "./tools.ts";
+
+interface Controller {
+  workload: Workload;
+  container: Container;
+}
 
 interface Rule {
   apiGroups?: string[];

@@ -2,7 +2,7 @@
 import { KeyObject, webcrypto } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import type { Server } from "node:http";
-import type { Server as TlsServer } from "node:https";
+import { Server as TlsServer } from "node:https";
 import { join } from "node:path";
 import { createSecureContext } from "node:tls";
 import type { Registry } from "prom-client";
@@ -30,7 +30,7 @@ export async function serveMetrics(registry: Registry, client: Client, options: 
   };
   const certificate = metricsSecure ? await (metricsCertDir ? readCertificate(options) : selfSigned()) : undefined;
   const server = await listen(listenMetricsAddr, new Map([[`GET ${PATH}`, scrape]]), options, log, certificate);
-  if (certificate && metricsCertDir) followRenewals(server as TlsServer, options, log);
+  if (server instanceof TlsServer && metricsCertDir) followRenewals(server, options, log);
   return server;
 }
 

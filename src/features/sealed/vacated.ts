@@ -20,5 +20,7 @@ export function waitForReplacement(secrets: Cache): (absent: ObjectName) => Prom
     waits.set(key, wait);
   });
   // The cache may not have heard of the deletion yet.
-  return async (absent) => void (await (isAnothers(secrets.get(absent)) ? pause(GRACE_MS) : waits.get(keyOf(absent))));
+  return async (absent) => {
+    await (isAnothers(secrets.get(absent)) ? pause(GRACE_MS) : waits.get(keyOf(absent)));
+  };
 }
