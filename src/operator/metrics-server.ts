@@ -50,7 +50,7 @@ async function readCertificate({ metricsCertDir, metricsCertName, metricsKeyName
 }
 
 /** While the files are unusable, the last good certificate is served. */
-function followRenewals(server: TlsServer, options: Options, log: Log): void {
+function followRenewals(server: Pick<TlsServer, "setSecureContext">, options: Options, log: Log): void {
   let complaint: string | undefined;
   const reload = async () => {
     try {
