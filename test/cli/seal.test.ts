@@ -104,6 +104,30 @@ test.concurrent("linked as kubeseal, it takes Go's flag forms and variables, and
     name: "api",
     annotations: { "sealedsecrets.bitnami.com/cluster-wide": "true" },
   });
+  const kubeseal = (args, input) => run(path("kubeseal"), args, { input });
+  expect(await kubeseal(["--cert", key.certFile, "--name=DB"], SECRET)).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining("not a valid name"),
+  });
+  expect((await kubeseal(["--cert", path("absent")], "")).stderr).toMatch(/^error: .*no such file or directory/);
+  expect((await kubeseal(["--recovery-unseal"], sealed)).stderr).toMatch(/^error: no key could decrypt secret \(/);
+  expect(await output(run(path("kubeseal"), ["--version"]))).toMatch(/^kubeseal version: v\d+\.\d+\.\d+\n$/);
+});
+
+test.concurrent("run --version answers as Sealed Secrets' controller does", async () => {
+  expect(await folder().ok("run --version")).toMatch(/^controller version: v\d+\.\d+\.\d+\n$/);
+});
+
+test.concurrent.for([
+  ["a list", (secret) => ({ metadata: {}, items: [secret] })],
+  ["a List's items", (secret) => ({ apiVersion: "v1", kind: "List", items: [secret] })],
+  ["one Secret", (secret) => secret],
+])("a key backup is read when %s has no kind", async ([, wrap]) => {
+  const secret = { metadata: { name: "key" }, data: { "tls.key": btoa(key.key) } };
+  const { ok } = folder({ "keys.json": JSON.stringify(wrap(secret)) });
+  const input = await ok(`seal --cert ${key.certFile}`, { input: SECRET });
+  const opened = await ok("seal --recovery-unseal --recovery-private-key keys.json", { input });
+  expect(decodeData(JSON.parse(opened))).toEqual(VALUES);
 });
 
 test.concurrent("several Secrets come out as separate documents, with other kinds in place if asked", async () => {
