@@ -1,4 +1,5 @@
 import { qualifiedName, type Resource } from "./objects.ts";
+import { ProxyError } from "./proxy.ts";
 
 /** What was asked of the API server, in the words of RBAC. */
 export interface Attempt {
@@ -56,6 +57,7 @@ export function refusal(attempt: Attempt, status: number, body: Buffer): ApiErro
 }
 
 export function unreachable(server: URL, error: unknown): ApiError {
+  if (error instanceof ProxyError) return new ApiError(0, "Unreachable", error.message);
   const code = (error as { code?: unknown } | undefined)?.code;
   const cause = typeof code === "string" ? code : "connection lost";
   return new ApiError(0, "Unreachable", `no reply from the API server at ${server.host} (${cause})`);

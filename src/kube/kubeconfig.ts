@@ -3,7 +3,7 @@ import { parse } from "yaml";
 import { CredentialsError } from "./errors.ts";
 import { runExecPlugin, type ExecPlugin } from "./exec-plugin.ts";
 import { readCredentialFile, REREAD_MS, type ConnectionOptions, type Credentials } from "./identity.ts";
-import { proxyFor } from "./socket.ts";
+import { parseProxy, ProxyError, proxyFor } from "./proxy.ts";
 
 interface Cluster {
   server?: string;
@@ -84,6 +84,14 @@ function address(text: string, what: string): URL {
   return new URL(full);
 }
 
+function chooseProxy(stated: string | undefined, server: URL, env: NodeJS.ProcessEnv): URL | undefined {
+  try {
+    return stated ? parseProxy(stated, "the kubeconfig's proxy") : proxyFor(server, env);
+  } catch (error) {
+    throw error instanceof ProxyError ? new CredentialsError(error.message) : error;
+  }
+}
+
 function fixedHeaders(user: User, flags: ConnectionOptions): Record<string, string | string[]> {
   const username = flags.username ?? user.username;
   const basic = Buffer.from(`${username ?? ""}:${flags.password ?? user.password ?? ""}`).toString("base64");
@@ -116,7 +124,6 @@ export function fromKubeconfig(files: string[], flags: ConnectionOptions, env: N
   if (!url)
     throw new CredentialsError("the kubeconfig selects no cluster. Choose one with: kubectl config use-context");
   const server = address(url, "server");
-  const proxy = flags.proxyUrl ?? cluster["proxy-url"] ?? proxyFor(server, env);
   const { "certificate-authority-data": caData, "certificate-authority": caFile } = cluster;
   const ca = pem(flags.certificateAuthority, caData, site?.folder, caFile);
 
@@ -125,7 +132,7 @@ export function fromKubeconfig(files: string[], flags: ConnectionOptions, env: N
     ca,
     serverName: flags.tlsServerName ?? cluster["tls-server-name"],
     insecure: flags.insecureSkipTlsVerify ?? cluster["insecure-skip-tls-verify"],
-    proxy: proxy ? address(proxy.includes("://") ? proxy : `http://${proxy}`, "proxy") : undefined,
+    proxy: chooseProxy(flags.proxyUrl ?? cluster["proxy-url"], server, env),
     namespace: context.namespace,
     headers: fixedHeaders(user, flags),
     async identify() {

@@ -4,7 +4,6 @@ import { parseDuration } from "../formats/duration.ts";
 import { refusal } from "./errors.ts";
 import { SECRETS } from "./objects.ts";
 import { matchesLabels, parseSelector } from "./selector.ts";
-import { proxyFor } from "./socket.ts";
 
 const SEEDED = { seed: 2, numRuns: 300 };
 
@@ -82,17 +81,4 @@ test.each([
   expect(message).toMatch(/^could not create secrets in namespace "prod": /);
   expect(message).toMatch(explanation);
   expect(message).not.toContain("VALUE");
-});
-
-test.each([
-  ["https://api.example.com", "", true],
-  ["https://api.example.com", "other.com, .example.com", false],
-  ["https://api.example.com", "ample.com", true],
-  ["https://10.96.0.1", "10.96.0.0/12", false],
-  ["https://10.0.0.1", "10.96.0.0/12", true],
-  ["https://127.0.0.1:6443", "", false],
-])("%s with NO_PROXY=%j is proxied: %s", (server, NO_PROXY, proxied) => {
-  expect(proxyFor(new URL(server), { HTTPS_PROXY: "http://proxy", NO_PROXY })).toBe(
-    proxied ? "http://proxy" : undefined,
-  );
 });

@@ -1,8 +1,10 @@
 import http from "node:http";
 import http2 from "node:http2";
 import type { Readable } from "node:stream";
+import { setTimeout as sleep } from "node:timers/promises";
 import { CredentialsError, unreachable } from "./errors.ts";
 import type { Credentials, Identity } from "./identity.ts";
+import { forwarding } from "./proxy.ts";
 import { openSocket } from "./socket.ts";
 
 export interface Request {
@@ -29,6 +31,22 @@ interface Connection {
   session: http2.ClientHttp2Session;
   cert: string | undefined;
   streams: number;
+  /** It has refused a stream, so it gets no more and is closed after its last. */
+  retired?: boolean;
+  goaway?: { code: number; lastStreamId: number };
+}
+
+/** A request that the server certainly did not process. It is safe to send again, whatever its method. */
+class NotTaken extends Error {
+  readonly code = "REFUSED_STREAM";
+}
+
+/** The two guarantees of RFC 9113, section 8.7. A stream without an id never left. */
+function wasNotTaken({ id, rstCode }: http2.ClientHttp2Stream, { goaway }: Connection): boolean {
+  if (id === undefined || (goaway && id > goaway.lastStreamId)) return true;
+  // Node gives a GOAWAY's own code to every open stream, those that were taken included.
+  const { NGHTTP2_REFUSED_STREAM: refused } = http2.constants;
+  return rstCode === refused && goaway?.code !== refused;
 }
 
 /** The API server allows 100 streams on a connection. */
@@ -36,6 +54,8 @@ const STREAMS_PER_CONNECTION = 90;
 /** A connection is dropped when a PING is still unanswered as the next falls due. */
 const PING_MS = 10_000;
 const WINDOW_BYTES = 1 << 20;
+/** The pause before each repeat of a request that was not taken. */
+const REPEAT_PAUSES_MS = [0, 0, 0, 10, 25, 50, 100, 250, 500, 1000];
 
 /** Carries requests to one API server: over a few shared HTTP/2 connections, or HTTP/1.1 where it offers no more. */
 export class Transport {
@@ -77,25 +97,47 @@ export class Transport {
   }
 
   async #sendAs(identity: Identity, request: Request): Promise<Reply> {
-    const { server, headers: fixed } = this.credentials;
+    const deadline = performance.now() + request.timeoutMs;
+    for (let repeats = 0, { timeoutMs } = request; ; repeats++) {
+      try {
+        return await this.#sendOnce(identity, { ...request, timeoutMs });
+      } catch (error) {
+        if (!(error instanceof NotTaken)) throw error;
+        const pauseMs = REPEAT_PAUSES_MS[repeats] ?? Infinity;
+        timeoutMs = deadline - performance.now() - pauseMs;
+        if (timeoutMs <= 0 || request.signal?.aborted) throw unreachable(this.credentials.server, error);
+        await sleep(pauseMs);
+      }
+    }
+  }
+
+  async #sendOnce(identity: Identity, request: Request): Promise<Reply> {
+    const { server, proxy, headers: fixed } = this.credentials;
+    const forward = forwarding(server, proxy);
     const failed = (error: unknown) =>
-      Promise.reject(error instanceof CredentialsError ? error : unreachable(server, error));
+      Promise.reject(
+        error instanceof CredentialsError || error instanceof NotTaken ? error : unreachable(server, error),
+      );
     const connection = await this.#reserve(identity).catch(failed);
     try {
       request.beforeSending?.();
-      const headers = { "user-agent": "sealwright", ...fixed, ...request.headers };
+      const headers = { "user-agent": "sealwright", ...fixed, ...forward?.headers, ...request.headers };
       if (identity.token) Object.assign(headers, { authorization: `Bearer ${identity.token}` });
-      const path = server.pathname.replace(/\/$/, "") + request.path;
+      const path = (forward?.pathPrefix ?? "") + server.pathname.replace(/\/$/, "") + request.path;
       return await this.#exchange(connection, { ...request, path, headers }).catch(failed);
     } finally {
       // An idle connection must not keep a short command alive.
-      if (connection && --connection.streams === 0) connection.session.unref();
+      if (connection && --connection.streams === 0) {
+        connection.session.unref();
+        if (connection.retired) connection.session.close();
+      }
     }
   }
 
   #exchange(connection: Connection | undefined, request: Request): Promise<Reply> {
     const { method, path, headers, body, signal, timeoutMs, onData } = request;
     return new Promise((resolve, reject) => {
+      if (connection?.session.closed || connection?.session.destroyed) throw new NotTaken();
       const { protocol, hostname, port, host } = this.credentials.server;
       const outgoing = connection
         ? connection.session.request({ ...headers, ":method": method, ":path": path }, { endStream: !body, signal })
@@ -127,13 +169,23 @@ export class Transport {
           resolve({ status, headers: replyHeaders, body: Buffer.concat(chunks) });
         });
       };
-      outgoing.on("error", fail);
       if (outgoing instanceof http.ClientRequest) {
+        outgoing.on("error", fail);
         outgoing.on("response", (reply) => read(reply.statusCode ?? 0, reply.headers, reply.on("error", fail)));
       } else {
-        outgoing.on("response", (reply) => read(reply[":status"] ?? 0, reply, outgoing));
+        let isAnswered = false;
+        const broke = (error: Error) => {
+          const isRepeatable = connection && !isAnswered && !signal?.aborted && wasNotTaken(outgoing, connection);
+          if (isRepeatable) connection.retired = true;
+          fail(isRepeatable ? new NotTaken() : error);
+        };
+        outgoing.on("error", broke);
+        outgoing.on("response", (reply) => {
+          isAnswered = true;
+          read(reply[":status"] ?? 0, reply, outgoing);
+        });
         outgoing.on("close", () => {
-          if (!outgoing.readableEnded) fail(new Error("closed"));
+          if (!isAnswered || !outgoing.readableEnded) broke(new Error("closed"));
         });
       }
       if (body || !connection) outgoing.end(body);
@@ -144,10 +196,10 @@ export class Transport {
   async #reserve(identity: Identity): Promise<Connection | undefined> {
     while (!this.#http1) {
       for (const connection of this.#connections) {
-        const { session, cert, streams } = connection;
+        const { session, cert, streams, retired } = connection;
         // A rotated client certificate needs a new handshake.
         if (cert !== identity.cert) session.close();
-        if (session.closed || session.destroyed || streams >= STREAMS_PER_CONNECTION) continue;
+        if (retired || session.closed || session.destroyed || streams >= STREAMS_PER_CONNECTION) continue;
         if (connection.streams++ === 0) session.ref();
         return connection;
       }
@@ -168,7 +220,7 @@ export class Transport {
       settings: { initialWindowSize: WINDOW_BYTES },
       maxSessionMemory: 256,
     });
-    const connection = { session, cert: identity.cert, streams: 0 };
+    const connection: Connection = { session, cert: identity.cert, streams: 0 };
     let answered = true;
     const pinger = setInterval(() => {
       if (!answered || session.destroyed) {
@@ -180,6 +232,7 @@ export class Transport {
       session.ping((error) => (answered = !error));
     }, this.pingMs).unref();
     session.on("connect", () => session.setLocalWindowSize(4 * WINDOW_BYTES));
+    session.on("goaway", (code: number, lastStreamId: number) => (connection.goaway = { code, lastStreamId }));
     // Each open stream reports the error to its own caller.
     session.on("error", () => undefined);
     session.on("close", () => {

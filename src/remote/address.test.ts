@@ -1,7 +1,9 @@
 // The guard is tested on its decisions. Nothing here resolves a name or opens a connection.
 import { expect, test } from "vitest";
-import { checkTenantServer, guardedLookup, parseServer } from "./address.ts";
+import { parseProxy } from "../kube/proxy.ts";
+import { checkProxiedServer, checkTenantServer, guardedLookup, parseServer } from "./address.ts";
 import { Server } from "./http.ts";
+import { storeProxy } from "./route.ts";
 
 const check =
   (server, allowed = []) =>
@@ -60,4 +62,36 @@ test("only an administrator's store is spared the guard", () => {
   const open = (trusted) => () => new Server("http://127.0.0.1:1", {}, { access: { trusted }, environment }).close();
   expect(open(false)).toThrow(/--store-allowed-servers/);
   expect(open(true)).not.toThrow();
+});
+
+const resolvesTo = (address) => (_name, _options, answer) => answer(null, [{ address }]);
+const unknown = (_name, _options, answer) => answer(Object.assign(new Error("unknown"), { code: "ENOTFOUND" }));
+const silent = () => undefined;
+
+test.for([
+  ["https://vault.test", [], resolvesTo("10.0.0.7"), undefined],
+  ["https://vault.test", [], unknown, undefined],
+  ["https://vault.test", [], silent, undefined],
+  ["https://vault.test", ["*"], resolvesTo("169.254.169.254"), /link-local/],
+  ["http://vault.test", ["vault.test"], resolvesTo("169.254.169.254"), /link-local/],
+  ["http://vault.test", ["vault.test"], unknown, undefined],
+  ["http://vault.test", [], resolvesTo("10.0.0.7"), /plain HTTP through a proxy/],
+  ["http://vault.test", [], unknown, /plain HTTP through a proxy/],
+  ["http://10.0.0.7", [], unknown, undefined],
+])("a tenant's %s behind a proxy, with the list %j (%#)", async ([server, allowed, resolve, refusal]) => {
+  const verdict = checkProxiedServer(new URL(server), allowed, resolve);
+  if (refusal) await expect(verdict).rejects.toThrow(refusal);
+  else await expect(verdict).resolves.toBeUndefined();
+});
+
+test.for(["169.254.169.254:80", "https://[fe80::1]", "socks5://0xa9fea9fe", "socks5://[::ffff:169.254.169.254]"])(
+  "%s is forbidden as a tenant's proxy",
+  (proxy) => expect(() => checkTenantServer(parseProxy(proxy, "it"), [])).toThrow(/link-local/),
+);
+
+test("metadata services and the Pod's own API server never take the operator's proxy", () => {
+  const env = { HTTP_PROXY: "proxy.test", HTTPS_PROXY: "proxy.test", KUBERNETES_SERVICE_HOST: "10.96.0.1" };
+  const direct = ["169.254.169.254", "169.254.170.23", "[fd00:ec2::23]", "metadata.google.internal", "10.96.0.1"];
+  for (const host of direct) expect(storeProxy(new URL(`http://${host}`), env)).toBeUndefined();
+  expect(storeProxy(new URL("https://10.96.0.2"), env).host).toBe("proxy.test");
 });

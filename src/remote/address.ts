@@ -1,8 +1,13 @@
 // Which servers a tenant's store may make the operator talk to.
 import { lookup } from "node:dns";
 import { BlockList, isIP, type LookupFunction } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { matchesGlob } from "../formats/glob.ts";
+import { hostOf, portOf } from "../kube/proxy.ts";
 import { Problem } from "../problem.ts";
+
+/** Where only the proxy can resolve outside names, our own resolver may never answer. */
+const PROXIED_LOOKUP_MS = 2000;
 
 // A BlockList matches the IPv4-mapped form of an IPv4 rule by itself.
 const forbidden = new BlockList();
@@ -38,12 +43,11 @@ export function parseServer(server: string): URL {
 /** An entry is `[scheme://]host[:port]`, and `*` in the host is any run of characters. */
 function isListed(url: URL, entry: string): boolean {
   const [, scheme, host = "", port] = /^(?:(https?:)\/\/)?(.*?)(?::(\d+))?\/?$/.exec(entry.toLowerCase()) ?? [];
-  const usualPort = url.protocol === "https:" ? "443" : "80";
-  const wantedPort = port ?? (scheme && usualPort);
+  const wantedPort = port ?? (scheme && (scheme === "https:" ? "443" : "80"));
   return (
     matchesGlob(host, url.hostname) &&
     (!scheme || scheme === url.protocol) &&
-    (!wantedPort || wantedPort === (url.port || usualPort))
+    (!wantedPort || wantedPort === String(portOf(url)))
   );
 }
 
@@ -51,7 +55,10 @@ function isListed(url: URL, entry: string): boolean {
 export function checkTenantServer(url: URL, allowedServers: readonly string[]): void {
   if (isForbiddenAddress(url.hostname)) throw linkLocal(url.hostname);
   if (allowedServers.length > 0 && !allowedServers.some((entry) => isListed(url, entry))) {
-    throw new Problem("ForbiddenServer", `${url.origin} is not in the operator's --store-allowed-servers.`);
+    throw new Problem(
+      "ForbiddenServer",
+      `${url.protocol}//${url.host} is not in the operator's --store-allowed-servers.`,
+    );
   }
 }
 
@@ -63,3 +70,27 @@ export const guardedLookup =
       const addresses = error ? [] : typeof found === "string" ? [found] : found.map(({ address }) => address);
       callback(addresses.some(isForbiddenAddress) ? linkLocal(hostname) : error, found, family);
     });
+
+/**
+ * Judges a tenant's server that a proxy will resolve, and the proxy may get another answer than we do. Over TLS that is
+ * harmless, since no metadata service completes a handshake. Over plain HTTP, the administrator must have listed the name.
+ */
+export async function checkProxiedServer(
+  url: URL,
+  allowedServers: readonly string[],
+  resolve: LookupFunction = lookup,
+): Promise<void> {
+  if (isIP(hostOf(url))) return;
+  if (url.protocol !== "https:" && !allowedServers.some((entry) => isListed(url, entry))) {
+    const cure = "Use https, or have it listed in the operator's NO_PROXY or --store-allowed-servers";
+    throw new Problem(
+      "ForbiddenServer",
+      `${url.origin} is plain HTTP through a proxy, so its address cannot be checked. ${cure}.`,
+    );
+  }
+  const verdict = await Promise.race([
+    new Promise((done) => guardedLookup(resolve)(url.hostname, { all: true }, done)),
+    sleep(PROXIED_LOOKUP_MS, undefined, { ref: false }),
+  ]);
+  if (verdict instanceof Problem) throw verdict;
+}

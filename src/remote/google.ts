@@ -8,6 +8,7 @@ import { cached } from "../kube/cached.ts";
 import { Problem } from "../problem.ts";
 import { Server, type Request } from "./http.ts";
 import { KMS_TIMEOUT_MS, kmsProblem } from "./kms/kms.ts";
+import { ProxyProblem } from "./network.ts";
 
 const RENEW_BEFORE_SECONDS = 120;
 
@@ -31,14 +32,15 @@ const credentialFile = z.discriminatedUnion("type", [
 const tokenReply = z.object({ access_token: z.string(), expires_in: z.number() });
 const errorReply = z.object({ error: z.union([z.string(), z.object({ status: z.string() })]) });
 
-export const googleServer = (url: string): Server =>
-  new Server(url, {}, { access: { trusted: true }, environment: { timeoutMs: KMS_TIMEOUT_MS, allowedServers: [] } });
+export const googleServer = (url: string, route: { proxy?: null } = {}): Server =>
+  new Server(url, route, { access: { trusted: true }, environment: { timeoutMs: KMS_TIMEOUT_MS, allowedServers: [] } });
 
 /** Resolves with the reply's JSON, or with a code for the failure. */
 export async function askGoogle(server: Server, request: Request): Promise<{ body?: unknown; code?: string }> {
   const reply = await server
     .send(request)
     .catch((error: unknown) => (error instanceof Problem ? error : Promise.reject(error as Error)));
+  if (reply instanceof ProxyProblem) throw new Problem("KmsError", reply.message);
   // The message of a failed request gives advice that suits only a store.
   if (reply instanceof Problem) return { code: reply.reason };
   const body: unknown = JSON.parse(reply.body ?? "null");
@@ -76,7 +78,10 @@ function tokenRequest(text: Buffer | undefined, scope: string): [Server, Request
   if (!text) {
     const host = process.env.GCE_METADATA_HOST || "metadata.google.internal";
     const path = "/computeMetadata/v1/instance/service-accounts/default/token";
-    return [googleServer(`http://${host}`), { method: "GET", path, headers: { "metadata-flavor": "Google" } }];
+    return [
+      googleServer(`http://${host}`, { proxy: null }),
+      { method: "GET", path, headers: { "metadata-flavor": "Google" } },
+    ];
   }
   try {
     const file = credentialFile.parse(JSON.parse(text.toString()));

@@ -2,11 +2,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Pool } from "undici";
 import { currentBudget, pace } from "../budget/current.ts";
 import { parseJson, type Json } from "../formats/json.ts";
+import { describeProxy, forwarding } from "../kube/proxy.ts";
 import { Problem } from "../problem.ts";
-import { checkTenantServer, guardedLookup, parseServer } from "./address.ts";
+import { checkTenantServer, parseServer } from "./address.ts";
 import { WriteRefused, type Access, type Closable, type Environment } from "./connection.ts";
-import { MAX_REPLY_MIB, networkProblem } from "./network.ts";
+import { forwardingFault, MAX_REPLY_MIB, networkProblem, ProxyProblem } from "./network.ts";
 import type { RetryPlan } from "./retry.ts";
+import { routeTo, type RouteSettings, type StoreRoute } from "./route.ts";
 
 const MAX_REDIRECTS = 3;
 
@@ -14,6 +16,9 @@ export interface Tls {
   ca?: Buffer | undefined;
   cert?: Buffer | undefined;
   key?: Buffer | undefined;
+  /** The name that the server's certificate must have, if not the URL's. */
+  serverName?: string | undefined;
+  insecure?: boolean | undefined;
 }
 
 export interface Request {
@@ -44,20 +49,35 @@ export class Server implements Closable {
   readonly #pool: Pool;
   readonly #timeoutMs: number;
   readonly #readOnly: boolean;
+  readonly #makeRoute: () => StoreRoute;
+  #madeRoute: StoreRoute | undefined;
 
-  constructor(server: string, tls: Tls, { access, environment }: ServerLimits) {
+  constructor(
+    server: string,
+    settings: Tls & Pick<RouteSettings, "proxy">,
+    { access: { trusted }, environment }: ServerLimits,
+  ) {
+    const { allowedServers, timeoutMs, readOnly = false } = environment;
     this.url = parseServer(server);
-    if (!access.trusted) checkTenantServer(this.url, environment.allowedServers);
-    this.#timeoutMs = environment.timeoutMs;
-    this.#readOnly = environment.readOnly ?? false;
-    // As in Go, a bundle may list an intermediate CA without its root.
-    const connect = {
-      ...tls,
-      allowPartialTrustChain: true,
-      timeout: this.#timeoutMs,
-      ...(!access.trusted && { lookup: guardedLookup() }),
-    };
-    this.#pool = new Pool(this.url.origin, { connect, maxResponseSize: MAX_REPLY_MIB << 20 });
+    if (!trusted) checkTenantServer(this.url, allowedServers);
+    if (!trusted && settings.proxy) checkTenantServer(settings.proxy, allowedServers);
+    this.#timeoutMs = timeoutMs;
+    this.#readOnly = readOnly;
+    this.#makeRoute = () => routeTo(this.url, settings, { trusted, allowedServers, timeoutMs });
+    this.#pool = new Pool(this.url.origin, {
+      maxResponseSize: MAX_REPLY_MIB << 20,
+      connect: (_options, done) => {
+        this.#route.connect().then(
+          (socket) => done(null, socket),
+          (error: unknown) => done(error as Error, null),
+        );
+      },
+    });
+  }
+
+  /** Made at the first request, so that a faulty proxy variable is reported as that request's failure. */
+  get #route(): StoreRoute {
+    return (this.#madeRoute ??= this.#makeRoute());
   }
 
   async send(request: Request): Promise<Reply> {
@@ -92,22 +112,42 @@ export class Server implements Closable {
       stoppable?.check();
       if (error instanceof Problem) throw error;
       if (!late.signal.aborted) throw networkProblem(this.url.origin, error);
-      throw new Problem("Unreachable", `${this.url.origin} did not answer within ${this.#timeoutMs / 1000} s.`);
+      const silence = `${this.url.origin} did not answer within ${this.#timeoutMs / 1000} s`;
+      const { proxy } = this.#route;
+      throw proxy
+        ? new ProxyProblem(`${silence}, through ${describeProxy(proxy)}`)
+        : new Problem("Unreachable", `${silence}.`);
     } finally {
       clearTimeout(timer);
     }
   }
 
   async #follow(request: Request, signal: AbortSignal, onChunk: (bytes: number) => Promise<void>): Promise<Reply> {
-    const { method, headers, body, path: first } = request;
+    const { method, body, path: first } = request;
+    const forward = forwarding(this.url, this.#route.proxy);
+    const headers = { ...request.headers, ...forward?.headers };
+    // A proxy takes its destination from the path, which the guard has judged. Some would prefer a store's own Host header.
+    if (forward)
+      for (const name of Object.keys(headers)) if (/^host$/i.test(name)) Reflect.deleteProperty(headers, name);
     let path = this.url.pathname.replace(/\/$/, "") + first;
     for (let hop = 0; ; hop++) {
-      const reply = await this.#pool.request({ method, path, headers, body, signal });
+      // The slash keeps a path from becoming part of the host.
+      const target = forward ? `${forward.pathPrefix}/${path.replace(/^\//, "")}` : path;
+      const reply = await this.#pool.request({
+        method,
+        path: target,
+        headers,
+        body,
+        signal,
+      });
       const chunks: Buffer[] = [];
       for await (const chunk of reply.body as AsyncIterable<Buffer>) {
         chunks.push(chunk);
         await onChunk(chunk.length);
       }
+      const fault =
+        forward && forwardingFault(forward.proxy, this.url, reply.statusCode, reply.headers["content-type"]);
+      if (fault) throw fault;
       const { location } = reply.headers;
       if (![301, 302, 307, 308].includes(reply.statusCode) || typeof location !== "string") {
         return { status: reply.statusCode, headers: reply.headers, body: parseJson(Buffer.concat(chunks)) };

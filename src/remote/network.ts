@@ -1,3 +1,4 @@
+import { describeProxy, ProxyError, proxyRefusal } from "../kube/proxy.ts";
 import { Problem, type Reason } from "../problem.ts";
 
 export const MAX_REPLY_MIB = 8;
@@ -16,8 +17,23 @@ const causes: [code: RegExp, reason: Reason, cause: string][] = [
   [/INVALID_ARG/, "InvalidSpec", "cannot be sent this request: a header or the token has a forbidden character"],
 ];
 
+/** A request that failed at the proxy. Its message suits any caller, store or not. */
+export class ProxyProblem extends Problem {
+  constructor(cause: string) {
+    super("Unreachable", `${cause}.`);
+  }
+}
+
+/** Over plain HTTP, the proxy's refusal comes as a reply. A store's own refusal is JSON or XML, and a proxy's is a page. */
+export function forwardingFault(proxy: URL, server: URL, status: number, type: unknown): ProxyError | undefined {
+  if (status === 407) return proxyRefusal(proxy, server, status);
+  if (![403, 502, 503, 504].includes(status) || /json|xml/.test(String(type))) return undefined;
+  return new ProxyError(`${describeProxy(proxy)}, or ${server.host} behind it, answered ${status}`);
+}
+
 /** Names the cause from the error's code alone. */
 export function networkProblem(server: string, error: unknown): Problem {
+  if (error instanceof ProxyError) return new ProxyProblem(error.message);
   const code = error instanceof Error && "code" in error ? String(error.code) : "";
   const [, reason, cause] = causes.find(([pattern]) => pattern.test(code)) ?? [];
   return new Problem(reason ?? "Unreachable", `${server} ${cause ?? "could not be reached, or broke the connection"}.`);

@@ -19,7 +19,10 @@ export async function selfSigned(name: string) {
     signingAlgorithm,
     extensions: [
       new ExtendedKeyUsageExtension([ExtendedKeyUsage.clientAuth, ExtendedKeyUsage.serverAuth]),
-      new SubjectAlternativeNameExtension([{ type: "ip", value: "127.0.0.1" }]),
+      new SubjectAlternativeNameExtension([
+        { type: "ip", value: "127.0.0.1" },
+        { type: "dns", value: name },
+      ]),
     ],
   });
   return {

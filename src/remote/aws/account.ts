@@ -14,6 +14,7 @@ import { WriteRefused, type Access, type Closable, type Connection, type Environ
 import type { SecretKeyRef } from "../references.ts";
 import { retryPlan } from "../retry.ts";
 import { awsProblem } from "./errors.ts";
+import { AwsHandler } from "./handler.ts";
 import { usesDefaultChain, type AwsIdentity } from "./identity.ts";
 import { checkReply } from "./replies.ts";
 
@@ -22,6 +23,8 @@ process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
 
 const SESSION_NAME = "external-secrets-provider-aws";
 const RENEW_BEFORE_MS = 5 * 60_000;
+/** Keys that state no expiry may come from a file that is rotated. */
+const REREAD_MS = 60_000;
 
 const READS = /^(\w+:(Get|BatchGet|List|Describe|Decrypt)|credentials)/;
 
@@ -43,16 +46,39 @@ type Source = () => Promise<Keys>;
 /** One identity in one region: its credentials, and a client for each service that it has used. */
 export class Account implements Closable {
   readonly #clients = new Map<string, { destroy(): void }>();
-  readonly #credentials: Source;
+  readonly #credentials: Source = () => this.#current();
+  #current: Source;
+  #keyId: string | undefined;
   #id: string | undefined;
 
   constructor(
     readonly region: string,
-    private readonly environment: Pick<Environment, "timeoutMs" | "measure" | "readOnly">,
+    readonly environment: Pick<Environment, "timeoutMs" | "measure" | "readOnly">,
     private readonly retries: number,
-    credentials: (account: Account) => Source,
+    private readonly makeSource: (account: Account) => Source,
   ) {
-    this.#credentials = cached(credentials(this), ({ expiration }) => Number(expiration ?? Infinity) - RENEW_BEFORE_MS);
+    this.#current = this.#freshSource();
+  }
+
+  #freshSource(): Source {
+    const source = this.makeSource(this);
+    const resolve = async () => {
+      const keys = await source();
+      // A rotated file may hold the keys of another account.
+      if (!keys.expiration && this.#keyId && keys.accessKeyId !== this.#keyId) this.#id = undefined;
+      this.#keyId = keys.accessKeyId;
+      return keys;
+    };
+    return cached(resolve, ({ expiration }) =>
+      expiration ? Number(expiration) - RENEW_BEFORE_MS : Date.now() + REREAD_MS,
+    );
+  }
+
+  /** Explains a failed request. If AWS refused the keys, the next request resolves them afresh. */
+  noteFailure(action: string, error: unknown): Problem {
+    const problem = awsProblem(action, error);
+    if (problem.reason === "LoginFailed") this.#current = this.#freshSource();
+    return problem;
   }
 
   /** @param service as in `AWS_<service>_ENDPOINT`. Without that variable, the SDK reads `AWS_ENDPOINT_URL_<service>`. */
@@ -60,13 +86,13 @@ export class Account implements Closable {
     const { timeoutMs } = this.environment;
     return {
       region: this.region,
-      // The SDK writes to the object that it is given.
-      credentials: async () => ({ ...(await credentials()) }),
+      // The SDK writes to the object that it is given. Without `memoized`, it would keep keys with no expiry for good.
+      credentials: Object.assign(async () => ({ ...(await credentials()) }), { memoized: true }),
       endpoint: process.env[`AWS_${service}_ENDPOINT`],
       maxAttempts: this.retries + 1,
       // Slows every request of this identity down while AWS throttles it.
       retryMode: "adaptive",
-      requestHandler: { connectionTimeout: timeoutMs, requestTimeout: timeoutMs, throwOnRequestTimeout: true },
+      requestHandler: new AwsHandler(timeoutMs),
     };
   }
 
@@ -98,7 +124,7 @@ export class Account implements Closable {
         .then((reply) => checkReply(action, reply))
         .catch((error: unknown) => {
           if (error instanceof Error && expected.includes(error.name)) return undefined;
-          throw awsProblem(action, error);
+          throw this.noteFailure(action, error);
         }),
     );
     currentBudget()?.count(sizeOf(result));
@@ -122,9 +148,19 @@ export class Account implements Closable {
   }
 }
 
-/** The process's own AWS credentials. */
-export const defaultChain = ({ region }: Account): Source =>
-  defaultProvider({ clientConfig: { region, endpoint: process.env.AWS_STS_ENDPOINT } });
+/** The process's own AWS credentials. Metadata and container endpoints have clients of their own, which take no proxy. */
+export function defaultChain({ region, environment }: Account): Source {
+  const requestHandler = new AwsHandler(environment.timeoutMs);
+  const clientConfig = { region, endpoint: process.env.AWS_STS_ENDPOINT, requestHandler };
+  let kept: Source | undefined;
+  return async () => {
+    // A provider renews keys that expire, but never looks again at those that do not. `ignoreCache` is for its files.
+    const provider = kept ?? defaultProvider({ ignoreCache: true, clientConfig });
+    const keys = await provider();
+    kept = keys.expiration && provider;
+    return keys;
+  };
+}
 
 async function exchange(
   account: Account,
@@ -194,8 +230,15 @@ function sessionTags(config: AwsIdentity, { namespace, owner }: Access): Tag[] |
 }
 
 export async function openAccount(config: AwsIdentity, { access, environment, retry }: Connection): Promise<Account> {
+  const region = config.region || process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION;
+  if (!region) throw new Problem("InvalidSpec", "region is empty, and the operator has no AWS_REGION. Set either.");
   // The region becomes part of a host name.
-  if (!/^[a-z0-9-]{1,40}$/.test(config.region)) throw new Problem("InvalidSpec", "region must be such as eu-west-1.");
+  if (!/^[a-z0-9-]{1,40}$/.test(region)) {
+    throw new Problem(
+      "InvalidSpec",
+      `${config.region ? "region" : "the operator's AWS_REGION"} must be such as eu-west-1.`,
+    );
+  }
   const [identity, base] = await baseOf(config, access);
   const last = {
     ExternalId: config.externalID,
@@ -212,6 +255,6 @@ export async function openAccount(config: AwsIdentity, { access, environment, re
       return () => exchange(account, "sts:AssumeRole", source, (sts) => sts.send(command));
     }, base(account));
   const { retries } = retryPlan(retry, 3);
-  const make = () => new Account(config.region, environment, retries, chain);
-  return environment.share(["aws", config.region, identity, roles, retries], make);
+  const make = () => new Account(region, environment, retries, chain);
+  return environment.share(["aws", region, identity, roles, retries], make);
 }

@@ -1,3 +1,4 @@
+import { ProxyError } from "../../kube/proxy.ts";
 import { Problem, type Reason } from "../../problem.ts";
 import { networkProblem } from "../network.ts";
 
@@ -19,6 +20,7 @@ const causes: [name: RegExp, reason: Reason, cause: string][] = [
 /** Only the error's name is shown: AWS's messages quote what was sent. */
 export function awsProblem(action: string, error: unknown): Problem {
   if (error instanceof Problem) return error;
+  if (error instanceof ProxyError) return networkProblem("AWS", error);
   const name = error instanceof Error && /^\w{1,60}$/.test(error.name) ? error.name : "Error";
   const [, reason, cause] = causes.find(([pattern]) => pattern.test(name)) ?? [];
   if (reason && cause) return new Problem(reason, `AWS ${action} ${cause}.`);

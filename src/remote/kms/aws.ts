@@ -1,6 +1,7 @@
 import { KMS } from "@aws-sdk/client-kms";
 import { Problem } from "../../problem.ts";
 import { Account, defaultChain } from "../aws/account.ts";
+import { ProxyProblem } from "../network.ts";
 import { KMS_TIMEOUT_MS, kmsProblem, type Kms } from "./kms.ts";
 
 const NOT_OUR_CIPHERTEXT = ["InvalidCiphertextException", "IncorrectKeyException"];
@@ -18,6 +19,8 @@ export function awsKms(
   const account = new Account(region, environment, 2, keys ? () => () => Promise.resolve(keys) : defaultChain);
   const client = account.client("KMS", KMS);
   const fail = (action: string) => (error?: unknown) => {
+    const problem = account.noteFailure(`kms:${action}`, error);
+    if (problem instanceof ProxyProblem) throw new Problem("KmsError", problem.message);
     const { code, name } = (error ?? {}) as NodeJS.ErrnoException;
     throw kmsProblem(`AWS kms:${action}`, code ?? name, "Check the key, the region and the credentials' rights.");
   };

@@ -1,6 +1,7 @@
 import { parse } from "yaml";
 import { z } from "zod";
 import { parseYamlWithinBudget } from "../../../../formats/yaml.ts";
+import { parseProxy } from "../../../../kube/proxy.ts";
 import { Problem } from "../../../../problem.ts";
 import type { Closable, Connection, ServiceAccount } from "../../../../remote/connection.ts";
 import { encodePath, Server, type Reply, type Tls } from "../../../../remote/http.ts";
@@ -11,6 +12,7 @@ const TOKEN_SECONDS = 3600;
 interface Target {
   url: string;
   tls: Tls;
+  proxy?: URL | undefined;
   token?: string | undefined;
   account?: { of: ServiceAccount; audiences: string[] };
 }
@@ -69,12 +71,16 @@ export async function openRemote(config: KubernetesConfig, connection: Connectio
   const target = config.authRef
     ? fromKubeconfig(await access.secret(config.authRef))
     : await fromFields(config, connection);
-  const { url, tls, token, account } = target;
-  // The operator's own API server is no tenant's choice, so it needs no place in the list of allowed servers.
-  const trusted = access.trusted || url === environment.cluster.url;
-  const identity = ["kubernetes", trusted, url, tls.ca, tls.cert, tls.key, token, account?.of.id, account?.audiences];
-  const make = () =>
-    new Remote(new Server(url, tls, { access: { ...access, trusted }, environment }), target, environment);
+  const { url, tls, proxy, token, account } = target;
+  // The operator's own API server is no tenant's choice, so it needs no place in the list of allowed servers. A proxy is.
+  const trusted = access.trusted || (url === environment.cluster.url && !proxy);
+  const identity = [
+    "kubernetes",
+    [trusted, url, proxy?.href, tls.serverName, tls.insecure],
+    ...[tls.ca, tls.cert, tls.key, token, account?.of.id, account?.audiences],
+  ];
+  const limits = { access: { trusted }, environment };
+  const make = () => new Remote(new Server(url, { ...tls, proxy }, limits), target, environment);
   return Object.assign(environment.share(identity, make), { target });
 }
 
@@ -104,7 +110,16 @@ const kubeconfig = z.object({
   "current-context": z.string(),
   contexts: z.array(z.object({ name: z.string(), context: z.object({ cluster: z.string(), user: z.string() }) })),
   clusters: z.array(
-    z.object({ name: z.string(), cluster: z.object({ server: z.string(), "certificate-authority-data": inline }) }),
+    z.object({
+      name: z.string(),
+      cluster: z.object({
+        server: z.string(),
+        "certificate-authority-data": inline,
+        "tls-server-name": z.string().nullish(),
+        "insecure-skip-tls-verify": z.boolean().nullish(),
+        "proxy-url": z.string().nullish(),
+      }),
+    }),
   ),
   users: z.array(
     z.object({
@@ -133,10 +148,22 @@ function fromKubeconfig(file: Buffer): Target {
       "the kubeconfig needs a token or client-key-data. Plugins and files are not used.",
     );
   }
+  const ca = cluster["certificate-authority-data"];
   const tls = {
-    ca: cluster["certificate-authority-data"],
+    ca,
+    serverName: cluster["tls-server-name"] ?? undefined,
+    // client-go refuses a kubeconfig with both. Here the CA wins.
+    insecure: cluster["insecure-skip-tls-verify"] === true && !ca?.length,
     cert: user["client-certificate-data"],
     key: user["client-key-data"],
   };
-  return { url: cluster.server, tls, token: user.token };
+  return { url: cluster.server, tls, proxy: proxyOf(cluster["proxy-url"]), token: user.token };
+}
+
+function proxyOf(text: string | null | undefined): URL | undefined {
+  try {
+    return text ? parseProxy(text, "the kubeconfig's proxy-url") : undefined;
+  } catch (error) {
+    throw new Problem("InvalidSpec", `${(error as Error).message}.`);
+  }
 }
