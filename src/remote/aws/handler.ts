@@ -48,10 +48,12 @@ export class AwsHandler extends NodeHttpHandler {
       path: forward.pathPrefix + request.path,
       headers: { ...request.headers, ...forward.headers },
     };
-    const result = await super.handle({ ...request, ...sent } as typeof request, options).catch((error: unknown) => {
-      if (!proxy || error instanceof ProxyError || (error as Error).name !== "TimeoutError") throw error;
-      throw new ProxyError(`${server.host} did not answer through ${describeProxy(proxy)}`, "ETIMEDOUT");
-    });
+    const result = await super
+      .handle(sent ? Object.assign(Object.create(request) as typeof request, sent) : request, options)
+      .catch((error: unknown) => {
+        if (!proxy || error instanceof ProxyError || (error as Error).name !== "TimeoutError") throw error;
+        throw new ProxyError(`${server.host} did not answer through ${describeProxy(proxy)}`, "ETIMEDOUT");
+      });
     const { statusCode, headers } = result.response;
     const fault = forward && forwardingFault(forward.proxy, server, statusCode, headers["content-type"]);
     if (!fault) return result;
