@@ -6,9 +6,13 @@ const TOOLS = [
   {
     feature: "sealed",
     flag: "--key-renew-period",
-    files: ["unsealing", "keys", "routes"].map((name) => `test/sealed/${name}.test.ts`),
+    files: [...["unsealing", "keys", "routes"].map((name) => `test/sealed/${name}.test.ts`), "test/cli/diff.test.ts"],
   },
-  { feature: "external", flag: "--controller-class", files: ["test/external/upstream-crds.test.ts", "test/peer/"] },
+  {
+    feature: "external",
+    flag: "--controller-class",
+    files: ["test/external/upstream-crds.test.ts", "test/peer/", "test/cli/diff.test.ts"],
+  },
 ];
 
 function stop(message) {

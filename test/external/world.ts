@@ -2,7 +2,15 @@ import { readFile, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect } from "vitest";
-import { eventually, startCluster, startMoto, startOperator, onPeer, startPeer } from "../support/index.ts";
+import {
+  eventually,
+  startCluster,
+  startMoto,
+  startOperator,
+  EXTERNAL_PEER_ARGS,
+  onPeer,
+  startPeer,
+} from "../support/index.ts";
 
 export const API = "external-secrets.io/v1";
 export const TRUSTED_NAMESPACE = "trusted";
@@ -44,14 +52,9 @@ export function useWorld(crds: "ours" | "upstream") {
     [world.cluster, world.moto] = await Promise.all([startCluster({ crds, vault: true }), startMoto()]);
     const tokenFile = join(world.cluster.folder, "pod-identity-token");
     await writeFile(tokenFile, "pod-token");
-    const peerArgs = [
-      "--concurrent=8",
-      "--enable-cluster-push-secret-reconciler=false",
-      "--unsafe-allow-generic-targets",
-    ];
     world.operator = await (onPeer ? startPeer : startOperator)(world.cluster, {
       args: onPeer
-        ? peerArgs
+        ? EXTERNAL_PEER_ARGS
         : [
             "--features=external",
             `--operator-identity-namespaces=${TRUSTED_NAMESPACE}`,

@@ -217,7 +217,7 @@ test("the report is the one in the manual", async () => {
 test("while the old controllers run, --apply only protects", async () => {
   const { step } = await migrate(cluster);
   await follow(step["back-up"]);
-  await follow(step.diff, { but: /sealwright diff/ });
+  await follow(step.diff);
   expect(await cluster.list("batch/v1/Job", "sealed")).toHaveLength(1);
   const { states } = await migrate(cluster, "--apply", "--yes");
   expect(states).toMatchObject({

@@ -1,10 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
+/** On a peer, each test of a deliberate difference waits for this long in vain. */
+const USUAL_MS = process.env.PEER_FEATURE === "external" ? 12_000 : 30_000;
+
 /**
  * Calls `attempt` until it neither throws nor gives `false`, and resolves to what it gave. To wait for an object,
  * assert on it inside: `undefined` counts as success. On timeout, the last failure is thrown.
  */
-export async function eventually<T>(attempt: () => T | Promise<T>, { timeout = 30_000 } = {}): Promise<T> {
+export async function eventually<T>(attempt: () => T | Promise<T>, { timeout = USUAL_MS } = {}): Promise<T> {
   const deadline = Date.now() + timeout;
   for (let pause = 20; ; pause = Math.min(pause * 1.5, 250)) {
     try {

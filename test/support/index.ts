@@ -4,7 +4,7 @@ export { eventually } from "./eventually.ts";
 export { startMoto } from "./moto.ts";
 export { output, pathWith, ROOT, run, SEALWRIGHT, sealwright } from "./run.ts";
 export { idle, isHealthyToFlux, metric } from "./observe.ts";
-export { differs, extension, onPeer, peerFeature, startPeer } from "./peer.ts";
+export { differs, extension, EXTERNAL_PEER_ARGS, onPeer, peerFeature, startPeer } from "./peer.ts";
 export { base64Of, gone, secretWith, textOf } from "./secrets.ts";
 export { startApiProxy, startProxy } from "./proxy.ts";
 export { onBothCrds } from "./suites.ts";

@@ -12,6 +12,33 @@ export const differs = (_name: string) => ({ fails: onPeer });
 /** Options for a test of what only Sealwright has, such as its annotations, commands and metrics. */
 export const extension = { skip: onPeer };
 
+/** What External Secrets Operator needs to run on the CRDs that the tests have. */
+export const EXTERNAL_PEER_ARGS = [
+  "--concurrent=8",
+  "--client-qps=1000",
+  "--client-burst=1000",
+  "--enable-cluster-push-secret-reconciler=false",
+  "--unsafe-allow-generic-targets",
+];
+
+/** The peer's own notes, which Sealwright does not use. It fails every dataFrom without this CRD. */
+const GENERATOR_STATES = {
+  apiVersion: "apiextensions.k8s.io/v1",
+  kind: "CustomResourceDefinition",
+  metadata: { name: "generatorstates.generators.external-secrets.io" },
+  spec: {
+    group: "generators.external-secrets.io",
+    names: { kind: "GeneratorState", plural: "generatorstates" },
+    scope: "Namespaced",
+    versions: [
+      {
+        ...{ name: "v1alpha1", served: true, storage: true, subresources: { status: {} } },
+        schema: { openAPIV3Schema: { type: "object", "x-kubernetes-preserve-unknown-fields": true } },
+      },
+    ],
+  },
+};
+
 /** Starts the peer's command with its listeners on loopback. The result has the shape of `startOperator`'s. */
 export async function startPeer(cluster, options: { args?: string[]; env?: object } = {}) {
   const [address, metricsAddress] = [`${LOOPBACK}:${await freePort()}`, `${LOOPBACK}:${await freePort()}`];
@@ -19,6 +46,7 @@ export async function startPeer(cluster, options: { args?: string[]; env?: objec
     peerFeature === "sealed"
       ? [`--listen-addr=${address}`, `--listen-metrics-addr=${metricsAddress}`]
       : [`--live-addr=${address}`, `--metrics-addr=${metricsAddress}`];
+  if (peerFeature === "external") await cluster.controlPlane.api.installCrds([GENERATOR_STATES]);
   const runs = [];
   const launch = async ({ args = [], env }) => {
     const daemon = new Daemon(

@@ -107,17 +107,22 @@ export async function contentFor(
   const visible = new Map([...sources, ...values]);
   const data = new Map(values);
   const missing = new Set<string>();
+  const randomKeys = new Set<string>();
   for (const [key, source] of entries) {
     if (source === null) data.delete(key);
     if (source === null || values.has(key)) continue;
     const { render } = await import("../../template/render.ts");
-    const { output, missingKeys } = await render(source, visible, { name: key, dialect: "sealed" });
+    const { output, missingKeys, uses } = await render(source, visible, { name: key, dialect: "sealed" });
     data.set(key, output);
+    if (uses.chance || uses.clock) randomKeys.add(key);
     for (const absent of missingKeys) missing.add(absent);
   }
   const { labels, annotations, finalizers } = metadata ?? {};
   const shell = { labels: labels ?? {}, annotations: annotations ?? {}, finalizers: finalizers ?? [] };
-  return { content: { data, type: type === "" ? undefined : type, immutable, ...shell }, missingKeys: [...missing] };
+  return {
+    content: { data, type: type === "" ? undefined : type, immutable, randomKeys, ...shell },
+    missingKeys: [...missing],
+  };
 }
 
 const strings = z.record(z.string(), z.string()).nullish();

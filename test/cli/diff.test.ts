@@ -1,0 +1,196 @@
+// In a peer run, the peer makes its part of the estate. Otherwise Sealwright makes all of it.
+import { readFile } from "node:fs/promises";
+import { isDeepStrictEqual } from "node:util";
+import { afterAll, beforeAll, expect, test } from "vitest";
+import { tokenGenerator, tokensIssued } from "../external/behaviours/generating.ts";
+import { to } from "../external/behaviours/pushing.ts";
+import { API, conditionOf, entry, generated, tenant } from "../external/world.ts";
+import { certificateOf, sealedSecret } from "../sealed/sealing.ts";
+import {
+  eventually,
+  EXTERNAL_PEER_ARGS,
+  idle,
+  onPeer,
+  peerFeature,
+  sealwright,
+  startCluster,
+  startOperator,
+  startPeer,
+} from "../support/index.ts";
+
+const REFLECTOR = "reflector.v1.k8s.emberstack.com/";
+const VALUE = "made-up-value";
+
+let cluster, t, copies, makers, seal;
+
+beforeAll(async () => {
+  cluster = await startCluster({ crds: onPeer ? "upstream" : "ours", vault: true });
+  const features = ["sealed", "mirror", "external"].filter((name) => name !== peerFeature);
+  const args = peerFeature === "sealed" ? ["--key-size=2048"] : EXTERNAL_PEER_ARGS;
+  makers = [
+    await startOperator(cluster, { args: [`--features=${features}`] }),
+    ...(onPeer ? [await startPeer(cluster, { args })] : []),
+  ];
+  const certificate = await certificateOf(makers.at(peerFeature === "sealed" ? 1 : 0));
+  t = await tenant({ cluster });
+  copies = await cluster.namespace();
+  seal = (name, values, template?) => cluster.apply(sealedSecret(certificate, t.ns, name, values, { template }));
+
+  await Promise.all([
+    t.put("app", { password: `${VALUE}-1`, user: "shop" }),
+    t.put("doomed", { a: VALUE }),
+    t.put("lost", { a: VALUE }),
+  ]);
+  await Promise.all([t.generator("Password", "pw"), tokenGenerator(t), t.ready("vault", "SecretStore")]);
+  await seal("steady", { a: VALUE });
+  await seal("both", { p: VALUE }, { data: { p: "db://{{ .p }}" } });
+  await seal("retyped", { username: VALUE });
+  await seal("source", { password: `${VALUE}-1`, other: VALUE }, mirrored());
+  const declared = {
+    same: { data: [entry("user", t.key())] },
+    changed: { dataFrom: [{ extract: { key: t.key() } }] },
+    doomed: { dataFrom: [{ extract: { key: t.key("doomed") } }], target: { deletionPolicy: "Delete" } },
+    lost: { data: [entry("a", t.key("lost"))] },
+    once: { refreshPolicy: "CreatedOnce", data: [entry("password", t.key())] },
+    random: {
+      data: [entry("user", t.key())],
+      dataFrom: [generated("Password", "pw")],
+      target: { template: { mergePolicy: "Merge", data: { url: "pg://{{ .password }}", name: "{{ .user }}" } } },
+    },
+    token: {
+      dataFrom: [generated("VaultDynamicSecret", "token")],
+      target: { template: { data: { t: "{{ .client_token }}" } } },
+    },
+  };
+  for (const [name, spec] of Object.entries(declared)) await t.externalSecret(name, spec);
+  await eventually(async () => expect(await cluster.get("Secret", copies, "source")).toBeDefined());
+  await t.pushSecret("push", { data: [to(t.key("pushed"), "password"), to(t.key("pushed"), "other")] });
+  await Promise.all([...Object.keys(declared).map((name) => t.ready(name)), t.ready("push", "PushSecret")]);
+  await idle(makers[0]);
+});
+afterAll(() => cluster?.stop());
+
+function mirrored() {
+  const annotations = {
+    "reflection-allowed": "true",
+    "reflection-auto-enabled": "true",
+    "reflection-allowed-namespaces": copies,
+  };
+  return {
+    metadata: {
+      annotations: Object.fromEntries(Object.entries(annotations).map(([name, text]) => [REFLECTOR + name, text])),
+    },
+  };
+}
+
+const diff = (...args) =>
+  sealwright(["diff", ...args], { env: { KUBECONFIG: cluster.controlPlane.operatorKubeconfig } });
+
+/** Each Secret's type and data, what has been pushed, and the objects that are not Ready. */
+async function state() {
+  const secrets = [...(await cluster.list("Secret", t.ns)), ...(await cluster.list("Secret", copies))];
+  const failing = (await cluster.list("ExternalSecret", t.ns)).filter(
+    (object) => conditionOf(object)?.status === "False",
+  );
+  return {
+    secrets: new Map(
+      secrets.map(({ metadata, type, data }) => [`${metadata.namespace}/${metadata.name}`, { type, data }]),
+    ),
+    pushed: (await t.stored("pushed")).data,
+    failing: failing.map(({ metadata }) => metadata.name),
+  };
+}
+
+function keysBetween(before = {}, after = {}) {
+  return {
+    added: Object.keys(after).filter((key) => !(key in before)),
+    changed: Object.keys(after).filter((key) => key in before && before[key] !== after[key]),
+    removed: Object.keys(before).filter((key) => !(key in after)),
+  };
+}
+
+test("beside the running tools, it exits 0 where no data would change", async () => {
+  const { code, stdout, stderr } = await diff("--features=mirror");
+  expect([code, stdout]).toEqual([0, ""]);
+  expect(stderr).toMatch(/Checked \d+ objects\. No data would change/);
+});
+
+test("it fails when it may not see everything", async () => {
+  await t.serviceAccount("blind");
+  const { code, stderr } = await sealwright(["diff"], {
+    env: { KUBECONFIG: await cluster.kubeconfigFor(t.ns, "blind") },
+  });
+  expect([code, stderr]).toEqual([1, expect.stringMatching(/could not list .*that right is missing/)]);
+});
+
+test("it lists exactly what a takeover and a refresh then change, shows no value, and writes nothing", async () => {
+  await Promise.all(makers.map((maker) => maker.stop()));
+  await t.put("app", { password: `${VALUE}-2`, user: "shop", port: "1" });
+  for (const name of ["doomed", "lost"]) await t.vault.request("DELETE", `secret/metadata/${t.key(name)}`);
+  await seal("retyped", { username: VALUE }, { type: "kubernetes.io/basic-auth" });
+  await seal("source", { password: `${VALUE}-2`, other: VALUE }, mirrored());
+  await seal("salted", { p: VALUE }, { data: { hash: '{{ htpasswd "u" .p }}' } });
+  const externalSecretSpec = { secretStoreRef: { name: "vault" }, data: [entry("user", t.key())] };
+  await t.object(API, "ClusterExternalSecret", "child", { externalSecretSpec, namespaces: [t.ns] });
+
+  const before = await state();
+  const vaultWrites = async () =>
+    (await readFile(t.vault.auditLog, "utf8")).match(/"operation":"(create|update|delete|patch)"/g).length;
+  const writes = async () => [(await cluster.writes()).length, await vaultWrites(), await tokensIssued(t)];
+  const writtenBefore = await writes();
+  const [text, json] = [await diff(), await diff("-o", "json")];
+  expect([text.code, json.code, await writes()]).toEqual([1, 1, writtenBefore]);
+  expect(text.stdout + json.stdout).not.toMatch(new RegExp(`${VALUE}|${btoa(VALUE).slice(0, 12)}`));
+  expect(text.stdout).toContain(
+    `Secret ${t.ns}/random (from ExternalSecret/random)\n           changed: password (random), url (random)`,
+  );
+
+  const operator = await startOperator(cluster);
+  await idle(operator);
+  for (const kind of ["ExternalSecret", "PushSecret"])
+    for (const { metadata } of await cluster.list(kind, t.ns)) await t.force(metadata.name, kind);
+  await idle(operator);
+  const after = await state();
+
+  const { changes } = JSON.parse(json.stdout);
+  const of = (...actions) => changes.filter(({ action }) => actions.includes(action));
+  const listed = of("create", "change", "recreate", "delete")
+    .filter(({ kind }) => kind === "Secret")
+    .map(({ namespace, name, action, keys: { random, ...keys } }) => [`${namespace}/${name}`, { action, ...keys }]);
+  const happened = [...new Set([...before.secrets.keys(), ...after.secrets.keys()])].flatMap((key) => {
+    const [was, is] = [before.secrets.get(key), after.secrets.get(key)];
+    const action = !was ? "create" : !is ? "delete" : was.type === is.type ? "change" : "recreate";
+    return isDeepStrictEqual(was, is) ? [] : [[key, { action, ...keysBetween(was?.data, is?.data) }]];
+  });
+  expect(Object.fromEntries(listed)).toEqual(Object.fromEntries(happened));
+  expect(listed.map(([key]) => key.split("/")[1]).sort()).toEqual([
+    ...(peerFeature === "sealed" ? ["both"] : []),
+    ...["changed", "child", "doomed", "random", "retyped", "salted", "source", "source", "token"],
+  ]);
+  expect(of("push")).toMatchObject([
+    { name: "push", keys: { changed: keysBetween(before.pushed, after.pushed).changed } },
+  ]);
+  expect(of("refuse").map(({ name }) => name)).toEqual(after.failing);
+  expect(of("create")).toContainEqual(
+    expect.objectContaining({ kind: "ExternalSecret", origin: "ClusterExternalSecret/child" }),
+  );
+  expect(changes.flatMap(({ name, keys }) => keys?.random.map((key) => `${name} ${key}`) ?? [])).toEqual([
+    "random password",
+    "random url",
+    "salted hash",
+    "token t",
+  ]);
+  await operator.stop();
+});
+
+test("a value that would be created, or a first credential, is listed and not made", async () => {
+  await t.externalSecret("made", { data: [entry("password", t.key("made"))] }, { annotations: { create: "true" } });
+  await t.externalSecret("first", { dataFrom: [generated("VaultDynamicSecret", "token")] });
+  const issued = await tokensIssued(t);
+  const { changes } = JSON.parse((await diff("--features=external", `--namespaces=${t.ns}`, "-o", "json")).stdout);
+  expect(changes.filter(({ action }) => action === "generate")).toMatchObject([
+    { name: "first", message: expect.stringContaining("would issue a new credential") },
+    { name: "made", message: expect.stringContaining("would be created in the store") },
+  ]);
+  expect([await t.stored("made"), await tokensIssued(t)]).toEqual([undefined, issued]);
+});
