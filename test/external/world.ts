@@ -200,6 +200,8 @@ export async function tenant(world, options = {}) {
       }),
     force: (name, kind = "ExternalSecret") =>
       t.patch(kind, name, { metadata: { annotations: { "force-sync": String(Math.random()) } } }),
+    /** Sealwright acts at once when something that an object depends on changes. The peer has to be asked. */
+    nudge: async (name, kind?) => onPeer && t.force(name, kind),
     /** Forces a sync, and waits until it has succeeded. */
     async refresh(name, kind = "ExternalSecret") {
       const before = (await t.get(kind, name)).status.syncedResourceVersion;

@@ -23,19 +23,20 @@ const TEXTS = [
 ];
 const OTHERS = [1, 1.5, 1e21, 1e-7, true, null, [1, "x"], { k: "v", n: 2 }];
 const FIELDS = ["user", "pass", "a.b", "Key-1"];
-const PROPERTIES = [...FIELDS, "doc", "doc.k", "doc.o", "doc.o.a.0", "list.#", "absent", "a\\.b"];
+const PROPERTIES = [...FIELDS, ...FIELDS, ...FIELDS, "doc", "doc.k", "doc.o", "doc.o.a.0", "list.#", "absent", "a\\.b"];
 const NAMES = ["one", "two"];
 
 /** What a store holds under one name. A Kubernetes Secret has only text. */
 function document(store) {
   const value = store === "kubernetes" ? pick(...TEXTS) : fc.oneof(pick(...TEXTS), pick(...OTHERS));
   const doc = store === "kubernetes" ? pick(TEXTS.at(-1)) : pick(TEXTS.at(-1), JSON.parse(TEXTS.at(-1)));
-  const odd = store === "kubernetes" ? {} : { list: pick([1, 2]), "odd key/é": sometimes(value) };
+  const odd =
+    store === "kubernetes" ? {} : { list: pick([1, 2]), "odd key/é": sometimes(value, 6), "odd key": sometimes(value) };
   return record({ ...Object.fromEntries(FIELDS.map((field) => [field, value])), doc, ...odd });
 }
 
 const treatment = {
-  decodingStrategy: sometimes(pick("Auto", "Auto", "Base64", "None"), 5),
+  decodingStrategy: sometimes(pick("Auto", "Auto", "Auto", "Base64", "None"), 5),
   conversionStrategy: sometimes(pick("Default", "Unicode")),
 };
 const rewrite = sometimes(
@@ -76,7 +77,7 @@ const template = sometimes(
 );
 
 function pull(store) {
-  const key = pick(...NAMES, ...NAMES, ...NAMES, "absent");
+  const key = sometimes(pick("absent"), 15).chain((absent) => pick(...(absent ? [absent] : NAMES)));
   const data = list(record({ key, property: sometimes(pick(...PROPERTIES), 1), ...treatment }), 0, 2);
   const whole = sometimes(record({ key }), 4);
   const extract = record({
@@ -124,7 +125,7 @@ function push() {
   const match = record({
     secretKey: sometimes(pick(...FIELDS, "doc"), 1),
     name: pick(...NAMES),
-    property: pick("p", "q", "x.y", undefined),
+    property: pick("p", "q", "x.y", "p", "q", "x.y", undefined),
   });
   const all = record({ name: pick(...NAMES), property: sometimes(pick("p")) });
   return record({

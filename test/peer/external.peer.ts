@@ -15,12 +15,19 @@ const DELIBERATE = {
   "nothing-is-not-ready": (_one, ours) =>
     /no entry gave a value|leaves every key empty|dataTo matches no key/.test(ours.message),
   "merge-is-not-ready": (_one, ours) => /creationPolicy Merge does not create it/.test(ours.message),
+  "immutable-adoption": (one) => one.existing && one.policies.immutable,
+  "bundle-beside-whole": (one) => one.dataTo?.remoteKey && one.data.some(({ secretKey }) => !secretKey),
+  "partial-push": (one, ours, peer) => one.kind === "PushSecret" && ours.status === "False" && peer.status === "False",
+  "fake-pushes": (one, _ours, peer, event) =>
+    one.kind === "PushSecret" &&
+    one.store === "fake" &&
+    (peer.written.includes("") || (one.deletionPolicy === "Delete" && /^d/.test(event))),
 };
 
 const clusters = [];
 afterAll(() => Promise.all(clusters.map((cluster) => cluster.stop())));
 
-/** A failure that repeats leaves no trace, so the only sign that an operator has finished is that nothing changes. */
+/** A failure that repeats leaves no trace, so an operator has finished when no Ready object is behind and nothing changes. */
 function settled(player, cases) {
   return eventually(
     async () => {
@@ -28,7 +35,7 @@ function settled(player, cases) {
       await sleep(QUIET_MS);
       const after = await player.outcomes(cases);
       const steady = (outcomes) => outcomes.map(({ status, written }) => [status, written]);
-      return isDeepStrictEqual(steady(before), steady(after)) && after;
+      return isDeepStrictEqual(steady(before), steady(after)) && after.every(({ isBehind }) => !isBehind) && after;
     },
     { timeout: 120_000 },
   );

@@ -1,8 +1,10 @@
 // Plays the cases of cases.ts on one cluster, and reads back what its operator made of them.
+import { versionOf } from "../../src/features/external/sync/upstream.ts";
 import { base64, conditionOf, tenant } from "../external/world.ts";
 import { textOf } from "../support/index.ts";
 
-const OURS = /^(sealwright\.dev\/|managed-by$|force-sync$)/;
+// The peer labels a Secret as managed before it knows whether it will write to it.
+const OURS = /^(sealwright\.dev\/|managed-by$|force-sync$|reconcile\.external-secrets\.io\/managed$)/;
 const withoutOurs = (marks = {}) => Object.fromEntries(Object.entries(marks).filter(([name]) => !OURS.test(name)));
 
 export async function playerOn(cluster) {
@@ -150,7 +152,13 @@ export async function playerOn(cluster) {
           one.kind === "PushSecret"
             ? await Promise.all(["one", "two", "bundle", "doc"].map((name) => pushedBy(one, name)))
             : shapeOf(secrets.get(one.id));
-        outcomes.push({ status, message, written });
+        const isCurrent =
+          !object ||
+          one.refreshPolicy === "CreatedOnce" ||
+          object.status?.syncedResourceVersion === versionOf(object.metadata);
+        const isBehind =
+          object?.status === undefined ? declared.has(one.id) && object !== undefined : status === "True" && !isCurrent;
+        outcomes.push({ status, message, written, isBehind });
       }
       return outcomes;
     },

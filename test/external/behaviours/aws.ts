@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { eventually } from "../../support/index.ts";
+import { eventually, extension, onPeer } from "../../support/index.ts";
 import { awsClients } from "../aws-clients.ts";
 import { conditionOf, entry, generated, type World } from "../world.ts";
 import { to } from "./pushing.ts";
@@ -64,32 +64,36 @@ export function aws(world: World) {
     expect((await t.get("Secret", "app")).data.bytes).toBe("/wA=");
   });
 
-  test("Secrets Manager: eight creators agree on one value, and a property is added beside the rest", async () => {
-    const { t, declare, secrets } = await setUp("SecretsManager");
-    const names = Array.from({ length: 8 }, (_, index) => `app-${index}`);
-    await Promise.all(names.map((name) => declare({ data: [entry("password", t.key())] }, name, { create: "true" })));
-    await Promise.all(names.map((name) => t.ready(name)));
-    const value = async (name) =>
-      (await secrets.getSecretValue({ SecretId: t.key(name), VersionStage: "AWSCURRENT" })).SecretString;
-    const { password } = JSON.parse(await value("app"));
-    expect(await Promise.all(names.map(t.data))).toEqual(names.map(() => ({ password })));
-    await declare({ data: [entry("pin", t.key()), entry("bare", t.key("bare"), "")] }, "more", { create: "true" });
-    await t.ready("more");
-    expect([JSON.parse(await value("app")), await value("bare")]).toEqual([{ password, pin: HEX }, HEX]);
+  test(
+    "Secrets Manager: eight creators agree on one value, and a property is added beside the rest",
+    extension,
+    async () => {
+      const { t, declare, secrets } = await setUp("SecretsManager");
+      const names = Array.from({ length: 8 }, (_, index) => `app-${index}`);
+      await Promise.all(names.map((name) => declare({ data: [entry("password", t.key())] }, name, { create: "true" })));
+      await Promise.all(names.map((name) => t.ready(name)));
+      const value = async (name) =>
+        (await secrets.getSecretValue({ SecretId: t.key(name), VersionStage: "AWSCURRENT" })).SecretString;
+      const { password } = JSON.parse(await value("app"));
+      expect(await Promise.all(names.map(t.data))).toEqual(names.map(() => ({ password })));
+      await declare({ data: [entry("pin", t.key()), entry("bare", t.key("bare"), "")] }, "more", { create: "true" });
+      await t.ready("more");
+      expect([JSON.parse(await value("app")), await value("bare")]).toEqual([{ password, pin: HEX }, HEX]);
 
-    await secrets.createSecret({ Name: t.key("shell") });
-    await declare({ data: [entry("pin", t.key("shell"))] }, "shell", { create: "true" });
-    await t.failing("shell", /exists with no value/);
-    await secrets.putSecretValue({ SecretId: t.key("shell"), SecretString: "{}" });
-    await t.force("shell");
-    await t.holds("shell", { pin: HEX });
+      await secrets.createSecret({ Name: t.key("shell") });
+      await declare({ data: [entry("pin", t.key("shell"))] }, "shell", { create: "true" });
+      await t.failing("shell", /exists with no value/);
+      await secrets.putSecretValue({ SecretId: t.key("shell"), SecretString: "{}" });
+      await t.force("shell");
+      await t.holds("shell", { pin: HEX });
 
-    await secrets.deleteSecret({ SecretId: t.key("bare") });
-    await t.force("more");
-    await t.failing("more", /scheduled for deletion/);
-  });
+      await secrets.deleteSecret({ SecretId: t.key("bare") });
+      await t.force("more");
+      await t.failing("more", /scheduled for deletion/);
+    },
+  );
 
-  test("Parameter Store: reads, creates a parameter, and refuses to add to one", async () => {
+  test("Parameter Store: reads, creates a parameter, and refuses to add to one", extension, async () => {
     const { t, declare, parameters } = await setUp("ParameterStore");
     const Name = `/${t.key()}`;
     await parameters.putParameter({ Name, Value: "first", Type: "SecureString" });
@@ -214,6 +218,7 @@ export function aws(world: World) {
     const spec = { target: { deletionPolicy: "Delete" }, data: [entry("value", `/${t.key(name)}`, "", more)] };
     await declare(spec);
     await t.failing("app", /no such secret/);
+    if (onPeer) return;
     await declare(spec, "optional", { "sealwright.dev/optional-keys": "value" });
     await t.ready("optional");
   });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { eventually, output, parseYaml, sealwright } from "../../support/index.ts";
+import { differs, eventually, extension, onPeer, output, parseYaml, sealwright } from "../../support/index.ts";
 import { API, conditionOf, entry, type World } from "../world.ts";
 import { to } from "./pushing.ts";
 
@@ -31,10 +31,11 @@ export function fanningOut(world: World) {
     const late = await cluster.namespace({ labels: { for: t.ns } });
     await provisions(t.ns, late);
     await eventually(async () => expect((await cluster.get("Secret", late, "app"))?.metadata.labels.team).toBe("shop"));
-    expect([
-      (await cluster.get("Namespace", "", late)).metadata.finalizers,
-      (await t.get("ClusterExternalSecret", t.ns)).metadata.finalizers,
-    ]).toEqual([undefined, undefined]);
+    if (!onPeer)
+      expect([
+        (await cluster.get("Namespace", "", late)).metadata.finalizers,
+        (await t.get("ClusterExternalSecret", t.ns)).metadata.finalizers,
+      ]).toEqual([undefined, undefined]);
     await cluster.patch("Namespace", "", late, { metadata: { labels: { for: null } } });
     await provisions(t.ns);
     expect(await cluster.get("ExternalSecret", late, "app")).toBeUndefined();
@@ -51,7 +52,7 @@ export function fanningOut(world: World) {
     await t.gone("ExternalSecret", "renamed");
   });
 
-  test("a foreign ExternalSecret of the same name fails its namespace alone", async () => {
+  test("a foreign ExternalSecret of the same name fails its namespace alone", differs("wakes-at-once"), async () => {
     const [t, other] = await Promise.all([world.tenant(), world.tenant()]);
     await t.put("app", { password: "one" });
     const { metadata } = await other.externalSecret(t.ns, { data: [entry("own", other.key())] });
@@ -67,7 +68,7 @@ export function fanningOut(world: World) {
     await other.holds(t.ns, { password: "one" });
   });
 
-  test("a ClusterPushSecret pushes from each namespace that it selects", async () => {
+  test("a ClusterPushSecret pushes from each namespace that it selects", extension, async () => {
     const t = await world.tenant();
     if (world.crds === "upstream") {
       // That folder has no CRD for this kind. Ours is installed beside the others, as the chart would, while the operator runs.

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { eventually } from "../../support/index.ts";
+import { differs, eventually, extension, onPeer } from "../../support/index.ts";
 import { base64, entry, serve, type World } from "../world.ts";
 
 export function fetching(world: World) {
@@ -38,7 +38,7 @@ export function fetching(world: World) {
       conditions: [{ reason: "SecretSynced", message: "secret synced" }],
     });
     const reads = (await t.audit(`secret/data/${t.key()}`)).filter(({ request }) => request.operation === "read");
-    expect(reads, "one read of the path, and one of the pinned version").toHaveLength(2);
+    if (!onPeer) expect(reads, "one read of the path, and one of the pinned version").toHaveLength(2);
     expect((await t.ready("vault", "SecretStore")).status).toMatchObject({
       capabilities: "ReadWrite",
       conditions: [{ reason: "Valid" }],
@@ -114,7 +114,7 @@ export function fetching(world: World) {
         data: { url: text },
       });
     await configMap("pg://{{ .USER }}");
-    await t.secret("parts", { pairs: "pin: {{ .PASSWORD }}\nusername: overridden" });
+    await t.secret("parts", { pairs: "pin: {{ .PASSWORD | quote }}\nusername: overridden" });
     const template = {
       type: "kubernetes.io/basic-auth",
       metadata: { labels: { user: "{{ .USER }}" } },
@@ -136,10 +136,12 @@ export function fetching(world: World) {
     expect(secret.metadata.labels.own).toBeUndefined();
 
     await configMap("mysql://{{ .USER }}");
+    await t.nudge("app");
     await t.holds("app", { username: "SHOP", url: "mysql://shop", pin: "007" });
     await t.patch("ExternalSecret", "app", { spec: { target: { template: { mergePolicy: "Merge" } } } });
     await t.holds("app", { username: "SHOP", url: "mysql://shop", pin: "007", USER: "shop", PASSWORD: "007" });
     await configMap("{{ .absent }}");
+    await t.nudge("app");
     await t.failing("app", /absent/);
     expect((await t.data("app")).url).toBe("mysql://shop");
   });
@@ -179,7 +181,7 @@ export function fetching(world: World) {
     await t.failing("case-6", /no such secret/);
   });
 
-  test("an optional entry may be absent, but not unreadable", async () => {
+  test("an optional entry may be absent, but not unreadable", extension, async () => {
     const t = await world.tenant();
     await t.put("app", { user: "shop" });
     await t.put("private", { pin: "1" });
@@ -204,6 +206,8 @@ export function fetching(world: World) {
       extract: { secretStoreRef, dataFrom: [{ extract: { key } }] },
       find: { secretStoreRef, dataFrom: [{ find: { path: t.key("team"), name: { regexp: "." } } }] },
     };
+    // The peer's search reads from the mount's root, and so never succeeds here.
+    if (onPeer) delete cases.find;
     for (const [name, spec] of Object.entries(cases)) {
       await t.externalSecret(name, { ...spec, target: { deletionPolicy: "Delete" } });
       await t.ready(name);
@@ -214,11 +218,12 @@ export function fetching(world: World) {
       await t.failing(name, /there is no (such )?secret/);
       expect(await t.data(name)).toBeDefined();
     }
+    if (onPeer) return;
     await t.externalSecret("made", cases.data, { annotations: { create: "true" } });
     await t.holds("made", { password: expect.any(String) });
   });
 
-  test("a store that hangs delays only its own objects", async (context) => {
+  test("a store that hangs delays only its own objects", extension, async (context) => {
     const t = await world.tenant();
     let waiting = 0;
     const server = await serve(
@@ -236,26 +241,30 @@ export function fetching(world: World) {
     await Promise.all(Array.from({ length: 12 }, (_, index) => t.remove("ExternalSecret", `slow-${index}`)));
   });
 
-  test("what we lack is refused by name, its fields are kept, and its Secret is left", async () => {
-    const t = await world.tenant();
-    await t.secret("app", { password: "kept" });
-    await t.store("gcp", { gcpsm: { projectID: "shop" } });
-    await t.vaultStore("iam", { auth: { iam: { vaultRole: "shop" } } });
-    const data = [entry("password", "app")];
-    await t.externalSecret("app", { secretStoreRef: { name: "gcp" }, data });
-    await t.externalSecret("other", { data, target: { manifest: { apiVersion: "apps/v1", kind: "Deployment" } } });
-    await t.externalSecret("token", {
-      dataFrom: [{ sourceRef: { generatorRef: { kind: "GithubAccessToken", name: "ci" } } }],
-    });
-    await t.failing("app", /does not support the provider "gcpsm"/);
-    await t.failing("other", /target\.manifest/);
-    await t.failing("token", /the generator "GithubAccessToken"/);
-    await t.failing("iam", /Vault auth method "iam"/, "SecretStore");
-    expect((await t.failing("gcp", /"gcpsm"/, "SecretStore")).reason).toBe("InvalidProviderConfig");
-    expect((await t.get("SecretStore", "gcp")).spec.provider).toMatchObject({ gcpsm: { projectID: "shop" } });
-    expect((await t.get("SecretStore", "iam")).spec.provider.vault.auth.iam.vaultRole).toBe("shop");
-    expect(await t.data("app")).toEqual({ password: "kept" });
-  });
+  test(
+    "what we lack is refused by name, its fields are kept, and its Secret is left",
+    differs("unsupported"),
+    async () => {
+      const t = await world.tenant();
+      await t.secret("app", { password: "kept" });
+      await t.store("gcp", { gcpsm: { projectID: "shop" } });
+      await t.vaultStore("iam", { auth: { iam: { vaultRole: "shop" } } });
+      const data = [entry("password", "app")];
+      await t.externalSecret("app", { secretStoreRef: { name: "gcp" }, data });
+      await t.externalSecret("other", { data, target: { manifest: { apiVersion: "apps/v1", kind: "Deployment" } } });
+      await t.externalSecret("token", {
+        dataFrom: [{ sourceRef: { generatorRef: { kind: "GithubAccessToken", name: "ci" } } }],
+      });
+      await t.failing("app", /does not support the provider "gcpsm"/);
+      await t.failing("other", /target\.manifest/);
+      await t.failing("token", /the generator "GithubAccessToken"/);
+      await t.failing("iam", /Vault auth method "iam"/, "SecretStore");
+      expect((await t.failing("gcp", /"gcpsm"/, "SecretStore")).reason).toBe("InvalidProviderConfig");
+      expect((await t.get("SecretStore", "gcp")).spec.provider).toMatchObject({ gcpsm: { projectID: "shop" } });
+      expect((await t.get("SecretStore", "iam")).spec.provider.vault.auth.iam.vaultRole).toBe("shop");
+      expect(await t.data("app")).toEqual({ password: "kept" });
+    },
+  );
 
   test("a store of another controller class, and its ExternalSecrets, are not touched", async () => {
     const t = await world.tenant();
@@ -266,10 +275,11 @@ export function fetching(world: World) {
     expect(await t.data("app")).toBeUndefined();
     expect((await t.cluster.writes(t.ns)).filter(({ name }) => name === "theirs")).toEqual([]);
     await t.store("theirs", t.vaultProvider(), { controller: "default" });
+    await t.nudge("app");
     await t.holds("app", { password: "one" });
   });
 
-  test("External Secrets Operator's metrics are exported under their own names", async () => {
+  test("External Secrets Operator's metrics are exported under their own names", extension, async () => {
     const t = await world.tenant();
     await t.externalSecret("app", { data: [entry("password", t.key())] });
     await t.failing("app", /no such secret/);

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { eventually } from "../../support/index.ts";
+import { differs, eventually } from "../../support/index.ts";
 import { entry, generated, type World } from "../world.ts";
 
 /** The VaultDynamicSecret "token", whose tokens come from a role of this tenant's, so that they can be counted. */
@@ -54,24 +54,28 @@ export function generating(world: World) {
     });
   });
 
-  test("a generated value outlives added keys and edits of the Secret, and changes when asked", async () => {
-    const { t, declare, first } = await setUp({ refreshPolicy: "OnChange" });
-    await t.patch("Secret", "app", { stringData: { foreign: "x", password: "edited" } });
-    await t.holds("app", first);
-    await t.put("app", { user: "shop" });
-    await t.generator("Password", "pw", { secretKeys: ["password", "second"] });
-    await declare({ data: [entry("user", t.key())] });
-    await t.holds("app", { ...first, user: "shop", second: expect.any(String) });
+  test(
+    "a generated value outlives added keys and edits of the Secret, and changes when asked",
+    differs("keeps-generated"),
+    async () => {
+      const { t, declare, first } = await setUp({ refreshPolicy: "OnChange" });
+      await t.patch("Secret", "app", { stringData: { foreign: "x", password: "edited" } });
+      await t.holds("app", first);
+      await t.put("app", { user: "shop" });
+      await t.generator("Password", "pw", { secretKeys: ["password", "second"] });
+      await declare({ data: [entry("user", t.key())] });
+      await t.holds("app", { ...first, user: "shop", second: expect.any(String) });
 
-    const template = (data) => ({ target: { template: { data } } });
-    await declare(template({ url: "pg://{{ .password }}" }));
-    await t.holds("app", { url: `pg://${first.password}` });
-    await declare(template({ url: "mysql://{{ .password }}", raw: "{{ .password }}" }));
-    await t.holds("app", { url: `mysql://${first.password}`, raw: first.password });
-    expect(JSON.stringify((await t.get("Secret", "app")).metadata)).not.toContain(btoa(first.password));
-    await t.refresh("app");
-    expect((await t.data("app")).raw).not.toBe(first.password);
-  });
+      const template = (data) => ({ target: { template: { data } } });
+      await declare(template({ url: "pg://{{ .password }}" }));
+      await t.holds("app", { url: `pg://${first.password}` });
+      await declare(template({ url: "mysql://{{ .password }}", raw: "{{ .password }}" }));
+      await t.holds("app", { url: `mysql://${first.password}`, raw: first.password });
+      expect(JSON.stringify((await t.get("Secret", "app")).metadata)).not.toContain(btoa(first.password));
+      await t.refresh("app");
+      expect((await t.data("app")).raw).not.toBe(first.password);
+    },
+  );
 
   test("Periodic makes a new value at each interval", async () => {
     const { t, first } = await setUp({ refreshInterval: "1s" });
@@ -79,16 +83,20 @@ export function generating(world: World) {
     await t.remove("ExternalSecret", "app");
   });
 
-  test("a CreatedOnce ExternalSecret that is made again keeps the value that its Secret holds", async () => {
-    const { t, declare, first } = await setUp({ refreshPolicy: "CreatedOnce", target: { creationPolicy: "Orphan" } });
-    for (const annotations of [{}, { "sealwright.dev/record": null }]) {
-      await t.remove("ExternalSecret", "app");
-      await t.patch("Secret", "app", { metadata: { annotations } });
-      await declare();
-      await t.ready("app");
-      expect(await t.data("app")).toEqual(first);
-    }
-  });
+  test(
+    "a CreatedOnce ExternalSecret that is made again keeps the value that its Secret holds",
+    differs("keeps-generated"),
+    async () => {
+      const { t, declare, first } = await setUp({ refreshPolicy: "CreatedOnce", target: { creationPolicy: "Orphan" } });
+      for (const annotations of [{}, { "sealwright.dev/record": null }]) {
+        await t.remove("ExternalSecret", "app");
+        await t.patch("Secret", "app", { metadata: { annotations } });
+        await declare();
+        await t.ready("app");
+        expect(await t.data("app")).toEqual(first);
+      }
+    },
+  );
 
   test("a generator's reference resolves in its own namespace, whichever it names", async () => {
     const t = await world.tenant();
@@ -115,46 +123,54 @@ export function generating(world: World) {
     expect([password, typeof token, await tokensIssued(t)]).toEqual([undefined, "string", 1]);
   });
 
-  test("a VaultDynamicSecret is replaced before its lease ends, whatever the interval and the windows", async () => {
-    const t = await world.tenant();
-    const parameters = { ttl: "18s", policies: ["default"] };
-    await t.generator("VaultDynamicSecret", "token", {
-      provider: t.vaultProvider().vault,
-      path: "/auth/token/create",
-      method: "POST",
-      resultType: "Auth",
-      parameters,
-    });
-    const syncWindows = { kind: "deny", windows: [{ schedule: "0 * * * *", duration: "2h" }] };
-    await t.externalSecret("app", { syncWindows, dataFrom: [generated("VaultDynamicSecret", "token")] });
-    await t.ready("app");
-    const { client_token: token, lease_duration: lease } = await t.data("app");
-    const lookUp = async (value) => (await t.vault.request("POST", "auth/token/lookup", { token: value })).data;
-    const ends = Date.parse((await lookUp(token)).expire_time);
-    const next = await eventually(async () => {
-      const { client_token: value } = await t.data("app");
-      return value !== token && lookUp(value);
-    });
-    expect([lease, Date.parse(next.issue_time) < ends]).toEqual(["18", true]);
-    await t.remove("ExternalSecret", "app");
-  });
-
-  test("a sync that fails after its credential was issued uses that credential when it succeeds", async () => {
-    const t = await world.tenant();
-    await tokenGenerator(t);
-    const declare = (url) =>
-      t.externalSecret("app", {
-        dataFrom: [generated("VaultDynamicSecret", "token")],
-        target: { template: { data: { url } } },
+  test(
+    "a VaultDynamicSecret is replaced before its lease ends, whatever the interval and the windows",
+    differs("credential-end"),
+    async () => {
+      const t = await world.tenant();
+      const parameters = { ttl: "18s", policies: ["default"] };
+      await t.generator("VaultDynamicSecret", "token", {
+        provider: t.vaultProvider().vault,
+        path: "/auth/token/create",
+        method: "POST",
+        resultType: "Auth",
+        parameters,
       });
-    for (const typo of ["first", "second"]) {
-      await declare(`{{ .${typo} }}`);
-      await t.failing("app", new RegExp(typo));
-    }
-    await declare("{{ .client_token }}");
-    await t.ready("app");
-    expect(await tokensIssued(t)).toBe(1);
-  });
+      const syncWindows = { kind: "deny", windows: [{ schedule: "0 * * * *", duration: "2h" }] };
+      await t.externalSecret("app", { syncWindows, dataFrom: [generated("VaultDynamicSecret", "token")] });
+      await t.ready("app");
+      const { client_token: token, lease_duration: lease } = await t.data("app");
+      const lookUp = async (value) => (await t.vault.request("POST", "auth/token/lookup", { token: value })).data;
+      const ends = Date.parse((await lookUp(token)).expire_time);
+      const next = await eventually(async () => {
+        const { client_token: value } = await t.data("app");
+        return value !== token && lookUp(value);
+      });
+      expect([lease, Date.parse(next.issue_time) < ends]).toEqual(["18", true]);
+      await t.remove("ExternalSecret", "app");
+    },
+  );
+
+  test(
+    "a sync that fails after its credential was issued uses that credential when it succeeds",
+    differs("keeps-generated"),
+    async () => {
+      const t = await world.tenant();
+      await tokenGenerator(t);
+      const declare = (url) =>
+        t.externalSecret("app", {
+          dataFrom: [generated("VaultDynamicSecret", "token")],
+          target: { template: { data: { url } } },
+        });
+      for (const typo of ["first", "second"]) {
+        await declare(`{{ .${typo} }}`);
+        await t.failing("app", new RegExp(typo));
+      }
+      await declare("{{ .client_token }}");
+      await t.ready("app");
+      expect(await tokensIssued(t)).toBe(1);
+    },
+  );
 
   test("a VaultDynamicSecret reads any path, and an empty answer fails unless it is allowed", async () => {
     const t = await world.tenant();

@@ -2,7 +2,7 @@ import { writeFile } from "node:fs/promises";
 import { createServer } from "node:https";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { onPeer } from "../../support/index.ts";
+import { differs, onPeer } from "../../support/index.ts";
 import { selfSigned } from "../certificates.ts";
 import { base64, entry, type World } from "../world.ts";
 import { to } from "./pushing.ts";
@@ -30,7 +30,7 @@ export async function withRemoteNamespace(world: World, verbs) {
 export function kubernetes(world: World) {
   const setUp = (verbs) => withRemoteNamespace(world, verbs);
 
-  test("reads with the store's own rights, and hands out no key material", async () => {
+  test("reads with the store's own rights, and hands out no key material", differs("key-material"), async () => {
     const { t, remote, secretStoreRef } = await setUp(["get", "list"]);
     const labels = { shared: "yes" };
     await remote.secret("db", { password: "one", "config.json": "{}", json: '{"a":{"b":2}}' }, { labels });
@@ -101,7 +101,7 @@ export function kubernetes(world: World) {
     await t.failing("plugin", /Plugins and files are not used/, "SecretStore");
   });
 
-  test("a push carries bytes, the type and labels, and makes no key or token", async () => {
+  test("a push carries bytes, the type and labels, and makes no key or token", differs("key-material"), async () => {
     const { t, remote, secretStoreRef } = await setUp(["get", "create", "update", "delete"]);
     const annotations = { "kubectl.kubernetes.io/last-applied-configuration": "holds the values" };
     await t.secret(
@@ -132,11 +132,18 @@ export function kubernetes(world: World) {
   test("a client certificate is shown to the server", async (context) => {
     const t = await world.tenant();
     const pair = await selfSigned("shop");
-    const server = createServer({ ...pair, ca: pair.cert, requestCert: true }, ({ socket }, response) =>
-      response.end(
-        JSON.stringify({ metadata: { name: "db" }, data: { user: base64(socket.getPeerCertificate().subject.CN) } }),
-      ),
-    );
+    const server = createServer({ ...pair, ca: pair.cert, requestCert: true }, ({ socket, method }, response) => {
+      const secret = {
+        apiVersion: "v1",
+        kind: "Secret",
+        metadata: { name: "db" },
+        data: { user: base64(socket.getPeerCertificate().subject.CN) },
+      };
+      const review = { status: { resourceRules: [{ verbs: ["get"], resources: ["secrets"] }] } };
+      response
+        .writeHead(200, { "content-type": "application/json" })
+        .end(JSON.stringify(method === "GET" ? secret : review));
+    });
     await new Promise<void>((resolve) => server.listen(0, "127.0.0.1", resolve));
     context.onTestFinished(() => void server.close().closeAllConnections());
     await t.secret("client", pair);
@@ -179,38 +186,45 @@ export function kubernetes(world: World) {
     expect(writes.length).toBeLessThan(12);
   });
 
-  test("a pushed Secret gets no tracking mark from its source, and keeps its own and those that are named", async () => {
-    const { t, remote, secretStoreRef } = await setUp(["get", "create", "update"]);
-    const [FLUX, INSTANCE] = ["kustomize.toolkit.fluxcd.io/name", "app.kubernetes.io/instance"];
-    const labels = { team: "shop", [FLUX]: "source", [INSTANCE]: "source" };
-    const annotations = { "argocd.argoproj.io/tracking-id": "source" };
-    const mark = { "managed-by": "external-secrets" };
-    await t.secret("source", { a: "b" }, { labels, annotations });
-    await remote.secret("deployed", {}, { labels: { [FLUX]: "own" }, annotations: mark });
-    // What release 7dde900 pushed.
-    const copied = { name: "copied", namespace: remote.ns, labels, annotations: { ...annotations, ...mark } };
-    const file = join(t.cluster.folder, `${t.ns}.json`);
-    await writeFile(file, JSON.stringify({ apiVersion: "v1", kind: "Secret", metadata: copied, data: { a: "Yg==" } }));
-    await t.cluster.kubectl(["create", "--field-manager=sealwright", "-f", file]);
-    const withOptions = (name, spec) =>
-      to(name, undefined, undefined, {
-        metadata: { apiVersion: "kubernetes.external-secrets.io/v1alpha1", kind: "PushSecretMetadata", spec },
+  test(
+    "a pushed Secret gets no tracking mark from its source, and keeps its own and those that are named",
+    differs("tracking-marks"),
+    async () => {
+      const { t, remote, secretStoreRef } = await setUp(["get", "create", "update"]);
+      const [FLUX, INSTANCE] = ["kustomize.toolkit.fluxcd.io/name", "app.kubernetes.io/instance"];
+      const labels = { team: "shop", [FLUX]: "source", [INSTANCE]: "source" };
+      const annotations = { "argocd.argoproj.io/tracking-id": "source" };
+      const mark = { "managed-by": "external-secrets" };
+      await t.secret("source", { a: "b" }, { labels, annotations });
+      await remote.secret("deployed", {}, { labels: { [FLUX]: "own" }, annotations: mark });
+      // What release 7dde900 pushed.
+      const copied = { name: "copied", namespace: remote.ns, labels, annotations: { ...annotations, ...mark } };
+      const file = join(t.cluster.folder, `${t.ns}.json`);
+      await writeFile(
+        file,
+        JSON.stringify({ apiVersion: "v1", kind: "Secret", metadata: copied, data: { a: "Yg==" } }),
+      );
+      await t.cluster.kubectl(["create", "--field-manager=sealwright", "-f", file]);
+      const withOptions = (name, spec) =>
+        to(name, undefined, undefined, {
+          metadata: { apiVersion: "kubernetes.external-secrets.io/v1alpha1", kind: "PushSecretMetadata", spec },
+        });
+      await t.pushSecret("push", {
+        secretStoreRefs: [secretStoreRef],
+        template: { metadata: { labels: { [INSTANCE]: "named" } } },
+        data: [
+          to("copied"),
+          withOptions("deployed", { targetMergePolicy: "Replace" }),
+          withOptions("named", { labels: { [FLUX]: "source" } }),
+        ],
       });
-    await t.pushSecret("push", {
-      secretStoreRefs: [secretStoreRef],
-      template: { metadata: { labels: { [INSTANCE]: "named" } } },
-      data: [
-        to("copied"),
-        withOptions("deployed", { targetMergePolicy: "Replace" }),
-        withOptions("named", { labels: { [FLUX]: "source" } }),
-      ],
-    });
-    await t.ready("push", "PushSecret");
-    await t.refresh("push", "PushSecret");
-    for (const [name, flux] of [["copied"], ["deployed", "own"], ["named", "source"]]) {
-      const { metadata } = await remote.get("Secret", name);
-      expect(metadata.labels, name).toEqual({ team: "shop", [INSTANCE]: "named", [FLUX]: flux });
-      expect(metadata.annotations, name).not.toHaveProperty(["argocd.argoproj.io/tracking-id"]);
-    }
-  });
+      await t.ready("push", "PushSecret");
+      await t.refresh("push", "PushSecret");
+      for (const [name, flux] of [["copied"], ["deployed", "own"], ["named", "source"]]) {
+        const { metadata } = await remote.get("Secret", name);
+        expect(metadata.labels, name).toEqual({ team: "shop", [INSTANCE]: "named", [FLUX]: flux });
+        expect(metadata.annotations, name).not.toHaveProperty(["argocd.argoproj.io/tracking-id"]);
+      }
+    },
+  );
 }

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { expect, test } from "vitest";
 import { cleanEnvironment, Daemon } from "../../../src/sandbox/daemon.ts";
 import { findProgram } from "../../../src/sandbox/programs.ts";
-import { eventually, freePort, output, run } from "../../support/index.ts";
+import { differs, eventually, extension, freePort, onPeer, output, run } from "../../support/index.ts";
 import { selfSigned } from "../certificates.ts";
 import { base64, entry, generated, serve, TRUSTED_NAMESPACE, type World } from "../world.ts";
 
@@ -83,7 +83,7 @@ export function loggingIn(world: World) {
     expect(leases.data.keys).toHaveLength(1);
   });
 
-  test("100 ExternalSecrets, and two stores with one identity, share one login", async () => {
+  test("100 ExternalSecrets, and two stores with one identity, share one login", differs("shared-login"), async () => {
     const { t, auth, reads, logins } = await appRole();
     await t.vaultStore("first", { auth });
     const spec = { secretStoreRef: { name: "first" }, data: [entry("password", t.key())] };
@@ -99,7 +99,7 @@ export function loggingIn(world: World) {
     expect(await logins()).toBe(1);
   });
 
-  test("a token is renewed before it expires, and replaced once it is revoked", async () => {
+  test("a token is renewed before it expires, and replaced once it is revoked", differs("shared-login"), async () => {
     const { t, auth, reads, logins } = await appRole({ token_ttl: "18s" });
     await reads("app", auth);
     const mine = async () =>
@@ -112,19 +112,23 @@ export function loggingIn(world: World) {
     expect(await logins()).toBe(2);
   });
 
-  test("userpass: a wrong password is named, and a corrected one is taken up", async () => {
-    const { t, policies, configure } = await setUp("userpass");
-    await configure("users/shop", { password: "right", token_policies: policies });
-    await t.secret("login", { password: "wrong" });
-    await t.vaultStore("app", {
-      auth: { userPass: { path: t.ns, username: "shop", secretRef: { name: "login", key: "password" } } },
-    });
-    await t.externalSecret("app", { secretStoreRef: { name: "app" }, data: [entry("password", t.key())] });
-    await t.failing("app", /refused the login.*user name or password is wrong/);
-    await t.secret("login", { password: "right\n" });
-    await t.holds("app", { password: "one" });
-    await t.ready("app", "SecretStore");
-  });
+  test(
+    "userpass: a wrong password is named, and a corrected one is taken up",
+    differs("trims-credentials"),
+    async () => {
+      const { t, policies, configure } = await setUp("userpass");
+      await configure("users/shop", { password: "right", token_policies: policies });
+      await t.secret("login", { password: "wrong" });
+      await t.vaultStore("app", {
+        auth: { userPass: { path: t.ns, username: "shop", secretRef: { name: "login", key: "password" } } },
+      });
+      await t.externalSecret("app", { secretStoreRef: { name: "app" }, data: [entry("password", t.key())] });
+      await t.failing("app", /refused the login.*user name or password is wrong/);
+      await t.secret("login", { password: "right\n" });
+      await t.holds("app", { password: "one" });
+      await t.ready("app", "SecretStore");
+    },
+  );
 
   test("LDAP", async (context) => {
     const { t, policies, configure, reads } = await setUp("ldap");
@@ -188,23 +192,27 @@ export function loggingIn(world: World) {
     await reads("stored", { jwt: { path: t.ns, role: "app", secretRef: { name: "saved", key: "jwt" } } });
   });
 
-  test("the operator's token goes only to a ClusterSecretStore or a listed namespace's store", async (context) => {
-    const [tenant, trusted] = await Promise.all([world.tenant(), world.tenant({ name: TRUSTED_NAMESPACE })]);
-    const logins = [];
-    const server = await serve(context, (request, response) => {
-      if (request.url.endsWith("/login")) request.on("data", (body) => logins.push(JSON.parse(body)));
-      request.on("end", () => response.end('{"auth":{"client_token":"t"}}')).resume();
-    });
-    const as = (role) => tenant.vaultProvider({ server, auth: { kubernetes: { role } } });
-    await tenant.store("own", as("tenant"));
-    await trusted.store("own", as("trusted"));
-    await tenant.clusterStore({ provider: as("cluster") });
-    await tenant.failing("own", /operator's own identity serves only/, "SecretStore");
-    await trusted.ready("own", "SecretStore");
-    await tenant.ready(tenant.ns, "ClusterSecretStore");
-    expect(logins.map(({ role }) => role).sort()).toEqual(["cluster", "trusted"]);
-    expect(logins.every(({ jwt }) => jwt.length > 10)).toBe(true);
-  });
+  test(
+    "the operator's token goes only to a ClusterSecretStore or a listed namespace's store",
+    extension,
+    async (context) => {
+      const [tenant, trusted] = await Promise.all([world.tenant(), world.tenant({ name: TRUSTED_NAMESPACE })]);
+      const logins = [];
+      const server = await serve(context, (request, response) => {
+        if (request.url.endsWith("/login")) request.on("data", (body) => logins.push(JSON.parse(body)));
+        request.on("end", () => response.end('{"auth":{"client_token":"t"}}')).resume();
+      });
+      const as = (role) => tenant.vaultProvider({ server, auth: { kubernetes: { role } } });
+      await tenant.store("own", as("tenant"));
+      await trusted.store("own", as("trusted"));
+      await tenant.clusterStore({ provider: as("cluster") });
+      await tenant.failing("own", /operator's own identity serves only/, "SecretStore");
+      await trusted.ready("own", "SecretStore");
+      await tenant.ready(tenant.ns, "ClusterSecretStore");
+      expect(logins.map(({ role }) => role).sort()).toEqual(["cluster", "trusted"]);
+      expect(logins.every(({ jwt }) => jwt.length > 10)).toBe(true);
+    },
+  );
 
   test("namespaces and headers are sent, with auth.namespace for the login", async (context) => {
     const t = await world.tenant();
@@ -255,7 +263,9 @@ export function loggingIn(world: World) {
       metadata: { name: "ca", namespace: t.ns },
       data: { ca },
     });
-    const auth = { cert: { vaultRole: "shop", clientCert: { name: "client" }, secretRef: { name: "client" } } };
+    // The peer has no default keys for this method.
+    const [clientCert, secretRef] = ["tls.crt", "tls.key"].map((key) => ({ name: "client", ...(onPeer && { key }) }));
+    const auth = { cert: { vaultRole: "shop", clientCert, secretRef } };
     await t.vaultStore("bundle", { server, caBundle: base64(ca) });
     await t.vaultStore("cert", { server, caProvider: { type: "ConfigMap", name: "ca", key: "ca" }, auth });
     await t.vaultStore("wrong", { server, caBundle: base64(client.cert) });

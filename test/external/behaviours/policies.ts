@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { eventually, isHealthyToFlux } from "../../support/index.ts";
+import { differs, eventually, extension, isHealthyToFlux, onPeer } from "../../support/index.ts";
 import { API, conditionOf, entry, generated, type World } from "../world.ts";
 import { to } from "./pushing.ts";
 
@@ -29,44 +29,52 @@ export function policies(world: World) {
     await t.remove("ExternalSecret", "app");
   });
 
-  test("inside a deny window, an edit of the store or of a label changes no value", async () => {
-    const { t, declare } = await setUp();
-    await declare({ syncWindows: { kind: "deny", windows: [{ schedule: "* * * * *", duration: "2m" }] } });
-    await declare({}, "free");
-    for (const name of ["app", "free"]) await t.ready(name);
-    await t.put("app", { password: "two" });
-    await t.patch("SecretStore", "vault", { spec: { refreshInterval: 600 } });
-    await t.holds("free", { password: "two" });
-    await t.patch("Secret", "app", { metadata: { labels: { "reconcile.external-secrets.io/managed": null } } });
-    await eventually(
-      async () => "reconcile.external-secrets.io/managed" in (await t.get("Secret", "app")).metadata.labels,
-    );
-    expect(await t.data("app")).toEqual({ password: "one" });
-    await t.patch("Secret", "app", { stringData: { password: "damaged" } });
-    await t.holds("app", { password: "two" });
-  });
+  test(
+    "inside a deny window, an edit of the store or of a label changes no value",
+    differs("wakes-at-once"),
+    async () => {
+      const { t, declare } = await setUp();
+      await declare({ syncWindows: { kind: "deny", windows: [{ schedule: "* * * * *", duration: "2m" }] } });
+      await declare({}, "free");
+      for (const name of ["app", "free"]) await t.ready(name);
+      await t.put("app", { password: "two" });
+      await t.patch("SecretStore", "vault", { spec: { refreshInterval: 600 } });
+      await t.holds("free", { password: "two" });
+      await t.patch("Secret", "app", { metadata: { labels: { "reconcile.external-secrets.io/managed": null } } });
+      await eventually(
+        async () => "reconcile.external-secrets.io/managed" in (await t.get("Secret", "app")).metadata.labels,
+      );
+      expect(await t.data("app")).toEqual({ password: "one" });
+      await t.patch("Secret", "app", { stringData: { password: "damaged" } });
+      await t.holds("app", { password: "two" });
+    },
+  );
 
-  test("a find that matches nothing, or a rewrite that empties every key, is not Ready unless it is optional", async () => {
-    const { t } = await setUp();
-    const nothing = { dataFrom: [{ find: { path: t.ns, name: { regexp: "nothing" } } }] };
-    await t.externalSecret("find", nothing);
-    await t.failing("find", /no entry gave a value/);
-    await t.externalSecret("find", nothing, { annotations: { "sealwright.dev/optional-keys": t.ns } });
-    await t.ready("find");
-    expect(await t.data("find")).toEqual({});
+  test(
+    "a find that matches nothing, or a rewrite that empties every key, is not Ready unless it is optional",
+    differs("nothing-is-not-ready"),
+    async () => {
+      const { t } = await setUp();
+      const nothing = { dataFrom: [{ find: { path: t.ns, name: { regexp: "nothing" } } }] };
+      await t.externalSecret("find", nothing);
+      await t.failing("find", /no entry gave a value/);
+      await t.externalSecret("find", nothing, { annotations: { "sealwright.dev/optional-keys": t.ns } });
+      await t.ready("find");
+      expect(await t.data("find")).toEqual({});
 
-    const rewritten = (target) => ({
-      dataFrom: [{ extract: { key: t.key() }, rewrite: [{ regexp: { source: "(.*)", target } }] }],
-      target: { deletionPolicy: "Delete" },
-    });
-    await t.externalSecret("app", rewritten("${1}_PROD"));
-    await t.ready("app");
-    await t.externalSecret("app", rewritten("$1_PROD"));
-    await t.failing("app", /leaves every key empty/);
-    expect(await t.data("app")).toEqual({ password_PROD: "one", user_PROD: "shop" });
-  });
+      const rewritten = (target) => ({
+        dataFrom: [{ extract: { key: t.key() }, rewrite: [{ regexp: { source: "(.*)", target } }] }],
+        target: { deletionPolicy: "Delete" },
+      });
+      await t.externalSecret("app", rewritten("${1}_PROD"));
+      await t.ready("app");
+      await t.externalSecret("app", rewritten("$1_PROD"));
+      await t.failing("app", /leaves every key empty/);
+      expect(await t.data("app")).toEqual({ password_PROD: "one", user_PROD: "shop" });
+    },
+  );
 
-  test("an entry that may be empty is Ready, and under Retain empties no Secret", async () => {
+  test("an entry that may be empty is Ready, and under Retain empties no Secret", extension, async () => {
     const t = await world.tenant();
     const optional = (name) => ({ annotations: { "sealwright.dev/optional-keys": name } });
     const provider = t.vaultProvider().vault;
@@ -103,48 +111,56 @@ export function policies(world: World) {
     expect(await t.data("reading")).toEqual({ password: "one", url: "pg://one" });
   });
 
-  test("merges that two deployers apply share a Secret, and leave its own marks alone", async () => {
-    const { t } = await setUp();
-    const FLUX = "kustomize.toolkit.fluxcd.io/name";
-    await t.secret("shared", { foreign: "x" }, { labels: { [FLUX]: "base" } });
-    for (const name of ["password", "user"]) {
-      const input = JSON.stringify({
-        apiVersion: API,
-        kind: "ExternalSecret",
-        metadata: { namespace: t.ns, name, labels: { [FLUX]: name, team: name } },
-        spec: {
-          secretStoreRef: { name: "vault" },
-          data: [entry(name, t.key())],
-          target: { name: "shared", creationPolicy: "Merge" },
-        },
-      });
-      await t.cluster.kubectl(["apply", "-f", "-"], { input });
-      await t.ready(name);
-    }
-    await t.settled();
-    const { metadata } = await t.get("Secret", "shared");
-    expect(await t.data("shared")).toEqual({ foreign: "x", password: "one", user: "shop" });
-    expect(metadata.labels).toMatchObject({ [FLUX]: "base", team: "password" });
-    expect(metadata.annotations).not.toHaveProperty(["kubectl.kubernetes.io/last-applied-configuration"]);
-    const writes = await t.cluster.writes(t.ns);
-    expect(writes.filter(({ name, code }) => name === "shared" && code === 200)).toHaveLength(2);
-  });
+  test(
+    "merges that two deployers apply share a Secret, and leave its own marks alone",
+    differs("tracking-marks"),
+    async () => {
+      const { t } = await setUp();
+      const FLUX = "kustomize.toolkit.fluxcd.io/name";
+      await t.secret("shared", { foreign: "x" }, { labels: { [FLUX]: "base" } });
+      for (const name of ["password", "user"]) {
+        const input = JSON.stringify({
+          apiVersion: API,
+          kind: "ExternalSecret",
+          metadata: { namespace: t.ns, name, labels: { [FLUX]: name, team: name } },
+          spec: {
+            secretStoreRef: { name: "vault" },
+            data: [entry(name, t.key())],
+            target: { name: "shared", creationPolicy: "Merge" },
+          },
+        });
+        await t.cluster.kubectl(["apply", "-f", "-"], { input });
+        await t.ready(name);
+      }
+      await t.settled();
+      const { metadata } = await t.get("Secret", "shared");
+      expect(await t.data("shared")).toEqual({ foreign: "x", password: "one", user: "shop" });
+      expect(metadata.labels).toMatchObject({ [FLUX]: "base", team: "password" });
+      expect(metadata.annotations).not.toHaveProperty(["kubectl.kubernetes.io/last-applied-configuration"]);
+      const writes = await t.cluster.writes(t.ns);
+      expect(writes.filter(({ name, code }) => name === "shared" && code === 200)).toHaveLength(2);
+    },
+  );
 
-  test("a Secret that loses its owner loses the copied tracking marks, and keeps those that a template names", async () => {
-    const { t, declare } = await setUp();
-    const labels = { "app.kubernetes.io/instance": "shop", "argocd.argoproj.io/secret-type": "cluster" };
-    const labelsAfter = async (target) => {
-      await declare({ target }, "app", { labels });
-      await t.ready("app");
-      return (await t.get("Secret", "app")).metadata.labels;
-    };
-    expect(await labelsAfter({})).toMatchObject(labels);
-    expect(await labelsAfter({ creationPolicy: "Orphan" })).toEqual({
-      "argocd.argoproj.io/secret-type": "cluster",
-      "reconcile.external-secrets.io/managed": "true",
-    });
-    expect(await labelsAfter({ creationPolicy: "Orphan", template: { metadata: { labels } } })).toMatchObject(labels);
-  });
+  test(
+    "a Secret that loses its owner loses the copied tracking marks, and keeps those that a template names",
+    differs("tracking-marks"),
+    async () => {
+      const { t, declare } = await setUp();
+      const labels = { "app.kubernetes.io/instance": "shop", "argocd.argoproj.io/secret-type": "cluster" };
+      const labelsAfter = async (target) => {
+        await declare({ target }, "app", { labels });
+        await t.ready("app");
+        return (await t.get("Secret", "app")).metadata.labels;
+      };
+      expect(await labelsAfter({})).toMatchObject(labels);
+      expect(await labelsAfter({ creationPolicy: "Orphan" })).toEqual({
+        "argocd.argoproj.io/secret-type": "cluster",
+        "reconcile.external-secrets.io/managed": "true",
+      });
+      expect(await labelsAfter({ creationPolicy: "Orphan", template: { metadata: { labels } } })).toMatchObject(labels);
+    },
+  );
 
   test.runIf(world.crds === "ours")(
     "a store that another controller serves can turn healthy, also after us",
@@ -170,7 +186,7 @@ export function policies(world: World) {
     const synced = await t.ready("app");
     expect(await t.data("app")).toEqual({ password: "two" });
     expect(synced.status.refreshTime).not.toBe(first);
-    expect(conditionOf(synced).lastTransitionTime).toBe(synced.status.refreshTime);
+    if (!onPeer) expect(conditionOf(synced).lastTransitionTime).toBe(synced.status.refreshTime);
   });
 
   test.for([{ refreshPolicy: "CreatedOnce" }, { refreshInterval: "0" }])(
@@ -210,9 +226,36 @@ export function policies(world: World) {
     await declare({ target: { name: "renamed" } });
     await t.holds("renamed", { password: "one" });
     await t.gone("Secret", "app");
-    expect((await t.get("ExternalSecret", "app")).metadata.finalizers).toBeUndefined();
     await t.remove("ExternalSecret", "app");
     await t.gone("Secret", "renamed");
+  });
+
+  test("an ExternalSecret gets no finalizer", differs("no-finalizers"), async () => {
+    const { t, declare } = await setUp();
+    await declare();
+    expect((await t.ready("app")).metadata.finalizers).toBeUndefined();
+  });
+
+  test(
+    "a Secret that is there gets the values before it becomes immutable",
+    differs("immutable-adoption"),
+    async () => {
+      const { t, declare } = await setUp();
+      await t.secret("app", { foreign: "x" });
+      await declare({ target: { immutable: true } });
+      await t.ready("app");
+      expect(await t.data("app")).toEqual({ password: "one" });
+    },
+  );
+
+  test("a fetched name that no Secret could have as a key is still given to a template", async () => {
+    const { t } = await setUp();
+    await t.put("odd", { clé: "one" });
+    const dataFrom = [{ extract: { key: t.key("odd") } }];
+    await t.externalSecret("app", { dataFrom, target: { template: { data: { key: "{{ .clé }}" } } } });
+    await t.holds("app", { key: "one" });
+    await t.externalSecret("plain", { dataFrom });
+    await t.failing("plain", /"clé" cannot be a Secret's key/);
   });
 
   test("Orphan has no owner, and with CreatedOnce the Secret is handed over for good", async () => {
@@ -230,23 +273,27 @@ export function policies(world: World) {
     expect(await t.data("once")).toEqual({ password: "mine", extra: "too" });
   });
 
-  test("Merge waits for its Secret, and writers whose keys differ share one", async () => {
-    const { t, declare } = await setUp();
-    await declare({ target: { name: "shared", creationPolicy: "Merge" } });
-    expect((await t.failing("app", /does not exist/)).reason).toBe("SecretMissing");
-    await declare(
-      { data: [entry("user", t.key())], target: { name: "shared", creationPolicy: "CreateOrMerge" } },
-      "user",
-    );
-    await t.holds("shared", { password: "one", user: "shop" });
-    await t.patch("Secret", "shared", { stringData: { foreign: "x" } });
-    await declare({
-      data: [entry("renamed", t.key(), "password")],
-      target: { name: "shared", creationPolicy: "Merge" },
-    });
-    await t.holds("shared", { renamed: "one", user: "shop", foreign: "x" });
-    expect((await t.get("Secret", "shared")).metadata.ownerReferences).toBeUndefined();
-  });
+  test(
+    "Merge waits for its Secret, and writers whose keys differ share one",
+    differs("merge-is-not-ready"),
+    async () => {
+      const { t, declare } = await setUp();
+      await declare({ target: { name: "shared", creationPolicy: "Merge" } });
+      expect((await t.failing("app", /does not exist/)).reason).toBe("SecretMissing");
+      await declare(
+        { data: [entry("user", t.key())], target: { name: "shared", creationPolicy: "CreateOrMerge" } },
+        "user",
+      );
+      await t.holds("shared", { password: "one", user: "shop" });
+      await t.patch("Secret", "shared", { stringData: { foreign: "x" } });
+      await declare({
+        data: [entry("renamed", t.key(), "password")],
+        target: { name: "shared", creationPolicy: "Merge" },
+      });
+      await t.holds("shared", { renamed: "one", user: "shop", foreign: "x" });
+      expect((await t.get("Secret", "shared")).metadata.ownerReferences).toBeUndefined();
+    },
+  );
 
   test("None fetches and writes nothing", async () => {
     const { t, declare } = await setUp();
@@ -293,7 +340,7 @@ export function policies(world: World) {
     ]);
   });
 
-  test("Delete does not take a wrong KV version or a lost mount for absence", async () => {
+  test("Delete does not take a wrong KV version or a lost mount for absence", differs("certain-absence"), async () => {
     const t = await world.tenant();
     await t.mount();
     await t.put("app", { password: "one" }, t.ns);
@@ -312,7 +359,7 @@ export function policies(world: World) {
     expect(await t.data("app")).toEqual({ password: "one" });
   });
 
-  test("a spec that upstream's webhook would refuse is refused in the status", async () => {
+  test("a spec that upstream's webhook would refuse is refused in the status", differs("no-webhook"), async () => {
     const { t, declare } = await setUp();
     await declare({ target: { deletionPolicy: "Delete", creationPolicy: "Merge" } });
     await t.failing("app", /deletionPolicy Delete needs a Secret of its own/);
@@ -320,7 +367,7 @@ export function policies(world: World) {
     await t.failing("app", /refreshInterval must be a duration/);
   });
 
-  test("a paused object of any kind writes nothing to the store, until it is resumed", async () => {
+  test("a paused object of any kind writes nothing to the store, until it is resumed", extension, async () => {
     const t = await world.tenant();
     await t.secret("source", { password: "one" });
     const annotations = { "sealwright.dev/paused": "true", create: "true" };

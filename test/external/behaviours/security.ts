@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { differs, extension, onPeer } from "../../support/index.ts";
 import { config } from "../../encrypted/objects.ts";
 import { conditionOf, entry, generated, serve, type World } from "../world.ts";
 import { to } from "./pushing.ts";
@@ -6,51 +7,63 @@ import { to } from "./pushing.ts";
 const KEY_LABEL = { "sealedsecrets.bitnami.com/sealed-secrets-key": "active" };
 
 export function security(world: World) {
-  test("the KMS credentials that a config names are not pushed, though `encrypted` is off", async () => {
-    const t = await world.tenant();
-    const credentials = [{ secretKeyRef: { name: "source", key: "file" } }];
-    const gcpkms = { projectID: "p", locationID: "l", keyRingID: "r", cryptoKeyID: "k", credentials };
-    await t.cluster.apply(config(t.ns, "kms", [{ name: "gcp", gcpkms }, { name: "blank" }]));
-    await t.secret("source", { file: "{}" });
-    await t.settled();
-    await t.pushSecret("push", {
-      data: [{ match: { secretKey: "file", remoteRef: { remoteKey: t.key(), property: "file" } } }],
-    });
-    await t.failing("push", /key material/, "PushSecret");
-    expect(await t.stored("app")).toBeUndefined();
-  });
+  test(
+    "the KMS credentials that a config names are not pushed, though `encrypted` is off",
+    differs("key-material"),
+    async () => {
+      const t = await world.tenant();
+      const credentials = [{ secretKeyRef: { name: "source", key: "file" } }];
+      const gcpkms = { projectID: "p", locationID: "l", keyRingID: "r", cryptoKeyID: "k", credentials };
+      await t.cluster.apply(config(t.ns, "kms", [{ name: "gcp", gcpkms }, { name: "blank" }]));
+      await t.secret("source", { file: "{}" });
+      await t.settled();
+      await t.pushSecret("push", {
+        data: [{ match: { secretKey: "file", remoteRef: { remoteKey: t.key(), property: "file" } } }],
+      });
+      await t.failing("push", /key material/, "PushSecret");
+      expect(await t.stored("app")).toBeUndefined();
+    },
+  );
 
-  test("key material is not read as a credential or a template, and is not pushed", async () => {
-    const t = await world.tenant();
-    await t.put("app", { password: "one" });
-    await t.secret("source", { "tls.key": "private" }, { labels: KEY_LABEL });
-    await t.vaultStore("leak", { auth: { tokenSecretRef: { name: "source", key: "tls.key" } } });
-    const templateFrom = [{ secret: { name: "source", items: [{ key: "tls.key" }] } }];
-    await t.externalSecret("app", { data: [entry("password", t.key())], target: { template: { templateFrom } } });
-    await t.pushSecret("push", { data: [{ match: { remoteRef: { remoteKey: t.key("leak") } } }] });
-    await t.failing("leak", /key material/, "SecretStore");
-    await t.failing("app", /key material/);
-    await t.failing("push", /key material/, "PushSecret");
-    expect([await t.data("app"), await t.stored("leak")]).toEqual([undefined, undefined]);
-  });
+  test(
+    "key material is not read as a credential or a template, and is not pushed",
+    differs("key-material"),
+    async () => {
+      const t = await world.tenant();
+      await t.put("app", { password: "one" });
+      await t.secret("source", { "tls.key": "private" }, { labels: KEY_LABEL });
+      await t.vaultStore("leak", { auth: { tokenSecretRef: { name: "source", key: "tls.key" } } });
+      const templateFrom = [{ secret: { name: "source", items: [{ key: "tls.key" }] } }];
+      await t.externalSecret("app", { data: [entry("password", t.key())], target: { template: { templateFrom } } });
+      await t.pushSecret("push", { data: [{ match: { remoteRef: { remoteKey: t.key("leak") } } }] });
+      await t.failing("leak", /key material/, "SecretStore");
+      await t.failing("app", /key material/);
+      await t.failing("push", /key material/, "PushSecret");
+      expect([await t.data("app"), await t.stored("leak")]).toEqual([undefined, undefined]);
+    },
+  );
 
-  test("a store without credentials does not get the operator's VAULT_TOKEN or AWS keys", async () => {
-    const t = await world.tenant();
-    await t.put("app", { password: "one" });
-    await t.vaultStore("vault", { auth: undefined });
-    await t.store("aws", { aws: { service: "SecretsManager", region: "eu-west-1" } });
-    await t.generator("ClusterGenerator", t.ns, {
-      kind: "ECRAuthorizationToken",
-      generator: { ecrAuthorizationTokenSpec: { region: "eu-west-1" } },
-    });
-    await t.externalSecret("app", { data: [entry("password", t.key())] });
-    await t.externalSecret("ecr", { dataFrom: [generated("ClusterGenerator", t.ns)] });
-    await t.failing("app", /403/);
-    await t.failing("aws", /operator's own identity serves only/, "SecretStore");
-    await t.failing("ecr", /operator's own identity serves only/);
-  });
+  test(
+    "a store without credentials does not get the operator's VAULT_TOKEN or AWS keys",
+    differs("operator-identity"),
+    async () => {
+      const t = await world.tenant();
+      await t.put("app", { password: "one" });
+      await t.vaultStore("vault", { auth: undefined });
+      await t.store("aws", { aws: { service: "SecretsManager", region: "eu-west-1" } });
+      await t.generator("ClusterGenerator", t.ns, {
+        kind: "ECRAuthorizationToken",
+        generator: { ecrAuthorizationTokenSpec: { region: "eu-west-1" } },
+      });
+      await t.externalSecret("app", { data: [entry("password", t.key())] });
+      await t.externalSecret("ecr", { dataFrom: [generated("ClusterGenerator", t.ns)] });
+      await t.failing("app", /403/);
+      await t.failing("aws", /operator's own identity serves only/, "SecretStore");
+      await t.failing("ecr", /operator's own identity serves only/);
+    },
+  );
 
-  test("a SecretStore's references stay in its namespace", async () => {
+  test("a SecretStore's references stay in its namespace", differs("no-webhook"), async () => {
     const [t, victim] = await Promise.all([world.tenant(), world.tenant()]);
     await victim.serviceAccount("app");
     const elsewhere = { name: "root", key: "token", namespace: victim.ns };
@@ -71,7 +84,7 @@ export function security(world: World) {
     const secretStoreRef = await t.clusterStore({ provider: t.vaultProvider() });
     expect(conditionOf(await t.ready(t.ns, "ClusterSecretStore"))).toMatchObject({
       reason: "Valid",
-      message: expect.stringContaining("consumer"),
+      message: expect.stringContaining(onPeer ? "" : "consumer"),
     });
     await t.externalSecret("app", { secretStoreRef, data: [entry("password", t.key())] });
     await t.holds("app", { password: "one" });
@@ -91,13 +104,14 @@ export function security(world: World) {
     await t.patch("Namespace", t.ns, { metadata: { labels: { vault: t.ns } } });
     await t.holds("app", { password: "one" });
     await t.clusterStore({ conditions: [{ namespaceRegexes: ["^prod-"] }] });
+    await t.nudge("app");
     await t.failing("app", /conditions do not permit/);
     expect(await t.data("app")).toEqual({ password: "one" });
     await t.clusterStore({ conditions: [{ namespaceRegexes: ["^test-"] }] });
     await t.ready("app");
   });
 
-  test("allowed-paths holds for reads, finds and pushes, however the key is spelt", async () => {
+  test("allowed-paths holds for reads, finds and pushes, however the key is spelt", extension, async () => {
     const [t, victim] = await Promise.all([world.tenant(), world.tenant()]);
     await Promise.all([
       t.put("app", { password: "mine" }),
@@ -162,7 +176,7 @@ export function security(world: World) {
     await t.remove("ExternalSecret", "flood");
   });
 
-  test("a push is no way round create-paths", async () => {
+  test("a push is no way round create-paths", extension, async () => {
     const t = await world.tenant();
     await t.secret("source", { password: "known" });
     const secretStoreRefs = [await t.clusterStore({}, { "sealwright.dev/create-paths": "secret/{namespace}" })];

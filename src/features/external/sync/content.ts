@@ -8,7 +8,7 @@ import type { LiveState, Previous } from "../../../converge/request.ts";
 import { Problem } from "../../../problem.ts";
 import { OPTIONAL_KEYS } from "../api/annotations.ts";
 import { targetKindOf } from "../support.ts";
-import type { Values } from "../values/keys.ts";
+import { checkKeys, type Values } from "../values/keys.ts";
 import { choose } from "./choice.ts";
 import type { SyncContext } from "./context.ts";
 import { Fetcher, type Fetched } from "./fetch.ts";
@@ -169,6 +169,6 @@ async function render(sync: SyncContext, values: Values, stored: Values, before:
   const { data, labels, annotations, ...how } = around ?? (await renderTemplate(context, job, template, values));
   // A ConfigMap gets only the values that its template puts there.
   const keepsValues = targetKindOf(spec) === "Secret" && (template.mergePolicy === "Merge" || !hidesValues(template));
-  const kept = keepsValues ? values : [];
+  const kept = keepsValues ? checkKeys(values) : [];
   return { data: new Map([...kept, ...data]), labels: asStrings(labels), annotations: asStrings(annotations), ...how };
 }

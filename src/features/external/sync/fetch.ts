@@ -54,7 +54,7 @@ async function shape(raw: Values, { rewrite = [], extract, find }: DataFromEntry
   const treatment: Treatment = extract ?? find ?? {};
   const named = rewrite.length > 0 ? rewriteKeys(raw, rewrite) : convertKeys(raw, treatment.conversionStrategy);
   const shaped: Values = new Map();
-  for (const [key, value] of checkKeys(await named))
+  for (const [key, value] of checkKeys(await named, false))
     shaped.set(key, await within(`key "${key}"`, () => treat(value, treatment)));
   return shaped;
 }

@@ -55,8 +55,12 @@ export function convertKeys(values: Values, strategy: "Default" | "Unicode" = "D
 export const reverseKey = (key: string): string =>
   key.replace(/_U([0-9a-fA-F]{4,5})_/g, (_, code: string) => String.fromCodePoint(parseInt(code, 16)));
 
-export function checkKeys(values: Values): Values {
-  const bad = [...values.keys()].find((key) => !isSecretKey(key));
+/** A name that only a template reads may have any letters and digits. */
+const isFetchedName = (key: string): boolean => /^[\p{L}\p{N}._-]+$/u.test(key) && Buffer.byteLength(key) <= 253;
+
+/** @param reachSecret whether the names become the Secret's keys as they are. */
+export function checkKeys(values: Values, reachSecret = true): Values {
+  const bad = [...values.keys()].find((key) => !(reachSecret ? isSecretKey : isFetchedName)(key));
   if (bad === undefined) return values;
   throw invalid(`"${bad.slice(0, 80)}" cannot be a Secret's key. Add a rewrite that leaves letters, digits and -._`);
 }
