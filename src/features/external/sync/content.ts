@@ -160,7 +160,7 @@ async function render(sync: SyncContext, values: Values, stored: Values, before:
   const { metadata } = object;
   if (!template)
     return {
-      data: values,
+      data: checkKeys(values),
       labels: metadata.labels,
       annotations: metadata.annotations,
       salted: false,
