@@ -6,6 +6,7 @@ import { output, ROOT, run } from "../test/support/run.ts";
 import { chart } from "./chart.ts";
 import { holds, table, type Settings } from "./result.ts";
 import { external, hints, noHints, oneKey } from "./rows/cold-start.ts";
+import { diff } from "./rows/diff.ts";
 import { fanOut } from "./rows/fan-out.ts";
 import { hogs } from "./rows/hogs.ts";
 import { idle } from "./rows/idle.ts";
@@ -19,6 +20,7 @@ const ROWS = {
   "one-key": oneKey,
   external,
   restart,
+  diff,
   "fan-out": fanOut,
   large,
   idle,

@@ -28,7 +28,7 @@ test("a read-only run sends AWS only reads and STS calls", async () => {
   for (const action of ["secretsmanager:PutSecretValue", "secretsmanager:TagResource", "ssm:DeleteParameter"]) {
     await expect(call(action)).rejects.toThrow(WriteRefused);
   }
-  const allowed = ["sts:AssumeRole", "ssm:DescribeParameters", "ecr:GetAuthorizationToken", "credentials"];
+  const allowed = ["sts:AssumeRole", "ssm:DescribeDocument", "ecr:GetAuthorizationToken", "credentials"];
   for (const action of allowed) await call(action);
   expect(seen).toEqual(allowed);
 });

@@ -53,3 +53,11 @@ test.for(["docs/architecture.md", "docs/extending.md"])("every file that %s name
   expect(named.length).toBeGreaterThan(5);
   expect(named.filter((file) => !homes.some((home) => existsSync(join(ROOT, home, file))))).toEqual([]);
 });
+
+test("the deliberate differences in the tests are those that the migration guide lists", () => {
+  const tests = filesIn("test", /\.ts$/).map(read).join();
+  const listed = read("docs/migrating.md").split("\n## Differences")[1].split("\n## ")[0];
+  expect(matches(listed, /^\| `([a-z-]+)`/gm).sort()).toEqual(
+    [...new Set(matches(tests, /differs\("(.*?)"\)/g))].sort(),
+  );
+});

@@ -1,4 +1,5 @@
 // What every provider must do. To add one, add it to `stores`: the first test fails until it is there.
+import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { ecrToken } from "../../src/features/external/generators/ecr.ts";
 import { vaultDynamicSecret } from "../../src/features/external/generators/vault.ts";
@@ -459,6 +460,71 @@ describe("faults that the real parts do not show on demand", () => {
     const provider = await connect("vault", { server, path: "secret" }, { maxRetries: 2, retryInterval: "1ms" });
     expect((await provider.read("app", {})).whole().toString()).toBe('{"a":"b"}');
   });
+});
+
+describe("an AWS identity with few rights", () => {
+  /** The emulator checks no policy, so a stand-in in front of it denies what `denies` matches. */
+  async function limited(context, service, denies) {
+    const url = await serve(context, async (request, response) => {
+      const body = await text(request);
+      const { "x-amz-target": target, authorization, "content-type": type } = request.headers;
+      if (denies.test(`${target} ${body}`)) return response.writeHead(400).end('{"__type":"AccessDeniedException"}');
+      const headers = { "x-amz-target": target, authorization, "content-type": type };
+      const reply = await fetch(moto.url, { method: "POST", headers, body });
+      response.writeHead(reply.status).end(await reply.text());
+    });
+    const variable = service === "ParameterStore" ? "AWS_SSM_ENDPOINT" : "AWS_SECRETSMANAGER_ENDPOINT";
+    vi.stubEnv(variable, url);
+    context.onTestFinished(() => void vi.stubEnv(variable, undefined));
+    return connect("aws", aws(service, url)());
+  }
+
+  test.for(["GetParametersByPath", "DescribeParameters"])(
+    "finds parameters without ssm:%s",
+    async (action, context) => {
+      const [Name, Tags] = [`/few/${action}/app`, [{ Key: "few", Value: action }]];
+      await awsClients(moto.url, region).parameters.putParameter({ Name, Value: "one", Type: "String", Tags });
+      const provider = await limited(context, "ParameterStore", new RegExp(action));
+      for (const query of [{ path: `/few/${action}`, name: {} }, { tags: { few: action } }])
+        expect([...(await provider.find(query, () => true)).keys()]).toEqual([Name]);
+    },
+  );
+
+  test("pushes a property without secretsmanager:UpdateSecretVersionStage", async (context) => {
+    const provider = await limited(context, "SecretsManager", /UpdateSecretVersionStage/);
+    const destination = { provider, key: "few-rights", options: undefined, namespace: "shop" };
+    for (const property of ["a", "b"]) await pushTo(destination, [{ property, value: Buffer.from("1"), source }], true);
+    expect((await provider.read("few-rights", {})).whole().toString()).toBe('{"a":"1","b":"1"}');
+  });
+
+  test("a search by tags leaves out what it may not read, and says so", async (context) => {
+    const { secrets } = awsClients(moto.url, region);
+    for (const Name of ["few-open", "few-closed"])
+      await secrets.createSecret({ Name, SecretString: "one", Tags: [{ Key: "few", Value: "yes" }] });
+    const provider = await limited(context, "SecretsManager", /GetSecretValue.*few-closed/);
+    expect([...(await provider.find({ tags: { few: "yes" } }, () => true)).keys()]).toEqual(["few-open"]);
+    expect([...provider.remarks.omissions]).toEqual(['the identity may not read "few-closed".']);
+  });
+});
+
+test("Vault's kubernetes auth uses a stored token when none can be requested", async (context) => {
+  const logins = [];
+  const server = await serve(context, async (request, response) => {
+    if (request.url.endsWith("/login")) logins.push(JSON.parse(await text(request)).jwt);
+    response.end('{"auth":{"client_token":"t"}}');
+  });
+  const account = {
+    id: "shop/app",
+    token: () => Promise.reject(new Error("denied")),
+    storedToken: async () => "stored",
+  };
+  const { access, environment } = connection();
+  const config = { server, auth: { kubernetes: { role: "app", serviceAccountRef: { name: "app" } } } };
+  const { schema, connect } = providers.get("vault");
+  await (
+    await connect(schema.parse(config), { environment, access: { ...access, serviceAccount: () => account } })
+  ).validate();
+  expect(logins).toEqual(["stored"]);
 });
 
 describe("a 200 reply of the wrong shape is a failure", () => {

@@ -140,7 +140,7 @@ spec:
                     immutable:
                       type: boolean
                     manifest:
-                      description: Not supported.
+                      description: A v1 ConfigMap in place of the Secret, if the operator allows that.
                       type: object
                       required:
                         - apiVersion
@@ -633,7 +633,7 @@ spec:
                     immutable:
                       type: boolean
                     manifest:
-                      description: Not supported.
+                      description: A v1 ConfigMap in place of the Secret, if the operator allows that.
                       type: object
                       required:
                         - apiVersion
@@ -4735,7 +4735,7 @@ spec:
                         immutable:
                           type: boolean
                         manifest:
-                          description: Not supported.
+                          description: A v1 ConfigMap in place of the Secret, if the operator allows that.
                           type: object
                           required:
                             - apiVersion
@@ -5315,7 +5315,7 @@ spec:
                         immutable:
                           type: boolean
                         manifest:
-                          description: Not supported.
+                          description: A v1 ConfigMap in place of the Secret, if the operator allows that.
                           type: object
                           required:
                             - apiVersion

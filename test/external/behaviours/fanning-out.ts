@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { differs, eventually, extension, onPeer, output, parseYaml, sealwright } from "../../support/index.ts";
+import { eventually, extension, onPeer, output, parseYaml, sealwright } from "../../support/index.ts";
 import { API, conditionOf, entry, type World } from "../world.ts";
 import { to } from "./pushing.ts";
 
@@ -41,7 +41,9 @@ export function fanningOut(world: World) {
     expect(await cluster.get("ExternalSecret", late, "app")).toBeUndefined();
 
     await t.put("app", { password: "two" });
-    await t.force(t.ns, "ClusterExternalSecret");
+    await t.patch("ClusterExternalSecret", t.ns, {
+      metadata: { annotations: { "external-secrets.io/force-sync": "1" } },
+    });
     await t.holds("app", { password: "two" });
     await t.patch("ExternalSecret", "app", { spec: { refreshInterval: "5h" } });
     await eventually(async () => expect((await t.get("ExternalSecret", "app")).spec.refreshInterval).toBe("1h0m0s"));
@@ -52,7 +54,7 @@ export function fanningOut(world: World) {
     await t.gone("ExternalSecret", "renamed");
   });
 
-  test("a foreign ExternalSecret of the same name fails its namespace alone", differs("wakes-at-once"), async () => {
+  test("a foreign ExternalSecret of the same name fails its namespace alone", async () => {
     const [t, other] = await Promise.all([world.tenant(), world.tenant()]);
     await t.put("app", { password: "one" });
     const { metadata } = await other.externalSecret(t.ns, { data: [entry("own", other.key())] });
@@ -65,6 +67,8 @@ export function fanningOut(world: World) {
     });
     expect((await other.get("ExternalSecret", t.ns)).metadata).toMatchObject({ uid: metadata.uid, generation: 1 });
     await other.remove("ExternalSecret", t.ns);
+    await other.gone("ExternalSecret", t.ns);
+    await t.nudge(t.ns, "ClusterExternalSecret");
     await other.holds(t.ns, { password: "one" });
   });
 

@@ -241,30 +241,26 @@ export function fetching(world: World) {
     await Promise.all(Array.from({ length: 12 }, (_, index) => t.remove("ExternalSecret", `slow-${index}`)));
   });
 
-  test(
-    "what we lack is refused by name, its fields are kept, and its Secret is left",
-    differs("unsupported"),
-    async () => {
-      const t = await world.tenant();
-      await t.secret("app", { password: "kept" });
-      await t.store("gcp", { gcpsm: { projectID: "shop" } });
-      await t.vaultStore("iam", { auth: { iam: { vaultRole: "shop" } } });
-      const data = [entry("password", "app")];
-      await t.externalSecret("app", { secretStoreRef: { name: "gcp" }, data });
-      await t.externalSecret("other", { data, target: { manifest: { apiVersion: "apps/v1", kind: "Deployment" } } });
-      await t.externalSecret("token", {
-        dataFrom: [{ sourceRef: { generatorRef: { kind: "GithubAccessToken", name: "ci" } } }],
-      });
-      await t.failing("app", /does not support the provider "gcpsm"/);
-      await t.failing("other", /target\.manifest/);
-      await t.failing("token", /the generator "GithubAccessToken"/);
-      await t.failing("iam", /Vault auth method "iam"/, "SecretStore");
-      expect((await t.failing("gcp", /"gcpsm"/, "SecretStore")).reason).toBe("InvalidProviderConfig");
-      expect((await t.get("SecretStore", "gcp")).spec.provider).toMatchObject({ gcpsm: { projectID: "shop" } });
-      expect((await t.get("SecretStore", "iam")).spec.provider.vault.auth.iam.vaultRole).toBe("shop");
-      expect(await t.data("app")).toEqual({ password: "kept" });
-    },
-  );
+  test("what we lack is refused by name, its fields are kept, and its Secret is left", extension, async () => {
+    const t = await world.tenant();
+    await t.secret("app", { password: "kept" });
+    await t.store("gcp", { gcpsm: { projectID: "shop" } });
+    await t.vaultStore("iam", { auth: { iam: { vaultRole: "shop" } } });
+    const data = [entry("password", "app")];
+    await t.externalSecret("app", { secretStoreRef: { name: "gcp" }, data });
+    await t.externalSecret("other", { data, target: { manifest: { apiVersion: "apps/v1", kind: "Deployment" } } });
+    await t.externalSecret("token", {
+      dataFrom: [{ sourceRef: { generatorRef: { kind: "GithubAccessToken", name: "ci" } } }],
+    });
+    await t.failing("app", /does not support the provider "gcpsm"/);
+    await t.failing("other", /target\.manifest/);
+    await t.failing("token", /the generator "GithubAccessToken"/);
+    await t.failing("iam", /Vault auth method "iam"/, "SecretStore");
+    expect((await t.failing("gcp", /"gcpsm"/, "SecretStore")).reason).toBe("InvalidProviderConfig");
+    expect((await t.get("SecretStore", "gcp")).spec.provider).toMatchObject({ gcpsm: { projectID: "shop" } });
+    expect((await t.get("SecretStore", "iam")).spec.provider.vault.auth.iam.vaultRole).toBe("shop");
+    expect(await t.data("app")).toEqual({ password: "kept" });
+  });
 
   test("a store of another controller class, and its ExternalSecrets, are not touched", async () => {
     const t = await world.tenant();

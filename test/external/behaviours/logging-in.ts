@@ -219,7 +219,9 @@ export function loggingIn(world: World) {
     const seen = new Map();
     const server = await serve(context, ({ url, headers }, response) => {
       seen.set(url, [headers["x-vault-namespace"], headers["x-team"], headers["x-vault-token"]]);
-      response.end('{"auth":{"client_token":"issued"},"data":{"data":{"password":"one"},"metadata":{"version":1}}}');
+      const token = { type: "service", ttl: 3600, expire_time: "2100-01-01T00:00:00Z" };
+      const secret = { data: { password: "one" }, metadata: { version: 1 } };
+      response.end(JSON.stringify({ auth: { client_token: "issued" }, data: { ...token, ...secret } }));
     });
     const auth = { namespace: "admin", userPass: { username: "shop", secretRef: { name: "root", key: "token" } } };
     await t.vaultStore("vault", {

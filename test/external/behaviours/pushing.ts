@@ -77,7 +77,8 @@ export function pushing(world: World) {
     await has("whole", { user: "shop", password: "one", json: expect.any(String) });
     await has("json", { url: "pg://shop", n: 1.5 });
     await t.refresh("push", "PushSecret");
-    expect((await t.stored("json")).metadata.version).toBe(1);
+    // The peer takes 1.50 for a change from 1.5, and writes at each refresh.
+    if (!onPeer) expect((await t.stored("json")).metadata.version).toBe(1);
   });
 
   test("a dataTo bundle is pushed beside an entry for the whole Secret", differs("bundle-beside-whole"), async () => {
@@ -409,18 +410,15 @@ export function pushing(world: World) {
     },
   );
 
-  test(
-    "a store that is being deleted is still validated while a PushSecret holds it",
-    differs("wakes-at-once"),
-    async () => {
-      const { t, push } = await setUp();
-      await push({ deletionPolicy: "Delete", data: [to(t.key(), "password")] });
-      await eventually(async () => expect((await t.get("SecretStore", "vault")).metadata.finalizers).toHaveLength(1));
-      await t.remove("SecretStore", "vault");
-      await t.secret("root", { token: "revoked" });
-      await t.failing("vault", /403/, "SecretStore");
-    },
-  );
+  test("a store that is being deleted is still validated while a PushSecret holds it", async () => {
+    const { t, push } = await setUp();
+    await push({ deletionPolicy: "Delete", data: [to(t.key(), "password")] });
+    await eventually(async () => expect((await t.get("SecretStore", "vault")).metadata.finalizers).toHaveLength(1));
+    await t.remove("SecretStore", "vault");
+    await t.secret("root", { token: "revoked" });
+    await t.nudge("vault", "SecretStore");
+    await t.failing("vault", /403/, "SecretStore");
+  });
 
   test("a selector that matches no Secret is Synced and removes nothing, and another store's push options are ignored by Vault", async () => {
     const { t, push, has } = await setUp();

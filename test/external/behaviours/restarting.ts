@@ -107,6 +107,31 @@ export function restarting(world: World) {
     expect(conditionOf(await t.get("ExternalSecret", "gcp"))).toBeUndefined();
   });
 
+  test("switches leave PushSecrets and ClusterSecretStores alone, and a ConfigMap needs its own", async () => {
+    const t = await world.tenant();
+    const off = ["push-secret", "cluster-store", "cluster-external-secret"];
+    const args = ["--features=external", "--store-requeue-interval=1s"];
+    await world.operator.restart({ args: [...args, ...off.map((name) => `--enable-${name}-reconciler=false`)] });
+    await t.put("app", { password: "one" });
+    await t.secret("source", { password: "one" });
+    const data = [entry("password", t.key())];
+    await t.pushSecret("push", { data: [to(t.key("pushed"), "password")] });
+    await t.externalSecret("shared", { data, secretStoreRef: await t.clusterStore() });
+    const externalSecretSpec = { data, secretStoreRef: { name: "vault" } };
+    await t.object(API, "ClusterExternalSecret", t.ns, { externalSecretSpec, namespaces: [t.ns] });
+    await t.externalSecret("map", { data, target: { manifest: { apiVersion: "v1", kind: "ConfigMap" } } });
+    await t.failing("map", /--unsafe-allow-generic-targets/);
+    await t.settled();
+    const made = [t.stored("pushed"), t.data("shared"), t.get("ExternalSecret", t.ns), t.get("ConfigMap", "map")];
+    expect(await Promise.all(made)).toEqual([undefined, undefined, undefined, undefined]);
+    expect(conditionOf(await t.get("ClusterSecretStore", t.ns))?.status).not.toBe("True");
+
+    await t.vaultStore("limited", { auth: await t.limitedTo({ "secret/data/none": ["read"] }) });
+    await t.ready("limited", "SecretStore");
+    await t.vault.request("POST", "auth/token/revoke", await t.data("limited"));
+    await t.failing("limited", /403/, "SecretStore");
+  });
+
   test("a store beside the operator gets no token for the operator's ServiceAccount", async () => {
     const t = await world.tenant();
     await t.serviceAccount("operator");

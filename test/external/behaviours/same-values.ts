@@ -182,6 +182,8 @@ export function sameValues(world: World) {
     await t.generator("VaultDynamicSecret", "role", { provider: t.vaultProvider().vault, path: `${t.ns}/app` });
     await t.externalSecret("app", { dataFrom: [generated("VaultDynamicSecret", "role")] });
     await t.holds("app", expect.objectContaining({ password: "one" }));
+    await t.ready("app");
+    await t.settled();
     await t.vault.request("POST", `${t.ns}/app`, role("two", 3600));
     await t.holds("app", expect.objectContaining({ password: "two" }));
   });

@@ -1,4 +1,3 @@
-import { isDeepStrictEqual } from "node:util";
 import type { Job, ReconcileResult } from "../../../converge/controller.ts";
 import { problemOf } from "../../../converge/errors.ts";
 import { paused } from "../../../converge/refusals.ts";
@@ -8,7 +7,7 @@ import { condition, conditionOf } from "../../../converge/status.ts";
 import { count } from "../../../formats/text.ts";
 import type { Cache } from "../../../kube/cache.ts";
 import { timestamp } from "../../../kube/objects.ts";
-import { Problem, type Reason } from "../../../problem.ts";
+import { Problem } from "../../../problem.ts";
 import { forceSyncOf } from "../api/annotations.ts";
 import { pushSecretSpec, type PushSecretSpec, type StoreSelector } from "../api/push-secret.ts";
 import { parse, peek } from "../api/read.ts";
@@ -16,19 +15,18 @@ import { PUSH_SECRETS, type SyncStatus } from "../api/resources.ts";
 import { pushSecretFaults, refuseFaults } from "../api/rules.ts";
 import type { Context } from "../context.ts";
 import { hasFinalizer, PUSH_FINALIZER, setFinalizer } from "../finalizers.ts";
-import type { Generated } from "../generators/generator.ts";
 import { idOf, type StoreRegistry } from "../stores/registry.ts";
 import type { Named } from "../support.ts";
-import { renewalOf, scheduleOf, type Schedule } from "../sync/schedule.ts";
+import { scheduleOf } from "../sync/schedule.ts";
 import { templateSources } from "../sync/template.ts";
 import { versionOf } from "../sync/upstream.ts";
-import type { Values } from "../values/keys.ts";
 import { deliveriesOf, type Delivery, type Source } from "./deliveries.ts";
-import { continuing, sourceOf, type GeneratedPush } from "./generated.ts";
 import type { Holders } from "./holders.ts";
 import { placeOf, type PushSecret } from "./ledger.ts";
+import type { Memory, PushContext } from "./memory.ts";
+import { generatedPush } from "./rotation.ts";
 import { PushSession, type Pace } from "./session.ts";
-import { applyTemplate, keysReadByTemplates, readSecrets, selectedSecrets } from "./source.ts";
+import { applyTemplate, readSecrets, selectedSecrets } from "./source.ts";
 
 const SYNCED = "PushSecret synced successfully";
 /** The message is the one place, on any CRD, where a credential's end outlives a restart. */
@@ -59,40 +57,6 @@ function specUnlessPaused(object: PushSecret): PushSecretSpec {
   const pause = paused({ resource: PUSH_SECRETS, object }, undefined);
   if (pause) throw pause;
   return spec;
-}
-
-/** What is remembered of one PushSecret between reconciles. */
-interface Memory {
-  uid: string | undefined;
-  /** The inputs of the last push that succeeded. */
-  pushed?: string | undefined;
-  /** Generated values that have yet to reach every store. A retry must not make others. */
-  pending?: (Generated & { generator: string; renewAt: number }) | undefined;
-  /** The spec of the last push that succeeded. */
-  spec?: PushSecretSpec | undefined;
-  /** Where the generator's credential came from at the last push that succeeded, and where it comes from now. */
-  issuer?: string | undefined;
-  nextIssuer?: string | undefined;
-  /** When a store was last changed. */
-  wroteAt?: number;
-  /** Whether the push that is being tried was called for just after the last one. */
-  echo?: boolean;
-  /** The `force-sync` annotation that was last acted on. It stays on the object, and later edits are not requests. */
-  answered?: string;
-  renewAt: number;
-  /** Why the last reconcile failed. */
-  failure?: Reason | undefined;
-  /** What the fields above become once the status has been written. */
-  next?: Partial<Memory> | undefined;
-}
-
-interface PushContext {
-  job: Job;
-  object: PushSecret;
-  spec: PushSecretSpec;
-  session: PushSession;
-  memory: Memory;
-  schedule: Schedule;
 }
 
 interface Progress {
@@ -250,7 +214,9 @@ export class PushReconciler implements Reconciler<PushSecret, Progress> {
     // A selector that matches nothing is no failure, and no reason to remove what was pushed.
     if (secrets.length === 0 && !spec.selector.generatorRef) return { inputs };
     const { deliveries, replace } = spec.selector.generatorRef
-      ? await this.#generate(push, spec.selector.generatorRef, stores)
+      ? await generatedPush(this.context, push, spec.selector.generatorRef, stores, (source) =>
+          this.#deliveries(push, [source], stores),
+        )
       : { deliveries: await this.#deliveries(push, await this.#read(push, secrets, due), stores), replace: true };
     await session.deliver(deliveries, replace && spec.updatePolicy === "Replace", this.#pace(push, due));
     const deletes = spec.deletionPolicy === "Delete";
@@ -304,53 +270,5 @@ export class PushReconciler implements Reconciler<PushSecret, Progress> {
       { all: storesOf(this.context.sources, job, spec, job.namespace), ours: stores },
       picks,
     );
-  }
-
-  /** Runs the generator for a rotation, or when the stores lack its values. Otherwise the stored values are used. */
-  async #generate(push: PushContext, generator: Named, stores: readonly Named[]): Promise<GeneratedPush> {
-    const { sources } = this.context;
-    const { job, object, spec, session, memory, schedule } = push;
-    const { run, issuer, independentKeys } = await sources.generator(job, generator, job.namespace);
-    const id = [idOf(generator), issuer].join();
-    const replaces = spec.updatePolicy === "Replace";
-    const render = (values: Values) => applyTemplate(this.context, job, spec, sourceOf(values));
-    const deliveriesOf = (source: Source) => this.#deliveries(push, [source], stores);
-    if (memory.pending?.generator !== id || (memory.pending.expires ?? Infinity) <= Date.now())
-      memory.pending = undefined;
-    const generate = async (): Promise<GeneratedPush> => {
-      if (!memory.pending) {
-        const made = await run();
-        const renewAt = replaces ? renewalOf(made) : Infinity;
-        memory.pending = { ...made, generator: id, renewAt };
-      }
-      return { deliveries: await deliveriesOf(await render(memory.pending.values)), replace: true };
-    };
-
-    const mayBeForced = schedule.policy !== "once" || memory.failure === "GeneratedValueUnknown";
-    const forced = mayBeForced && ![memory.answered, ""].includes(forceSyncOf(object));
-    const moved = (memory.issuer ??= issuer) !== issuer;
-    const switched = moved || (memory.spec && !isDeepStrictEqual(memory.spec.selector, spec.selector));
-    memory.nextIssuer = issuer;
-    let places = session.pushed.filter(({ store }) => sources.find(job, store, job.namespace));
-    // A store that is gone may have been renamed, so the declared places are searched as for a first push.
-    const isFirst = places.length === 0;
-    if (!replaces) memory.renewAt = Infinity;
-    if (replaces && (schedule.due === "interval" || forced || switched || memory.renewAt <= Date.now()))
-      return generate();
-    if (memory.pending && !isFirst) return generate();
-
-    // A recreated PushSecret keeps the values of the one before it, except credentials, whose end it cannot know.
-    if (isFirst && (replaces || spec.dataTo)) {
-      const plan = await generate();
-      if (replaces && memory.pending?.renewAt !== Infinity) return plan;
-      places = plan.deliveries;
-    } else if (isFirst) places = stores.flatMap((store) => (spec.data ?? []).map((entry) => ({ store, entry })));
-    const fill = independentKeys ? async () => (await run()).values : undefined;
-    const previous = session.pushed.length === 0 || !object.status?.syncedResourceVersion ? spec : memory.spec;
-    const reads = await keysReadByTemplates(this.context, job, spec);
-    const kept = await continuing({ session, spec, previous, fill, reads, render, deliveriesOf }, places);
-    if (!kept) return generate();
-    memory.pending = undefined;
-    return kept;
   }
 }
