@@ -592,7 +592,9 @@ describe("a 200 reply of the wrong shape is a failure", () => {
       else response.end("{}");
     });
     const destination = { provider: await at(url, context), key: "app", options: undefined, namespace: "shop" };
-    await expect(pushTo(destination, pushes({ a: "1" }), true)).rejects.toMatchObject(invalid);
+    await expect(pushTo(destination, [{ property: "a", value: Buffer.from("1"), source }], true)).rejects.toMatchObject(
+      invalid,
+    );
   });
 
   test("for a generator that allows an empty response", async (context) => {

@@ -50,9 +50,11 @@ export function samePushes(world: World) {
     await t.secret("source", { a: "1", b: "2" });
     await push(t, "aws", [to(t.key(), "a"), to(t.key(), "db.b", "b")], { deletionPolicy: "Delete" });
     await push(t, "aws", [to(t.key(), "a")], { deletionPolicy: "Delete" });
-    expect(Buffer.from((await secrets.getSecretValue({ SecretId: t.key() })).SecretBinary).toString()).toBe(
-      '{"a":"1"}',
-    );
+    expect(
+      Buffer.from(
+        (await secrets.getSecretValue({ SecretId: t.key(), VersionStage: "AWSCURRENT" })).SecretBinary,
+      ).toString(),
+    ).toBe('{"a":"1"}');
   });
 
   test.for(["aws", "fake"])("Parameter Store and fake ignore the property: %s", async (name) => {
