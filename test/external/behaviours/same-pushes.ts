@@ -26,6 +26,13 @@ export function samePushes(world: World) {
     expect((await t.stored("app")).data).toEqual({ db: { user: "inner" } });
   });
 
+  test("under IfNotExists, an entry for the whole Secret yields to an earlier one for the same secret", async () => {
+    const t = await world.tenant();
+    await t.secret("source", { user: "shop", password: "one" });
+    await push(t, "vault", [to(t.key(), "name", "user"), to(t.key())], { updatePolicy: "IfNotExists" });
+    expect((await t.stored("app")).data).toEqual({ name: "shop" });
+  });
+
   test("kubernetes: the type is the template's, Opaque under a template without one, or else the source's", async () => {
     const { t, remote } = await withRemoteNamespace(world, ["get", "create", "update"]);
     await t.secret("source", { config: "{}", other: "x" }, { type: "example.com/own" });

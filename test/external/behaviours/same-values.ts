@@ -75,6 +75,13 @@ export function sameValues(world: World) {
     await t.holds("app", { v: "1.10", small: "1e-7", deep: "1.1", o: '{"a":"\\u003c","z":1.5}', n: "1000" });
   });
 
+  test("fake: a property that is no path is taken as a name", differs("accepts-more"), async () => {
+    const t = await world.tenant();
+    await t.store(t.ns, { fake: { data: [{ key: "app", value: '{"a.b":"one"}' }] } });
+    await t.externalSecret("app", { secretStoreRef: { name: t.ns }, data: [entry("key", "app", "a.b")] });
+    await t.holds("app", { key: "one" });
+  });
+
   test("an extracted integer keeps every digit", differs("large-integers"), async () => {
     const t = await withKv1('{"id":12345678901234567891}');
     await t.externalSecret("app", { dataFrom: [{ extract: { key: "app" } }] });

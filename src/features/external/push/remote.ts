@@ -63,7 +63,9 @@ export function pushTo(
     const { namespace, provider } = destination;
     const foreign = foreignness(snapshot, namespace);
     const absent = () => pushes.filter(({ property }) => !snapshot.has(provider.existsAsWhole ? undefined : property));
-    const wanted = replace ? pushes : absent().slice(0, provider.ignoresProperty ? 1 : undefined);
+    // The first entry makes the secret, so a later one for the whole secret finds that it exists.
+    const isNew = ({ property }: Push, index: number) => index === 0 || (property && !provider.ignoresProperty);
+    const wanted = replace ? pushes : absent().filter(isNew);
     // Comparing first would let a tenant test guesses against someone else's secret.
     const write = wanted.length > 0 && (snapshot.holder === "stranger" || snapshot.put(wanted, { namespace }));
     if (!write) return foreign ? "foreign" : "unchanged";
