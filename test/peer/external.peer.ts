@@ -17,7 +17,7 @@ const DELIBERATE = {
   "merge-is-not-ready": (_one, ours) => /creationPolicy Merge does not create it/.test(ours.message),
   "immutable-adoption": (one) => one.existing && one.policies.immutable,
   "bundle-beside-whole": (one) => one.dataTo?.remoteKey && one.data.some(({ secretKey }) => !secretKey),
-  "accepts-more": (one) => one.store === "fake" && one.data.some(({ remoteRef }) => remoteRef?.property === "a.b"),
+  "accepts-more": (one) => one.store === "fake" && one.data.some(({ property }) => property === "a.b"),
   "exact-pushes": (_one, ours, peer) => peer.status === "True" && /not a JSON object, and Vault/.test(ours.message),
   "partial-push": (one, ours, peer) => one.kind === "PushSecret" && ours.status === "False" && peer.status === "False",
   "fake-pushes": (one, _ours, peer, event) =>
