@@ -64,6 +64,8 @@ export default defineConfig(
   features.map((feature) => forbid(`features/${feature}/**/*.ts`, ...inFeature(feature), statusWrite)),
   // The Created condition is written before the Secret, so that an interrupted sync can tell what it had begun.
   forbid("features/external/sync/created.ts", ...inFeature("external")),
+  // So is a push to a store that keeps no marks, since the status is the only proof of it.
+  forbid("features/external/push/ledger.ts", ...inFeature("external")),
   forbid(
     "cli/{check,status,explain,draw}.ts",
     importFrom(

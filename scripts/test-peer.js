@@ -11,7 +11,12 @@ const TOOLS = [
   {
     feature: "external",
     flag: "--controller-class",
-    files: ["test/external/upstream-crds.test.ts", "test/peer/", "test/cli/diff.test.ts"],
+    files: [
+      "test/external/upstream-crds.test.ts",
+      "test/external/services-in-cluster.test.ts",
+      "test/peer/",
+      "test/cli/diff.test.ts",
+    ],
   },
 ];
 

@@ -26,7 +26,7 @@ export interface Request {
   /** Encoded already, with its query. */
   path: string;
   headers: Record<string, string>;
-  body?: string | undefined;
+  body?: string | Buffer | undefined;
   /** Lets a request other than a GET, such as a login or an access review, be sent in a read-only environment. */
   changesNothing?: boolean | undefined;
 }
@@ -36,6 +36,7 @@ export interface Reply {
   headers: Record<string, string | string[] | undefined>;
   /** For decisions only: a server's words never reach a message. */
   body: Json | undefined;
+  bytes: Buffer;
 }
 
 interface ServerLimits {
@@ -150,7 +151,8 @@ export class Server implements Closable {
       if (fault) throw fault;
       const { location } = reply.headers;
       if (![301, 302, 307, 308].includes(reply.statusCode) || typeof location !== "string") {
-        return { status: reply.statusCode, headers: reply.headers, body: parseJson(Buffer.concat(chunks)) };
+        const bytes = Buffer.concat(chunks);
+        return { status: reply.statusCode, headers: reply.headers, body: parseJson(bytes), bytes };
       }
       const next = new URL(location, this.url.origin + path);
       if (next.origin !== this.url.origin || hop === MAX_REDIRECTS) {

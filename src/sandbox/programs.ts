@@ -74,7 +74,7 @@ async function installWithConda(
   return failure;
 }
 
-function cacheFolder(env: NodeJS.ProcessEnv): string {
+export function cacheFolder(env: NodeJS.ProcessEnv): string {
   if (env.SEALWRIGHT_CACHE_DIR) return env.SEALWRIGHT_CACHE_DIR;
   const usual = join(homedir(), process.platform === "darwin" ? "Library/Caches" : ".cache");
   return join(env.XDG_CACHE_HOME || usual, "sealwright");

@@ -1,14 +1,16 @@
-// What every provider must do. To add one, add it to `stores`: the first test fails until it is there.
+// What every provider must do. A store with a real server or an emulator is a row of `stores`, and one with a mock a file in services/.
 import { text } from "node:stream/consumers";
 import { afterAll, beforeAll, describe, expect, test, vi } from "vitest";
 import { ecrToken } from "../../src/features/external/generators/ecr.ts";
 import { vaultDynamicSecret } from "../../src/features/external/generators/vault.ts";
 import { providers } from "../../src/features/external/providers/index.ts";
 import { SharedObjects } from "../../src/remote/shared.ts";
-import { pushTo, removeFrom } from "../../src/features/external/push/remote.ts";
+import { pushTo } from "../../src/features/external/push/remote.ts";
 import { freePort, startCluster, startMoto } from "../support/index.ts";
 import { awsClients } from "./aws-clients.ts";
+import { connectionFor, source, underContract } from "./contract.ts";
 import { readOnlyStore } from "./read-only-store.ts";
+import { services } from "./services.ts";
 import { serve } from "./world.ts";
 
 let cluster, moto;
@@ -27,27 +29,8 @@ afterAll(async () => {
   await Promise.all([cluster?.stop(), moto?.stop()]);
 });
 
-/** In these tests a reference's name is its value. */
-function connection(retry?) {
-  const access = {
-    owner: { kind: "SecretStore", name: "contract" },
-    namespace: "shop",
-    trusted: false,
-    secret: async (ref) => Buffer.from(ref.name),
-    mayRead: () => true,
-    certificates: async () => undefined,
-  };
-  const environment = {
-    share: (identity, make) => shared.share(identity, make),
-    measure: (_provider, _call, request) => request(),
-    allowedServers: [],
-    timeoutMs: 30_000,
-    cluster: { url: cluster.server, ca: Buffer.from(cluster.ca) },
-    isKeyMaterial: () => false,
-    checkType: () => undefined,
-  };
-  return { access, environment, retry };
-}
+const connection = (retry?) =>
+  connectionFor({ shared, retry, environment: { cluster: { url: cluster.server, ca: Buffer.from(cluster.ca) } } });
 
 function connect(name, config, retry?) {
   const definition = definitions.get(name);
@@ -68,7 +51,6 @@ const aws =
     secretsManager: { forceDeleteWithoutRecovery: true },
     auth: { secretRef: { accessKeyIDSecretRef: { name: id }, secretAccessKeySecretRef: { name: "key" } } },
   });
-const THEIRS = { password: "theirs" };
 const inVault = (path, wrap) => (key, values) => cluster.vault.request("POST", `${path}/${key}`, wrap(values));
 const inKv2 = inVault("secret/data", (data) => ({ data }));
 const planted = [];
@@ -89,15 +71,7 @@ function awsFaults(variable) {
   return { refusal: async (config, _url, context) => at(config, await serve(context, refuse), context), outage: at };
 }
 
-/**
- * - `plant(key, values)` makes a secret as its owner would, without the provider.
- * - `faults.refusal` and `faults.outage` spoil the configuration, so that a read is refused or finds no server.
- * - `page` is how many secrets a listing gives at once, and `prefix` goes before every key.
- * - `creates` is what the store can add without a race: "properties", "secrets" or nothing.
- * - `validates`, `checkAndSet` and `binary` say whether it can prove its credentials, detect a race and hold any bytes.
- * - `ignoresVersions` and `ignoresProperty` are only for a store where External Secrets Operator does the same.
- * - `nameOf(field)` is the property by which a push names a top-level field.
- */
+// contract.ts describes a row. Its `faults` spoil the configuration, so that a read is refused or finds no server.
 const stores = [
   {
     title: "Vault KV v2",
@@ -180,7 +154,7 @@ const stores = [
 ];
 
 test("every provider is under contract", () => {
-  expect(new Set(stores.map(({ name }) => name))).toEqual(new Set(definitions.keys()));
+  expect(new Set([...stores, ...services].map(({ name }) => name))).toEqual(new Set(definitions.keys()));
 });
 
 // The fake store has no server and no credentials to fail.
@@ -200,175 +174,8 @@ describe.for(stores.filter(({ name }) => name !== "fake"))("$title: a failure is
   });
 });
 
-const source = { keys: [], labels: {}, annotations: {} };
-
-describe.concurrent.for(stores)(
-  "$title",
-  ({
-    name,
-    config,
-    plant,
-    prefix = "",
-    creates,
-    page = 0,
-    checkAndSet = true,
-    binary,
-    validates = true,
-    ignoresVersions,
-    ignoresProperty,
-    nameOf = String,
-  }) => {
-    const entries = (values) =>
-      Object.entries(values).map(([field, value]) => ({ property: nameOf(field), value: Buffer.from(value), source }));
-    // A store that ignores the property is given the fields as one document.
-    const pushes = (values) => entries(ignoresProperty ? { ignored: JSON.stringify(values) } : values);
-    const open = () => connect(name, config());
-    const at = async (key, namespace = "shop") => ({
-      provider: await open(),
-      key: prefix + key,
-      options: undefined,
-      namespace,
-    });
-    const push = async (key, values, namespace?) => pushTo(await at(key, namespace), pushes(values), true);
-    const remove = async (key, property?, namespace?) =>
-      removeFrom(await at(key, namespace), property, async () => false);
-    const read = async (key) => (await open()).read(prefix + key, {});
-    const valueOf = async (key, property) => (await read(key))?.property(property)?.toString();
-
-    const { readOnly = false } = definitions.get(name);
-    const AWKWARD = { password: 'π"<&>\n', "tls.crt": "dotted", empty: "" };
-    async function expectToHold(key, values) {
-      const secret = await read(key);
-      for (const [key, value] of Object.entries(values)) {
-        expect([secret.property(key).toString(), secret.fields().get(key).toString()]).toEqual([value, value]);
-      }
-      expect(JSON.parse(secret.whole())).toMatchObject(values);
-      expect([secret.property("absent"), secret.fields("absent")]).toEqual([undefined, undefined]);
-    }
-
-    test("validates, and says whether it can be pushed to", async () => {
-      const provider = await open();
-      expect([await provider.validate(), provider.open === undefined]).toEqual([validates, readOnly]);
-    });
-
-    test("reads a secret whole, by property and by field, and gives nothing for an absent one", async () => {
-      await plant(`${prefix}planted`, AWKWARD);
-      await expectToHold("planted", AWKWARD);
-      expect(await read("absent")).toBeUndefined();
-    });
-
-    test("does not give the value for a version that it lacks", async () => {
-      await plant(`${prefix}versioned`, THEIRS);
-      const reading = (await open()).read(`${prefix}versioned`, { version: "99" });
-      const secret = await reading.catch(({ reason }) => void expect(reason).toMatch(/Unsupported|InvalidSpec/));
-      expect(secret === undefined).toBe(!ignoresVersions);
-    });
-
-    test("finds what is wanted, past the first page", async ({ skip }) => {
-      skip(!(await open()).find, "the store cannot list");
-      const keys = Array.from({ length: page + 3 }, (_, index) => `listed-${index}`);
-      for (const key of keys) await plant(prefix + key, { key });
-      const found = await (
-        await open()
-      ).find({ name: {} }, (each) => each.startsWith(`${prefix}listed-`) && !each.endsWith("-0"));
-      expect([...found.keys()].sort()).toEqual(
-        keys
-          .slice(1)
-          .map((key) => prefix + key)
-          .sort(),
-      );
-      expect(JSON.parse(found.get(`${prefix}listed-2`))).toMatchObject({ key: "listed-2" });
-    });
-
-    test("creates without a race, or says why it cannot", async () => {
-      const key = `${prefix}created`;
-      const looked = async () => {
-        const provider = await open();
-        await provider.read(key, {});
-        return (property, value) => provider.creation.add(key, new Map([[property, value]]));
-      };
-      const { creation } = await open();
-      if (!creates) return expect(creation.refused).toMatch(/\w+ \w+/);
-      expect(await creation.origin(key)).toEqual({
-        server: expect.stringMatching(/./),
-        mount: expect.stringMatching(/./),
-      });
-      for (const property of creates === "properties" ? ["first", "second"] : ["first"]) {
-        const [winner, loser] = [await looked(), await looked()];
-        expect([await winner(property, "won"), await loser(property, "lost")]).toEqual([true, false]);
-        expect([await valueOf("created", "first"), await valueOf("created", property)]).toEqual(["won", "won"]);
-      }
-      if (creates === "secrets")
-        await expect(async () => (await looked())("second", "x")).rejects.toThrow(/no check-and-set/);
-    });
-
-    if (readOnly) {
-      test("refuses a push", () => expect(push("any", THEIRS)).rejects.toThrow(/the store is read-only/));
-      return;
-    }
-
-    test("reads back what was pushed, and writes only a difference", async () => {
-      expect([await push("round-trip", AWKWARD), await push("round-trip", AWKWARD)]).toEqual(["written", "unchanged"]);
-      await expectToHold("round-trip", AWKWARD);
-      expect(await remove("absent")).toBe(false);
-    });
-
-    if (ignoresProperty)
-      test("writes and removes the whole secret, whichever property is named", async () => {
-        await pushTo(await at("parts"), entries({ a: "1", b: "2" }), true);
-        expect((await read("parts")).whole().toString()).toBe("2");
-        expect([await remove("parts", "a"), await read("parts")]).toEqual([true, undefined]);
-      });
-    else
-      test("keeps other properties, and the secret goes with the last", async () => {
-        await push("parts", { a: "1", b: "2" });
-        await push("parts", { b: "3" });
-        expect(await remove("parts", "b")).toBe(true);
-        expect([await valueOf("parts", "a"), await valueOf("parts", "b")]).toEqual(["1", undefined]);
-        await remove("parts", "a");
-        expect(await read("parts")).toBeUndefined();
-      });
-
-    test("holds bytes exactly, or refuses them", async () => {
-      const bytes = Buffer.of(0xff, 0, 0xc3);
-      const pushing = pushTo(await at("bytes"), entries({ value: bytes }), true);
-      const held = (secret) => (ignoresProperty ? secret.whole() : secret.property("value"));
-      if (binary) expect(held(await pushing.then(() => read("bytes")))).toEqual(bytes);
-      else await expect(pushing).rejects.toThrow(/not UTF-8/);
-    });
-
-    test("leaves a stranger's secret, and another namespace's, alone", async () => {
-      await plant(`${prefix}stranger`, THEIRS);
-      await push("neighbour", THEIRS, "other");
-      for (const key of ["stranger", "neighbour"]) {
-        await expect(push(key, { password: "mine" })).rejects.toMatchObject({ reason: "NotOwned" });
-        expect([await remove(key), await remove(key, "password"), await valueOf(key, "password")]).toEqual([
-          false,
-          false,
-          "theirs",
-        ]);
-      }
-    });
-
-    if (checkAndSet) {
-      test("refuses a write that was prepared from an older state", async () => {
-        const prepare = async (values) =>
-          (await (await open()).open(`${prefix}raced`, undefined)).put(pushes(values), { namespace: "shop" });
-        for (const round of ["create", "update"]) {
-          const [first, second] = [await prepare({ a: round }), await prepare({ b: round })];
-          expect([await first(), await second()]).toEqual([true, false]);
-          expect([await valueOf("raced", "a"), await valueOf("raced", "b")]).toEqual([round, undefined]);
-        }
-      });
-    }
-
-    test("gives one secret one identity", async () => {
-      await Promise.all([push("one", { a: "1" }), push("two", { a: "1" })]);
-      const identity = async (key) => (await (await open()).open(prefix + key, undefined)).identity();
-      expect(await identity("one")).toBe(await identity("one"));
-      expect(await identity("one")).not.toBe(await identity("two"));
-    });
-  },
+describe.concurrent.for(stores)("$title", ({ name, config, ...row }) =>
+  underContract({ ...row, readOnly: definitions.get(name).readOnly, open: () => connect(name, config()) }),
 );
 
 describe("faults that the real parts do not show on demand", () => {

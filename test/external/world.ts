@@ -27,8 +27,8 @@ const mapValues = (object, change) =>
 
 export type World = ReturnType<typeof useWorld>;
 
-/** One cluster, Vault, AWS emulator and operator for the calling file. */
-export function useWorld(crds: "ours" | "upstream") {
+/** One cluster, Vault, AWS emulator and operator for the calling file. The operator also gets `env`, and trusts `trust`. */
+export function useWorld(crds: "ours" | "upstream", { env = {}, trust = [] } = {}) {
   const world = {
     crds,
     cluster: undefined,
@@ -52,6 +52,8 @@ export function useWorld(crds: "ours" | "upstream") {
     [world.cluster, world.moto] = await Promise.all([startCluster({ crds, vault: true }), startMoto()]);
     const tokenFile = join(world.cluster.folder, "pod-identity-token");
     await writeFile(tokenFile, "pod-token");
+    const caFile = join(world.cluster.folder, "trusted.pem");
+    await writeFile(caFile, trust.join("\n"));
     world.operator = await (onPeer ? startPeer : startOperator)(world.cluster, {
       args: onPeer
         ? EXTERNAL_PEER_ARGS
@@ -65,6 +67,8 @@ export function useWorld(crds: "ours" | "upstream") {
           ],
       env: {
         ...world.moto.env,
+        ...env,
+        ...(trust.length > 0 && { SSL_CERT_FILE: caFile }),
         AWS_CONTAINER_CREDENTIALS_FULL_URI: await podIdentityAgent(),
         AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE: tokenFile,
         // A store must never fall back on these, as it does under the peer.

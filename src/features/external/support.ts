@@ -1,12 +1,11 @@
 // What an object refers to, and whether we can serve that. It needs no cluster, so the CLI uses it too.
 import type { TargetKind } from "../../converge/target.ts";
 import { Problem } from "../../problem.ts";
-import { clusterGeneratorSpec } from "./api/definitions.ts";
 import type { ExternalSecretSpec } from "./api/external-secret.ts";
 import { parse } from "./api/read.ts";
 import type { GeneratorRef, StoreRef } from "./api/references.ts";
 import type { Declared } from "./api/resources.ts";
-import { storeSpec, type StoreSpec } from "./api/store.ts";
+import { clusterGeneratorSpec, storeSpec, type StoreSpec } from "./api/store.ts";
 import type { GeneratorDefinition } from "./generators/generator.ts";
 import { generators } from "./generators/index.ts";
 import { providers } from "./providers/index.ts";
@@ -27,6 +26,8 @@ export function targetKindOf({ target: { manifest } }: ExternalSecretSpec): Targ
 }
 
 export interface Store {
+  /** The provider's. */
+  name: string;
   spec: StoreSpec;
   definition: ProviderDefinition;
   config: unknown;
@@ -41,11 +42,12 @@ export function readStore(object: Declared): Store {
   const spec = parse(storeSpec, object.spec);
   const [chosen, ...others] = Object.entries(spec.provider).filter(([, config]) => config !== undefined);
   if (!chosen || others.length > 0) throw new Problem("InvalidSpec", "spec.provider needs exactly one provider.");
-  const [name, config] = chosen;
+  const [name, written] = chosen;
   const definition = providers.get(name);
+  const config = definition && parse(definition.schema, written, `spec.provider.${name}`);
   const lacking = definition?.unsupported?.(config);
   if (!definition || lacking) throw unsupported(lacking ?? `the provider "${name}"`);
-  const store = { spec, definition, config };
+  const store = { name, spec, definition, config };
   stores.set(object, store);
   return store;
 }

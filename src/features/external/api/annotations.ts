@@ -8,6 +8,7 @@ export const CREATE_PATHS = "sealwright.dev/create-paths";
 export const ON_LOSS = "sealwright.dev/on-loss";
 export const OPTIONAL_KEYS = "sealwright.dev/optional-keys";
 export const ACCEPT_CORRECTIONS = "sealwright.dev/accept-corrections";
+export const OVERWRITE = "sealwright.dev/overwrite";
 export const ALLOWED_PATHS = "sealwright.dev/allowed-paths";
 
 /** External Secrets Operator's manual has both spellings. */

@@ -1,14 +1,20 @@
 import { z } from "zod";
 import type { Definition, PrinterColumn } from "../../../kube/crd.ts";
 import { generators } from "../generators/index.ts";
+import { providers } from "../providers/index.ts";
 import { externalSecretSpec } from "./external-secret.ts";
 import { clusterExternalSecretSpec, clusterPushSecretSpec } from "./fan-out.ts";
 import { pushSecretSpec } from "./push-secret.ts";
 import * as resources from "./resources.ts";
-import { storeSpec } from "./store.ts";
+import { clusterGeneratorSpec, storeSpec } from "./store.ts";
 
-export const clusterGeneratorSpec = z.object({
-  kind: z.string(),
+// Both are loose, so that what we lack keeps its fields when our CRD replaces another.
+const everyStore = storeSpec.extend({
+  provider: z
+    .looseObject(Object.fromEntries(Array.from(providers, ([name, { schema }]) => [name, schema.optional()])))
+    .describe("Exactly one."),
+});
+const everyGenerator = clusterGeneratorSpec.extend({
   generator: z.looseObject(
     Object.fromEntries(Array.from(generators.values(), ({ field, schema }) => [field, schema.optional()])),
   ),
@@ -54,7 +60,7 @@ const initialStatus = {
 const stable = { categories, initialStatus, otherVersions: ["v1beta1"] };
 const store = {
   ...stable,
-  schema: withStatus("A secret store, and how to log in to it.", storeSpec, { capabilities: text }),
+  schema: withStatus("A secret store, and how to log in to it.", everyStore, { capabilities: text }),
   columns: [age, reason, column("Capabilities", ".status.capabilities"), ready, message],
 };
 const generator = (spec: z.ZodType) => ({
@@ -126,7 +132,7 @@ export const definitions: Definition[] = [
     }),
     columns: [age, reason, message],
   },
-  { resource: resources.CLUSTER_GENERATORS, ...generator(clusterGeneratorSpec) },
+  { resource: resources.CLUSTER_GENERATORS, ...generator(everyGenerator) },
   ...Array.from(generators.values(), (kind) => ({
     resource: resources.generatorResource(kind),
     ...generator(kind.schema),

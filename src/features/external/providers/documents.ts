@@ -11,7 +11,7 @@ import {
 } from "../../../formats/json.ts";
 import { Problem } from "../../../problem.ts";
 import type { Values } from "../values/keys.ts";
-import { firstMembers, selectProperty } from "../values/property.ts";
+import { firstMembers, selectPath, selectProperty } from "../values/property.ts";
 import type { RemoteSecret } from "./provider.ts";
 
 /** A secret may be asked for a thousand properties, so each value is parsed once. */
@@ -47,6 +47,15 @@ export function documentOf(value: Buffer, spread = verbatim, select = propertyOf
       return chosen && mapValues(objectIn(chosen, "so it cannot be extracted. Use data[] for one value"), spread);
     },
   };
+}
+
+/** For a store that gives the whole value whichever property is named. */
+export const opaqueValue = (value: Buffer): RemoteSecret => documentOf(value, verbatim, () => value);
+
+/** Finds a property as a GJSON path only. Pass it to `documentOf`. */
+export function byPath(value: Buffer, path: string): Buffer | undefined {
+  const found = selectPath(parseDocument(value).json, path);
+  return found === undefined ? undefined : bytesOf(found);
 }
 
 const verbatim = (field: Json): Buffer => (field[0] === '"' || field === "null" ? bytesOf(field) : Buffer.from(field));

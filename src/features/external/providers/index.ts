@@ -1,8 +1,16 @@
 import { aws } from "./aws/definition.ts";
+import { doppler } from "./doppler/definition.ts";
 import { fake } from "./fake.ts";
 import { kubernetes } from "./kubernetes/definition.ts";
 import type { ProviderDefinition } from "./provider.ts";
 import { openBao, vault } from "./vault/definition.ts";
 
 /** By their field under a store's `spec.provider`. */
-export const providers = new Map<string, ProviderDefinition>(Object.entries({ aws, fake, kubernetes, openBao, vault }));
+export const providers = new Map<string, ProviderDefinition>([
+  ["aws", aws],
+  ["doppler", doppler],
+  ["fake", fake],
+  ["kubernetes", kubernetes],
+  ["openBao", openBao],
+  ["vault", vault],
+]);

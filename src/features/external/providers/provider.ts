@@ -15,6 +15,8 @@ export interface Provider {
   validate(): Promise<boolean>;
   /** Returns nothing only when the store says that there is no such secret. */
   read(key: string, options: ReadOptions): Promise<RemoteSecret | undefined>;
+  /** Whether the property is part of the request, so that entries with different ones cannot share a read. */
+  readonly readsByProperty?: boolean;
   /** The whole value of each secret under `path`, with `tags`, that `wanted` accepts; by name. Nothing when the path itself is absent. */
   find?(query: Find, wanted: (name: string, path: string) => Promise<boolean>): Promise<Values | undefined>;
   /** Whether found names go through `conversionStrategy` before a rewrite sees them. */
@@ -28,6 +30,11 @@ export interface Provider {
   open?(key: string, options: unknown, lastOptions?: unknown): Promise<RemoteSnapshot>;
   /** Whether a push always writes the whole secret, whichever `property` it names. */
   readonly ignoresProperty?: boolean;
+  /**
+   * Whether the store has nowhere to mark a pushed secret. Every secret's `holder` is then "stranger", and a PushSecret
+   * changes only the values that its status lists.
+   */
+  readonly keepsNoMarks?: boolean;
   /** Finds what release 0.1.0 pushed for this entry from this namespace, if the entry now leads elsewhere. */
   formerPush?(key: string, property: string | undefined, namespace: string): Promise<FormerPush | undefined>;
   /**
@@ -58,6 +65,8 @@ export interface FormerPush {
 export interface ReadOptions {
   version?: string | undefined;
   metadata?: boolean;
+  /** Given only to a provider that `readsByProperty`. */
+  property?: string | undefined;
 }
 
 /** What an entry of an ExternalSecret asked for, and did not get. */
@@ -135,6 +144,7 @@ export interface Creation {
 }
 
 export interface ProviderDefinition<Config = unknown> {
+  /** With `z.lazy`, it takes no memory until a store uses it. */
   readonly schema: z.ZodType<Config>;
   /** What the configuration asks for that we lack. */
   unsupported?(config: Config): string | undefined;

@@ -1,5 +1,7 @@
 // `status.syncedPushSecrets`: what has been pushed, and so what a deletion policy may remove.
 import { z } from "zod";
+import type { Runtime } from "../../../converge/runtime.ts";
+import type { Cache } from "../../../kube/cache.ts";
 import { pushEntry, type PushEntry } from "../api/push-secret.ts";
 import type { Declared, SyncStatus } from "../api/resources.ts";
 import type { Named } from "../support.ts";
@@ -36,3 +38,14 @@ export function writeLedger(all: Iterable<Pushed>): object | undefined {
     ? Object.fromEntries(Array.from(stores, ([id, entries]) => [id, Object.fromEntries(entries)]))
     : undefined;
 }
+
+/** Whether an entry pushed this property, or the whole secret. With `null`, whether it pushed any part of the secret. */
+export function covers({ store, entry }: Pushed, at: Named, key: string, property: string | null | undefined): boolean {
+  const { remoteKey, property: pushed } = entry.match.remoteRef;
+  const isSameSecret = store.kind === at.kind && store.name === at.name && remoteKey === key;
+  return isSameSecret && (property === null || !pushed || pushed === property);
+}
+
+/** Writes the ledger in the middle of a reconcile. */
+export const saveLedger = (runtime: Runtime, cache: Cache<PushSecret>, object: PushSecret, status: object) =>
+  runtime.status.write(cache, object, { ...status });

@@ -22,7 +22,7 @@ import { templateSources } from "../sync/template.ts";
 import { versionOf } from "../sync/upstream.ts";
 import { deliveriesOf, type Delivery, type Source } from "./deliveries.ts";
 import type { Holders } from "./holders.ts";
-import { placeOf, type PushSecret } from "./ledger.ts";
+import { placeOf, saveLedger, type PushSecret } from "./ledger.ts";
 import type { Memory, PushContext } from "./memory.ts";
 import { generatedPush } from "./rotation.ts";
 import { PushSession, type Pace } from "./session.ts";
@@ -104,7 +104,8 @@ export class PushReconciler implements Reconciler<PushSecret, Progress> {
       named.has(idOf(store))
         ? this.#skips(job, object, store)
         : this.context.sources.whyLeft(job, [store], job.namespace) !== undefined;
-    return new PushSession(this.context, this.holders, job, object, isSetAside);
+    const save = (status: object) => saveLedger(this.context.runtime, this.cache, object, status);
+    return new PushSession(this.context, this.holders, job, object, isSetAside, save);
   }
 
   async reconcile(job: Job, object: PushSecret, progress: Partial<Progress>): Promise<string | undefined> {

@@ -1,6 +1,7 @@
 // Ownership and check-and-set for every provider.
 import { Problem } from "../../../problem.ts";
 import { WriteRefused } from "../../../remote/connection.ts";
+import { OVERWRITE } from "../api/annotations.ts";
 import type { Provider, Push, RemoteSnapshot, Write } from "../providers/provider.ts";
 
 /** Each lost race means that another writer has won one. */
@@ -18,11 +19,22 @@ export interface Destination {
   checkFirstPush?: () => void;
   /** Called before each attempt to write. Throws to prevent it. */
   checkWrite?: (snapshot: RemoteSnapshot) => Promise<void>;
+  /** For a store that keeps no marks: whether the PushSecret pushed this property, or has been handed it. */
+  owns?: (property: string | undefined) => boolean;
+  /** For such a store: makes the write, and keeps the proof that these pushes are ours. */
+  recording?: (pushes: readonly Push[], write: Write) => Promise<boolean>;
 }
 
-/** Why this namespace may not change the secret. */
-export function foreignness({ holder }: RemoteSnapshot, namespace: string): string | undefined {
+/** Why this PushSecret may not change the secret, or with no marks this property of it. */
+export function foreignness(to: Destination, snapshot: RemoteSnapshot, property?: string): string | undefined {
+  const { holder } = snapshot;
+  const { provider, namespace } = to;
   if (holder === "nobody") return undefined;
+  if (provider.keepsNoMarks) {
+    if (!snapshot.has(provider.ignoresProperty ? undefined : property) || to.owns?.(property)) return undefined;
+    const cure = `To hand it over, give the PushSecret the annotation ${OVERWRITE}: "true"`;
+    return `it holds a value that this PushSecret did not push, so it is left alone. ${cure}`;
+  }
   if (holder === "stranger")
     return "it exists and was not pushed, so it is left alone. To hand it over, mark it managed-by=external-secrets";
   if (!holder.namespace || holder.namespace === namespace) return undefined;
@@ -61,18 +73,22 @@ export function pushTo(
 ): Promise<"written" | "unchanged" | "foreign"> {
   return untilWon(destination, async (snapshot) => {
     const { namespace, provider } = destination;
-    const foreign = foreignness(snapshot, namespace);
     const absent = () => pushes.filter(({ property }) => !snapshot.has(provider.existsAsWhole ? undefined : property));
     // The first entry makes the secret, so a later one for the whole secret finds that it exists.
     const isNew = ({ property }: Push, index: number) => index === 0 || (property && !provider.ignoresProperty);
     const wanted = replace ? pushes : absent().filter(isNew);
+    const judged = provider.keepsNoMarks ? wanted : pushes;
+    const foreign = judged.map(({ property }) => foreignness(destination, snapshot, property)).find(Boolean);
     // Comparing first would let a tenant test guesses against someone else's secret.
-    const write = wanted.length > 0 && (snapshot.holder === "stranger" || snapshot.put(wanted, { namespace }));
+    const isStrangers = foreign !== undefined && snapshot.holder === "stranger";
+    const write = wanted.length > 0 && (isStrangers || snapshot.put(wanted, { namespace }));
     if (!write) return foreign ? "foreign" : "unchanged";
     if (foreign || write === true) throw new Problem("NotOwned", `${foreign ?? ""}.`);
     if (snapshot.holder === "nobody") destination.checkFirstPush?.();
     await destination.checkWrite?.(snapshot);
-    return (await unlessRefused(write)) ? "written" : undefined;
+    const { recording } = destination;
+    const isWritten = await unlessRefused(provider.keepsNoMarks && recording ? () => recording(wanted, write) : write);
+    return isWritten ? "written" : undefined;
   });
 }
 
@@ -83,7 +99,7 @@ export function removeFrom(
   spare: (snapshot: RemoteSnapshot) => Promise<boolean>,
 ): Promise<boolean> {
   return untilWon(destination, async (snapshot) => {
-    if (snapshot.holder === "nobody" || foreignness(snapshot, destination.namespace)) return false;
+    if (snapshot.holder === "nobody" || foreignness(destination, snapshot, property)) return false;
     if ((property && !snapshot.has(property)) || (await spare(snapshot))) return false;
     return (await unlessRefused(() => snapshot.remove(property))) || undefined;
   });

@@ -3,22 +3,25 @@ import { problemOf } from "../../../converge/errors.ts";
 import { objectTopic } from "../../../converge/topics.ts";
 import { keyOf } from "../../../kube/objects.ts";
 import { Problem, type Reason } from "../../../problem.ts";
+import { annotation, OVERWRITE } from "../api/annotations.ts";
 import { within } from "../api/read.ts";
 import { PUSH_SECRETS } from "../api/resources.ts";
 import type { Context } from "../context.ts";
 import { acceptsCorrections, meaningChanged } from "../corrections.ts";
 import { refuseWhileCrdIsDeleted } from "../finalizers.ts";
-import type { FormerPush, Push, RemoteSecret, RemoteSnapshot } from "../providers/provider.ts";
+import type { FormerPush, Push, RemoteSecret, RemoteSnapshot, Write } from "../providers/provider.ts";
 import { idOf, type OpenStore } from "../stores/registry.ts";
 import type { Named } from "../support.ts";
 import type { Values } from "../values/keys.ts";
 import { optionsOf, type Delivery } from "./deliveries.ts";
 import { outranks, type Holders, type PropertyClaim } from "./holders.ts";
-import { placeOf, readLedger, writeLedger, type Pushed, type PushSecret } from "./ledger.ts";
+import { covers, placeOf, readLedger, writeLedger, type Pushed, type PushSecret } from "./ledger.ts";
 import { describePush, describeRemoval } from "./preview.ts";
 import { foreignness, pushTo, removeFrom, snapshotOf, type Destination } from "./remote.ts";
 
 const LOST_ACCESS: Reason[] = ["MissingReference", "LoginFailed", "Denied", "Forbidden"];
+/** After any other failure, a write may have taken effect. */
+const REFUSALS: Reason[] = [...LOST_ACCESS, "Throttled", "InvalidValue", "InvalidSpec"];
 
 /** Equal for entries that name one remote secret in the same way. */
 const secretOf = ({ store, entry }: Pushed) =>
@@ -46,6 +49,7 @@ export class PushSession {
     private readonly job: Job,
     private readonly object: PushSecret,
     isSetAside: (store: Named) => boolean,
+    private readonly saveStatus: (status: object) => Promise<void>,
   ) {
     const all = readLedger(object);
     this.#setAside = all.filter(({ store }) => isSetAside(store));
@@ -89,8 +93,14 @@ export class PushSession {
           this.context.runtime.preview?.push(describePush(this.object, group, snapshot, replace));
         };
         const pushes = group.map(({ push }) => push);
-        const result = await this.#at(first, (destination) => pushTo({ ...destination, checkWrite }, pushes, replace));
-        if (group.length > 1 && (await this.#open(first.store)).provider.ignoresProperty) {
+        const recording = (wanted: readonly Push[], write: Write) =>
+          this.#recording(
+            group.filter(({ push }) => wanted.includes(push)),
+            write,
+          );
+        const result = await this.#at(first, (to) => pushTo({ ...to, checkWrite, recording }, pushes, replace));
+        const { ignoresProperty, keepsNoMarks } = (await this.#open(first.store)).provider;
+        if (group.length > 1 && ignoresProperty) {
           const message = `${idOf(first.store)} ignores property, so "${first.entry.match.remoteRef.remoteKey}" holds only one of its ${group.length} entries. Give each a remoteKey of its own.`;
           this.context.runtime.events.warning(PUSH_SECRETS, this.object, "Overwritten", message);
         }
@@ -101,7 +111,9 @@ export class PushSession {
         }
         for (const { store, entry } of group) {
           if (result === "foreign") this.#ledger.delete(placeOf({ store, entry }));
-          else this.#ledger.set(placeOf({ store, entry }), { store, entry });
+          // Under IfNotExists, someone else's value may be why nothing was written.
+          else if (!keepsNoMarks || replace || this.#ledger.has(placeOf({ store, entry })))
+            this.#ledger.set(placeOf({ store, entry }), { store, entry });
         }
       } catch (error) {
         failures.push(error);
@@ -109,6 +121,22 @@ export class PushSession {
       }
     }
     if (failures.length > 0) throw failures[0];
+  }
+
+  /** Lists new entries in the status before the write, or after a crash their values would pass for a stranger's. */
+  async #recording(entries: readonly Pushed[], write: Write): Promise<boolean> {
+    const added = entries.filter((pushed) => !this.#ledger.has(placeOf(pushed)));
+    for (const { store, entry } of added) this.#ledger.set(placeOf({ store, entry }), { store, entry });
+    let mayBeWritten = false;
+    try {
+      if (added.length > 0) await this.saveStatus(this.status);
+      return (mayBeWritten = await write().catch((error: unknown) => {
+        mayBeWritten = !REFUSALS.includes(problemOf(error).reason);
+        throw error;
+      }));
+    } finally {
+      if (!mayBeWritten) for (const pushed of added) this.#ledger.delete(placeOf(pushed));
+    }
   }
 
   /**
@@ -126,7 +154,7 @@ export class PushSession {
       const { namespace, provider } = destination;
       const property = provider.ignoresProperty ? undefined : remoteRef.property || undefined;
       const snapshot = await snapshotOf(destination);
-      if (!snapshot.has(property) || (onlyOurs && foreignness(snapshot, namespace))) return undefined;
+      if (!snapshot.has(property) || (onlyOurs && foreignness(destination, snapshot, property))) return undefined;
       const value = valueIn(snapshot.read(), property);
       if (!value) return undefined;
       const push = { value, property, source: { keys: [], labels: {}, annotations: {} } };
@@ -237,7 +265,7 @@ export class PushSession {
 
   /** Other namespaces can push to a secret only when its mark names none. */
   #near(pushed: Pushed, { holder }: RemoteSnapshot): PropertyClaim[] {
-    const shared = typeof holder === "object" && !holder.namespace;
+    const shared = holder === "stranger" || (typeof holder === "object" && !holder.namespace);
     return this.holders.near(this.#claimTo(pushed), shared ? undefined : this.job.namespace);
   }
 
@@ -272,6 +300,9 @@ export class PushSession {
         lastOptions: last && optionsOf(last),
         namespace: this.job.namespace,
         checkFirstPush: () => open.checkFirstPush(path),
+        owns: (property) =>
+          annotation(this.object, OVERWRITE) === "true" ||
+          this.pushed.some((one) => covers(one, store, key, open.provider.ignoresProperty ? null : property)),
       }),
     );
   }

@@ -57,10 +57,10 @@ export class Reader {
   }
 
   secret({ store, path, ref, label }: Located): Promise<RemoteSecret | undefined> {
-    const id = readId(store, path, ref);
-    const reading =
-      this.#reads.get(id) ??
-      store.provider.read(ref.key, { version: ref.version, metadata: ref.metadataPolicy === "Fetch" });
+    const property = store.provider.readsByProperty ? ref.property : undefined;
+    const options = { version: ref.version, metadata: ref.metadataPolicy === "Fetch", property };
+    const id = [path, store.id, JSON.stringify(options)].join("\n");
+    const reading = this.#reads.get(id) ?? store.provider.read(ref.key, options);
     this.#reads.set(id, reading);
     // It may fail while `within` is still waiting for a slice.
     reading.catch(() => undefined);
@@ -88,6 +88,3 @@ export class Reader {
     return new Problem("Missing", `${entry.label}: ${what}`);
   }
 }
-
-const readId = (store: OpenStore, path: string, { version, metadataPolicy }: RemoteRef) =>
-  [path, store.id, version, metadataPolicy === "Fetch"].join("\n");
