@@ -70,6 +70,8 @@ interface Tracked extends Subscriber {
   budget?: Budget | undefined;
   /** The last reconcile went over its budget, and nothing that it depends on has changed since. */
   refusal?: { problem: Problem; until: number } | undefined;
+  /** In a preview: it has asked to be queued again at once, and was. */
+  wasRepeated?: boolean;
   state?: ReconcileResult["state"];
   message?: string | undefined;
 }
@@ -185,7 +187,11 @@ export class Controller {
     preview?.result(this.kind, key, result.state === "failed" ? result.problem : undefined);
     if (gone) this.#tracked.delete(key);
     else if (preview) {
-      if (soonest === 0 && tracked.failures === 0) this.enqueue(key, "routine");
+      // Only once: an object whose sync outlasts its refresh interval is due again after every sync.
+      if (soonest === 0 && tracked.failures === 0 && !tracked.wasRepeated) {
+        tracked.wasRepeated = true;
+        this.enqueue(key, "routine");
+      }
     } else if (tracked.refusal) this.queue.addAfter(key, tracked.refusal.until - Date.now() + 1, "routine");
     else if (tracked.failures > 0)
       this.queue.addAfter(key, Math.max(Math.min(soonest, backoff(tracked.failures)), restAfter(budget)), "routine");

@@ -145,7 +145,9 @@ export class DryRunClient extends Client {
     const object = await this.get(resource, metadata);
     if (!object) return;
     this.dryRun.onWrite(resource, object, undefined);
-    this.#keep(resource, object, "DELETED");
+    if (!object.metadata.finalizers?.length) return void this.#keep(resource, object, "DELETED");
+    const deletionTimestamp = timestamp(Date.now());
+    this.#keep(resource, { ...object, metadata: { ...object.metadata, deletionTimestamp } }, "MODIFIED");
   }
 
   #keep<T extends KubeObject>(resource: Resource, written: T, type: WatchEvent<T>["type"]): T {

@@ -38,7 +38,7 @@ const isCustom = ({ group }: Resource): boolean => group.includes(".") && !group
 
 /** All the caches of one operator. */
 export class Watches {
-  readonly all: Pick<Cache, "resource" | "start" | "stop" | "stalled" | "failing">[] = [];
+  readonly all: Pick<Cache, "resource" | "start" | "stop" | "stalled" | "failing" | "stateOf">[] = [];
   readonly #shared = new Map<string, Cache>();
   readonly #crds = new Map<string, InstalledCrd>();
 
@@ -102,6 +102,15 @@ export class Watches {
 
   crdsBeingDeleted(): string[] {
     return [...this.#crds].filter(([, crd]) => crd.beingDeleted).map(([name]) => name);
+  }
+
+  /** The resources whose CRD is installed and does not serve our version, so that their objects cannot be seen. */
+  unserved(): Resource[] {
+    const isAbsent = (resource: Resource) =>
+      this.all.some((cache) => cache.resource === resource && cache.stateOf(this.scope.namespaces?.[0]) === "absent");
+    return [...this.#crds]
+      .filter(([name, { cache, resource }]) => cache.get({ name }) && isAbsent(resource))
+      .map(([, { resource }]) => resource);
   }
 
   get stalled(): boolean {

@@ -4,7 +4,7 @@ import { isDeepStrictEqual } from "node:util";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { tokenGenerator, tokensIssued } from "../external/behaviours/generating.ts";
 import { to } from "../external/behaviours/pushing.ts";
-import { API, conditionOf, entry, generated, tenant } from "../external/world.ts";
+import { API, conditionOf, entry, generated, serve, tenant } from "../external/world.ts";
 import { certificateOf, sealedSecret } from "../sealed/sealing.ts";
 import {
   eventually,
@@ -193,4 +193,104 @@ test("a value that would be created, or a first credential, is listed and not ma
     { name: "made", message: expect.stringContaining("would be created in the store") },
   ]);
   expect([await t.stored("made"), await tokensIssued(t)]).toEqual([undefined, issued]);
+});
+
+const changesIn = async ({ ns }, ...args) =>
+  JSON.parse((await diff("-o", "json", ...args)).stdout).changes.filter(({ namespace }) => namespace === ns);
+
+test("a KV v1 store that leads to another engine is not read, since a read there can issue a credential", async () => {
+  const own = await tenant({ cluster });
+  await own.mount("1");
+  await own.vault.request("POST", `${own.ns}/app`, { a: VALUE });
+  await own.vault.request("POST", `sys/mounts/${own.ns}-totp`, { type: "totp" });
+  await own.vault.request("POST", `${own.ns}-totp/keys/app`, { generate: true, issuer: "i", account_name: "a" });
+  await own.vaultStore("v1", { version: "v1", path: undefined });
+  const secretStoreRef = { name: "v1" };
+  await own.externalSecret("code", { secretStoreRef, data: [entry("code", `${own.ns}-totp/code/app`)] });
+  await own.externalSecret("plain", { secretStoreRef, data: [entry("a", `${own.ns}/app`)] });
+  expect(await changesIn(own, `--namespaces=${own.ns}`)).toMatchObject([
+    { name: "code", action: "generate" },
+    { name: "plain", action: "create" },
+  ]);
+  expect((await own.audit(`${own.ns}-totp/code`)).filter(({ request }) => !request.path.startsWith("sys/"))).toEqual(
+    [],
+  );
+});
+
+test("it ends though a store takes longer to answer than the refresh interval", async (context) => {
+  const own = await tenant({ cluster });
+  let reads = 0;
+  const server = await serve(context, ({ url }, response) => {
+    const body = JSON.stringify({ data: { data: { a: VALUE }, metadata: { version: 1 } } });
+    // The later replies come at once, so that a run which keeps asking still ends.
+    setTimeout(() => response.end(body), url.includes("/data/") && ++reads < 5 ? 1200 : 0);
+  });
+  await own.vaultStore("vault", { server });
+  await own.externalSecret("slow", { refreshInterval: "1s", data: [entry("a", "app")] });
+  expect(await changesIn(own, `--namespaces=${own.ns}`)).toMatchObject([{ name: "slow", action: "create" }]);
+  expect(reads).toBeLessThan(3);
+  await own.remove("ExternalSecret", "slow");
+});
+
+test("it follows a change to a credential's mirror and a deleted child's values, and lists no settled child", async () => {
+  const own = await tenant({ cluster });
+  await own.put("app", { user: "shop" });
+  await own.secret("source", { password: VALUE });
+  await tokenGenerator(own);
+  const operator = await startOperator(cluster);
+  const template = { ...mirrored(), data: { t: "{{ .client_token }}" } };
+  await own.externalSecret("issued", { dataFrom: [generated("VaultDynamicSecret", "token")], target: { template } });
+  const externalSecretSpec = { secretStoreRef: { name: "vault" }, data: [entry("user", own.key())] };
+  const refreshed = { annotations: { "force-sync": "1" } };
+  await own.object(API, "ClusterExternalSecret", "settled", { externalSecretSpec, namespaces: [own.ns] }, refreshed);
+  const pushSecretSpec = {
+    secretStoreRefs: [{ name: "vault" }],
+    selector: { secret: { name: "source" } },
+    deletionPolicy: "Delete",
+    data: [to(own.key("pushed"), "password")],
+  };
+  const pushFrom = (name) =>
+    own.object("external-secrets.io/v1alpha1", "ClusterPushSecret", "leaving", {
+      pushSecretSpec,
+      namespaceSelectors: [{ matchLabels: { "kubernetes.io/metadata.name": name } }],
+    });
+  await pushFrom(own.ns);
+  await Promise.all([own.ready("issued"), own.ready("settled"), own.ready("leaving", "PushSecret")]);
+  await eventually(async () => expect(await cluster.get("Secret", copies, "issued")).toBeDefined());
+  await idle(operator);
+  await operator.stop();
+  await pushFrom("nowhere");
+
+  const { changes } = JSON.parse((await diff("-o", "json")).stdout);
+  const named = (wanted) => changes.filter(({ name }) => name === wanted);
+  expect.soft(named("settled")).toEqual([]);
+  expect.soft(named("leaving").map(({ action }) => action)).toEqual(["delete", "remove"]);
+  const rotated = { action: "change", keys: { changed: ["t"], random: ["t"] } };
+  expect(named("issued")).toMatchObject([rotated, rotated]);
+});
+
+test("it says so when the operator's key is in another namespace than the one that it was given", async () => {
+  const warningsOf = async (...args) =>
+    JSON.parse((await diff("--features=external", "-o", "json", ...args)).stdout).warnings.filter(
+      ({ reason }) => reason === "KeysElsewhere",
+    );
+  expect(await warningsOf(`--controller-namespace=${copies}`)).toMatchObject([
+    { message: expect.stringContaining("--controller-namespace=kube-system") },
+  ]);
+  expect(await warningsOf()).toEqual([]);
+});
+
+test("objects under a CRD that serves only another version are not passed over in silence", async () => {
+  const path = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions/externalsecrets.external-secrets.io";
+  const { body: crd } = await cluster.request("GET", path);
+  const versions = crd.spec.versions.filter(({ name }) => name === "v1");
+  crd.spec.versions = versions.flatMap((v1) => [
+    { ...v1, served: false },
+    { ...v1, name: "v1beta1", storage: false },
+  ]);
+  await cluster.request("PUT", path, crd);
+  await eventually(async () => {
+    const { code, stdout } = await diff("--features=external", `--namespaces=${copies}`);
+    expect([code, stdout]).toEqual([1, expect.stringMatching(/refuse .*externalsecrets.*\n.*does not serve v1/)]);
+  });
 });

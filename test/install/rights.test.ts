@@ -165,9 +165,17 @@ test("a switch that is off takes its rights with it, and generic targets bring t
   const before = (await cluster.requests()).length;
   await runDeployment(cluster);
   const namespace = await cluster.namespace();
-  await cluster.apply(fakeStore("SecretStore", { namespace, name: "s" }));
+  // Whoever serves the PushSecrets keeps a store until their values have been removed from it.
+  const finalizers = ["secretstore.externalsecrets.io/finalizer"];
+  await cluster.apply(fakeStore("SecretStore", { namespace, name: "s", finalizers }));
   await cluster.apply(externalSecret({ namespace, name: "db" }, fetching("SecretStore", "s")));
   await secretWith(cluster, namespace, "db", { a: "1" });
+  await eventually(async () =>
+    expect(await cluster.get("SecretStore", namespace, "s")).toMatchObject({
+      metadata: { finalizers },
+      status: { conditions: [{ status: "True" }] },
+    }),
+  );
   expect((await cluster.requests()).slice(before).filter(({ code }) => code === 403)).toEqual([]);
 });
 

@@ -7,7 +7,8 @@ export const external: Feature<typeof flags> = {
   flags,
   definitions: async () => (await import("./api/definitions.ts")).definitions,
   asIfDue(object) {
-    if (!/^(External|Push)Secret$/.test(object.kind ?? "")) return object;
+    // A parent passes its own force-sync on, and would otherwise undo its children's.
+    if (!/^(Cluster)?(External|Push)Secret$/.test(object.kind ?? "")) return object;
     const annotations = { ...object.metadata.annotations, "force-sync": AS_IF_DUE };
     return { ...object, metadata: { ...object.metadata, annotations } };
   },

@@ -84,12 +84,15 @@ export class Changes implements Preview {
     return this.#seen.size;
   }
 
-  write({ target, origin, live, plan, randomKeys = new Set(), bookkeeping = [] }: PlannedWrite): void {
+  write({ target, origin, live, plan, randomKeys: own = new Set(), bookkeeping = [] }: PlannedWrite): void {
+    // A mirror's origin is its source. The present credential stands in for the next there, so the copy looks unchanged.
+    const source = this.#targets.get(`${origin.resource.kind} ${keyOf(origin.object.metadata)}`);
+    const randomKeys = new Set([...own, ...(source?.random ?? [])]);
     if (plan.action === "nothing" && randomKeys.size === 0) return;
     const id = `${target.kind} ${keyOf(target)}`;
     const earlier = this.#targets.get(id);
     const after = summaryOf("next" in plan ? plan.next : plan.action === "delete" ? undefined : live);
-    for (const key of randomKeys) this.#randomValues.add(after?.digests.get(key) ?? "");
+    for (const key of own) this.#randomValues.add(after?.digests.get(key) ?? "");
     const origins = new Set([...(earlier?.origin.split(", ") ?? []), nameOf(origin, target.namespace)]);
     this.#targets.set(id, {
       target,

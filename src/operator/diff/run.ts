@@ -1,9 +1,11 @@
 // One pass of the whole operator against clients that write nothing.
 import { setTimeout as sleep } from "node:timers/promises";
+import { RECORD_KEY_NAME } from "../../converge/guard.ts";
 import { DryRunClient } from "../../kube/dry-run.ts";
 import { hasStatus } from "../../kube/errors.ts";
 import { silentLog, type Log } from "../../kube/log.ts";
-import { CRDS, type KubeObject } from "../../kube/objects.ts";
+import { CRDS, qualifiedName, SECRETS, type KubeObject } from "../../kube/objects.ts";
+import { Problem } from "../../problem.ts";
 import { assembleCore, type Core } from "../core.ts";
 import { features } from "../features.ts";
 import type { Options } from "../flags.ts";
@@ -47,6 +49,11 @@ export async function findDifferences(
     // A new sealing key changes no Secret, and takes seconds to make.
     await setUpFeatures(core, Object.assign({}, options, { keyRenewPeriod: 0, keyCutoffTime: 0, keySize: 2048 }));
     await Promise.race([failure, core.watches.start()]);
+    for (const resource of core.watches.unserved()) {
+      const message = `it does not serve ${resource.version}, so its objects were not checked and would not be served. Upgrade the CRD.`;
+      changes.result(CRDS.kind, qualifiedName(resource), new Problem("Unsupported", message));
+    }
+    warnOfKeyElsewhere(core);
     await core.journal.discover().catch((error: unknown) => hasStatus(error, 403) || Promise.reject(error as Error));
     await core.journal.replayAll();
     await Promise.race([failure, untilIdle(core, (waiting) => onProgress(changes.checked, changes.checked + waiting))]);
@@ -56,6 +63,18 @@ export async function findDifferences(
     for (const { queue } of core.controllers) void queue.pause();
     await Promise.allSettled(core.cleanUps.map(async (cleanUp) => cleanUp()));
     transport.close();
+  }
+}
+
+/** Without the operator's own key no record verifies, and salted values are listed as changes that it would not make. */
+function warnOfKeyElsewhere({ runtime, watches }: Core): void {
+  const secrets = watches.metadata(SECRETS);
+  if (secrets.get({ namespace: runtime.namespace, name: RECORD_KEY_NAME })) return;
+  for (const key of secrets.values()) {
+    const { namespace = "", name } = key.metadata;
+    if (name !== RECORD_KEY_NAME) continue;
+    const message = `this run has the operator in "${runtime.namespace}". For the one whose key this is, add --controller-namespace=${namespace}.`;
+    runtime.events.warning(SECRETS, key, "KeysElsewhere", message);
   }
 }
 

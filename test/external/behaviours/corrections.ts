@@ -7,6 +7,8 @@ import { to } from "./pushing.ts";
 import { leaveAsUpstream } from "./taking-over.ts";
 
 const ACCEPT = { metadata: { annotations: { "sealwright.dev/accept-corrections": "true" } } };
+/** The mark of a secret that a user handed over, or shares between namespaces. */
+const HANDED_OVER = { "managed-by": "external-secrets" };
 const HELD = /nothing is written, because Sealwright 0.1.0/;
 
 export function corrections(world: World) {
@@ -54,6 +56,26 @@ export function corrections(world: World) {
     await t.holds("app", { password: planted ? "other" : "newer" });
   });
 
+  test.for(["None", "Owner"])(
+    "with no Secret to judge by, under %s, no new password is made",
+    async (creationPolicy) => {
+      const t = await world.tenant();
+      await t.put("app", { password: "in use" });
+      await t.store("handed", t.vaultProvider(), { controller: "released" });
+      await t.settled();
+      const data = [entry("password", `/secret/${t.key()}`)];
+      const spec = { secretStoreRef: { name: "handed" }, target: { creationPolicy }, data };
+      await t.externalSecret("app", spec, { annotations: { create: "true" } });
+      await t.patch("ExternalSecret", "app/status", { status: { refreshTime: "2020-01-01T00:00:00Z" } });
+      await t.settled();
+      await t.store("handed", t.vaultProvider());
+      await t.failing("app", HELD);
+      await expect(t.vault.request("GET", `secret/data/secret/${t.key()}`)).rejects.toThrow("404");
+      await t.patch("ExternalSecret", "app", ACCEPT);
+      await t.ready("app");
+    },
+  );
+
   test("a search that now gives more keys is held, and one that gives the same is not", async () => {
     const { t, remote } = await withRemoteNamespace(world, ["get", "list"]);
     await remote.secret("app-db", { a: "1" });
@@ -74,23 +96,26 @@ export function corrections(world: World) {
     await t.holds("app", { "app-db": '{"a":"1"}', "other-db": '{"b":"3"}' });
   });
 
-  test("a generated password that was pushed to the former path is held, and then moves unchanged", async () => {
-    const t = await world.tenant();
-    await t.generator("Password", "pw");
-    await t.put("app", { password: "in use" });
-    await t.vault.request("POST", `secret/metadata/${t.key()}`, { custom_metadata: mark(t) });
-    const selector = { generatorRef: { kind: "Password", name: "pw" } };
-    await pushedBefore(t, "vault", to(`/secret/${t.key()}`, "password"), { selector });
-    await t.failing("push", HELD, "PushSecret");
-    const moved = () => t.vault.request("GET", `secret/data/secret/${t.key()}`);
-    await expect(moved()).rejects.toThrow("404");
-    await t.patch("PushSecret", "push", ACCEPT);
-    await t.ready("push", "PushSecret");
-    expect([(await moved()).data.data, (await t.stored("app")).data]).toEqual([
-      { password: "in use" },
-      { password: "in use" },
-    ]);
-  });
+  test.for([{ title: "that is its own" }, { title: "that was handed over", tags: HANDED_OVER }])(
+    "a generated password at a former path $title is held, and then moves unchanged",
+    async ({ tags }) => {
+      const t = await world.tenant();
+      await t.generator("Password", "pw");
+      await t.put("app", { password: "in use" });
+      await t.vault.request("POST", `secret/metadata/${t.key()}`, { custom_metadata: tags ?? mark(t) });
+      const selector = { generatorRef: { kind: "Password", name: "pw" } };
+      await pushedBefore(t, "vault", to(`/secret/${t.key()}`, "password"), { selector });
+      await t.failing("push", HELD, "PushSecret");
+      const moved = () => t.vault.request("GET", `secret/data/secret/${t.key()}`);
+      await expect(moved()).rejects.toThrow("404");
+      await t.patch("PushSecret", "push", ACCEPT);
+      await t.ready("push", "PushSecret");
+      expect([(await moved()).data.data, (await t.stored("app")).data]).toEqual([
+        { password: "in use" },
+        { password: "in use" },
+      ]);
+    },
+  );
 
   test("a Vault property that was pushed into an object is held", async () => {
     const t = await world.tenant();
@@ -105,24 +130,28 @@ export function corrections(world: World) {
   test.for([
     { service: "SecretsManager", property: "tls.crt" },
     { service: "ParameterStore", property: "password" },
-  ])("$service: a value of the former shape is neither overwritten nor deleted", async ({ service, property }) => {
-    const { t, secrets, parameters } = await withAwsStore(world, service);
-    const [Name, value] = [`/${t.key()}`, JSON.stringify({ [property]: "one", other: "precious" })];
-    const Tags = Object.entries(mark(t)).map(([Key, Value]) => ({ Key, Value }));
-    const isParameter = service === "ParameterStore";
-    await (isParameter
-      ? parameters.putParameter({ Name, Value: value, Type: "String", Tags })
-      : secrets.createSecret({ Name, SecretString: value, Tags }));
-    await t.secret("source", { [property]: "one" });
-    await pushedBefore(t, "aws", to(Name, property));
-    await t.failing("push", HELD, "PushSecret");
-    await t.remove("PushSecret", "push");
-    await t.gone("PushSecret", "push");
-    await t.event("push", "LeftBehind", /0\.1\.0 pushed it/);
-    expect(
-      isParameter
-        ? (await parameters.getParameter({ Name })).Parameter.Value
-        : (await secrets.getSecretValue({ SecretId: Name })).SecretString,
-    ).toBe(value);
-  });
+    { service: "ParameterStore", property: "password", tags: HANDED_OVER },
+  ])(
+    "$service: a value of the former shape is neither overwritten nor deleted",
+    async ({ service, property, tags }) => {
+      const { t, secrets, parameters } = await withAwsStore(world, service);
+      const [Name, value] = [`/${t.key()}`, JSON.stringify({ [property]: "one", other: "precious" })];
+      const Tags = Object.entries(tags ?? mark(t)).map(([Key, Value]) => ({ Key, Value }));
+      const isParameter = service === "ParameterStore";
+      await (isParameter
+        ? parameters.putParameter({ Name, Value: value, Type: "String", Tags })
+        : secrets.createSecret({ Name, SecretString: value, Tags }));
+      await t.secret("source", { [property]: "one" });
+      await pushedBefore(t, "aws", to(Name, property));
+      await t.failing("push", HELD, "PushSecret");
+      await t.remove("PushSecret", "push");
+      await t.gone("PushSecret", "push");
+      await t.event("push", "LeftBehind", /0\.1\.0 pushed it/);
+      expect(
+        isParameter
+          ? (await parameters.getParameter({ Name })).Parameter.Value
+          : (await secrets.getSecretValue({ SecretId: Name })).SecretString,
+      ).toBe(value);
+    },
+  );
 }

@@ -34,3 +34,7 @@ export function pushOptions<Options>(schema: z.ZodType<Options>, spec: unknown):
 /** Whether Sealwright pushed this secret from this namespace. */
 export const isPushedFrom = (namespace: string, { holder }: Pick<RemoteSnapshot, "holder">): boolean =>
   typeof holder === "object" && holder.namespace === namespace;
+
+/** Also true of a secret that was handed over or is shared, since its mark names no namespace. */
+export const mayPushFrom = (namespace: string, { holder }: Pick<RemoteSnapshot, "holder">): boolean =>
+  typeof holder === "object" && (holder.namespace ?? namespace) === namespace;

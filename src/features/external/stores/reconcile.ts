@@ -38,8 +38,10 @@ export class StoreReconciler implements Reconciler<Declared, Progress> {
     return this.context.options.enablePushSecretReconciler && this.pushes.needsToDeleteFrom(job, this.#named(job));
   }
 
-  finalize(job: Job, object: Declared): Promise<void> {
-    return setFinalizer(this.context.runtime, this.cache, object, STORE_FINALIZER, this.isInUse(job));
+  /** Where PushSecrets are not served, the finalizer is left to the controller that serves them. */
+  async finalize(job: Job, object: Declared): Promise<void> {
+    if (!this.context.options.enablePushSecretReconciler) return;
+    await setFinalizer(this.context.runtime, this.cache, object, STORE_FINALIZER, this.isInUse(job));
   }
 
   async reconcile(job: Job, object: Declared, progress: Partial<Progress>): Promise<undefined> {

@@ -65,6 +65,7 @@ export class Fetcher {
   readonly #optional: string[];
   #spared = false;
   #mayBeEmpty = false;
+  #wouldCreate = false;
 
   constructor(
     private readonly sync: SyncContext,
@@ -77,7 +78,10 @@ export class Fetcher {
   /** Set if the Secret may hold what release 0.1.0 read, and the reads so far have gone another way than it did. */
   get unacceptedCorrection(): Problem | undefined {
     const [correction] = this.#reader.noticed("corrections");
-    const applies = correction && predatesCorrections(this.state) && !acceptsCorrections(this.sync.object);
+    const { object } = this.sync;
+    // With no Secret, nothing says which release made the earlier syncs. That matters only before a value is made.
+    const mayPredate = this.#wouldCreate && !this.state.previous && object.status?.refreshTime;
+    const applies = correction && (predatesCorrections(this.state) || mayPredate) && !acceptsCorrections(object);
     return applies ? meaningChanged(correction) : undefined;
   }
 
@@ -86,6 +90,7 @@ export class Fetcher {
     const entries = await this.#locate();
     const note: Note = {};
     const beforeCreating = () => {
+      this.#wouldCreate = true;
       if (this.unacceptedCorrection) throw new Problem("Missing", "a value is missing, and is not created.");
     };
     if (created.asked)

@@ -22,7 +22,7 @@ import type { Values } from "../../values/keys.ts";
 import { selectProperty } from "../../values/property.ts";
 import { asText, documentOf, payloadOf } from "../documents.ts";
 import { afterAdding, lastValue } from "../edits.ts";
-import { hasTags, holderOf, isPushedFrom, pushOptions, tagsFor, userTags } from "../marks.ts";
+import { hasTags, holderOf, mayPushFrom, pushOptions, tagsFor, userTags } from "../marks.ts";
 import {
   unlessDenied,
   type Absence,
@@ -210,7 +210,7 @@ class ParameterStore implements Provider {
     if (!property) return undefined;
     const snapshot = await this.open(key, undefined);
     const json = parseJson(snapshot.read()?.whole() ?? "");
-    if (json?.[0] !== "{" || !isPushedFrom(namespace, snapshot) || !selectProperty(json, property)) return undefined;
+    if (json?.[0] !== "{" || !mayPushFrom(namespace, snapshot) || !selectProperty(json, property)) return undefined;
     const correction = `Parameter Store now ignores the property "${property}". To keep a JSON object, push one from a template.`;
     return { correction, secret: snapshot.read() };
   }

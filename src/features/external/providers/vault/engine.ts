@@ -16,6 +16,8 @@ export interface Stored {
   tags: Map<string, string> | undefined;
 }
 
+const STATIC_ENGINES = ["kv", "generic", "cubbyhole", "ns_cubbyhole"];
+
 export const tagsIn = (json: Json | undefined): Map<string, string> => mapValues(members(json) ?? [], textOf);
 
 /** Requests to a KV engine, for the length of one sync. */
@@ -27,6 +29,7 @@ export class Engine {
     readonly session: Session,
     /** `openBao` reads by other rules than `vault`. */
     readonly isOpenBao: boolean,
+    private readonly readOnly: boolean,
   ) {}
 
   get versioned(): boolean {
@@ -38,6 +41,7 @@ export class Engine {
   }
 
   async read(place: KvPath, version?: string): Promise<Stored> {
+    if (this.readOnly && !this.versioned) await this.#refuseOtherEngines(place);
     const query = version && this.versioned ? new URLSearchParams({ version }) : undefined;
     const call = { name: "ReadSecretData", path: apiPath(this.config, place, "data"), query };
     // KV v1 cannot hold a secret with no fields.
@@ -84,7 +88,7 @@ export class Engine {
 
   /** The mount's accessor, once it is known to be the engine that the store describes. Read anew after each 404. */
   accessor(place: KvPath): Promise<string> {
-    const accessor = this.#accessors.get(place.mount) ?? this.#readMount(place);
+    const accessor = this.#accessors.get(place.mount) ?? this.#readMount(place).then((mount) => mount.accessor);
     this.#accessors.set(place.mount, accessor);
     return accessor;
   }
@@ -101,14 +105,20 @@ export class Engine {
     });
   }
 
-  async #readMount(place: KvPath): Promise<string> {
+  /** A KV v1 store can name any path, and a read of one such as `database/creds/app` issues a credential. */
+  async #refuseOtherEngines(place: KvPath): Promise<void> {
+    if (STATIC_ENGINES.includes((await this.#readMount(place)).type)) return;
+    throw new Problem("NotRun", "it is not in a KV engine, so a read could issue a new credential.");
+  }
+
+  async #readMount(place: KvPath): Promise<{ accessor: string; type: string }> {
     const path = `sys/internal/ui/mounts/${apiPath(this.config, place, "data")}`;
     const reply = await this.session.send({ name: "ReadMount", method: "GET", path });
     const accessor = textOf(dig(reply.body, "data", "accessor"));
     if (reply.status !== 200 || !accessor) throw failure(reply, "read", path);
     const actual = textOf(dig(reply.body, "data", "options", "version")) === "2" ? "v2" : "v1";
     if (actual !== this.config.version) throw wrongVersion(actual);
-    return accessor;
+    return { accessor, type: textOf(dig(reply.body, "data", "type")) };
   }
 
   /** Resolves to false when the secret is no longer as it was `seen`. KV v1 cannot tell. */

@@ -2,7 +2,7 @@ import { canonical, dig, members, stringsOf, textOf, type Json } from "../../../
 import type { Connection } from "../../../../remote/connection.ts";
 import { documentOf } from "../documents.ts";
 import { afterAdding, hasProperty, literalNames } from "../edits.ts";
-import { isPushedFrom } from "../marks.ts";
+import { isPushedFrom, mayPushFrom } from "../marks.ts";
 import { Remarks, unlessDenied, type Creation, type FormerPush, type Provider } from "../provider.ts";
 import { Engine, tagsIn, type Stored } from "./engine.ts";
 import { find } from "./find.ts";
@@ -13,7 +13,8 @@ import { openSession } from "./session.ts";
 import { openSnapshot } from "./snapshot.ts";
 
 export async function connectKv(config: VaultConfig, connection: Connection, isOpenBao = false): Promise<Provider> {
-  const engine = new Engine(config, await openSession(config, connection), isOpenBao);
+  const { readOnly = false } = connection.environment;
+  const engine = new Engine(config, await openSession(config, connection), isOpenBao, readOnly);
   const seen = new Map<string, Stored>();
   const remarks = new Remarks();
   const locate = (key: string) => apiPath(config, engine.placeOf(key), "data");
@@ -97,10 +98,11 @@ async function formerPush(
   const moved = keyCorrection(engine, key);
   if (!moved && !property?.includes(".")) return undefined;
   const former = await openSnapshot(engine, key, splitLoosely(engine.config, key)).catch(unlessDenied);
-  if (!former?.has(property) || (moved && !isPushedFrom(namespace, former))) return undefined;
+  if (!former?.has(property) || (moved && !mayPushFrom(namespace, former))) return undefined;
   const present = moved ? await openSnapshot(engine, key).catch(unlessDenied) : former;
   const isThere = hasProperty(literalNames, present?.read()?.whole(), property);
-  if (present && isThere && (!moved || isPushedFrom(namespace, present))) return undefined;
+  if (present && isThere && (!moved || isPushedFrom(namespace, present) || !isPushedFrom(namespace, former)))
+    return undefined;
   const correction = moved ?? `"${property ?? ""}" now names a top-level field, and not one inside an object.`;
   return { correction, secret: former.read() };
 }
