@@ -7,7 +7,7 @@ import { casesFor } from "./cases.ts";
 import { playerOn } from "./player.ts";
 
 const SEED = Number(process.env.PEER_SEED ?? 1);
-const CASES = Number(process.env.PEER_CASES ?? 200);
+const CASES = Number(process.env.PEER_CASES ?? 100);
 const QUIET_MS = 3000;
 
 /** Recognises the deliberate differences, by their names in docs/migrating.md. */

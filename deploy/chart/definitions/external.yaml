@@ -1190,6 +1190,79 @@ spec:
                               type: boolean
                             recoveryWindowInDays:
                               type: integer
+                    doppler:
+                      type: object
+                      required:
+                        - auth
+                      properties:
+                        auth:
+                          type: object
+                          properties:
+                            secretRef:
+                              type: object
+                              required:
+                                - dopplerToken
+                              properties:
+                                dopplerToken:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            oidcConfig:
+                              type: object
+                              required:
+                                - identity
+                                - serviceAccountRef
+                              properties:
+                                identity:
+                                  type: string
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                expirationSeconds:
+                                  default: 600
+                                  type: integer
+                        project:
+                          description: A service token implies it.
+                          type: string
+                        config:
+                          description: A service token implies it.
+                          type: string
+                        nameTransformer:
+                          description: How find spells the names.
+                          type: string
+                          enum:
+                            - upper-camel
+                            - camel
+                            - lower-snake
+                            - tf-var
+                            - dotnet-env
+                            - lower-kebab
+                        format:
+                          description: Makes find give one file, under the key DOPPLER_SECRETS_FILE.
+                          type: string
+                          enum:
+                            - json
+                            - dotnet-json
+                            - env
+                            - yaml
+                            - docker
                     fake:
                       type: object
                       required:
@@ -2076,6 +2149,79 @@ spec:
                               type: boolean
                             recoveryWindowInDays:
                               type: integer
+                    doppler:
+                      type: object
+                      required:
+                        - auth
+                      properties:
+                        auth:
+                          type: object
+                          properties:
+                            secretRef:
+                              type: object
+                              required:
+                                - dopplerToken
+                              properties:
+                                dopplerToken:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            oidcConfig:
+                              type: object
+                              required:
+                                - identity
+                                - serviceAccountRef
+                              properties:
+                                identity:
+                                  type: string
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                expirationSeconds:
+                                  default: 600
+                                  type: integer
+                        project:
+                          description: A service token implies it.
+                          type: string
+                        config:
+                          description: A service token implies it.
+                          type: string
+                        nameTransformer:
+                          description: How find spells the names.
+                          type: string
+                          enum:
+                            - upper-camel
+                            - camel
+                            - lower-snake
+                            - tf-var
+                            - dotnet-env
+                            - lower-kebab
+                        format:
+                          description: Makes find give one file, under the key DOPPLER_SECRETS_FILE.
+                          type: string
+                          enum:
+                            - json
+                            - dotnet-json
+                            - env
+                            - yaml
+                            - docker
                     fake:
                       type: object
                       required:
@@ -2985,6 +3131,79 @@ spec:
                               type: boolean
                             recoveryWindowInDays:
                               type: integer
+                    doppler:
+                      type: object
+                      required:
+                        - auth
+                      properties:
+                        auth:
+                          type: object
+                          properties:
+                            secretRef:
+                              type: object
+                              required:
+                                - dopplerToken
+                              properties:
+                                dopplerToken:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            oidcConfig:
+                              type: object
+                              required:
+                                - identity
+                                - serviceAccountRef
+                              properties:
+                                identity:
+                                  type: string
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                expirationSeconds:
+                                  default: 600
+                                  type: integer
+                        project:
+                          description: A service token implies it.
+                          type: string
+                        config:
+                          description: A service token implies it.
+                          type: string
+                        nameTransformer:
+                          description: How find spells the names.
+                          type: string
+                          enum:
+                            - upper-camel
+                            - camel
+                            - lower-snake
+                            - tf-var
+                            - dotnet-env
+                            - lower-kebab
+                        format:
+                          description: Makes find give one file, under the key DOPPLER_SECRETS_FILE.
+                          type: string
+                          enum:
+                            - json
+                            - dotnet-json
+                            - env
+                            - yaml
+                            - docker
                     fake:
                       type: object
                       required:
@@ -3871,6 +4090,79 @@ spec:
                               type: boolean
                             recoveryWindowInDays:
                               type: integer
+                    doppler:
+                      type: object
+                      required:
+                        - auth
+                      properties:
+                        auth:
+                          type: object
+                          properties:
+                            secretRef:
+                              type: object
+                              required:
+                                - dopplerToken
+                              properties:
+                                dopplerToken:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            oidcConfig:
+                              type: object
+                              required:
+                                - identity
+                                - serviceAccountRef
+                              properties:
+                                identity:
+                                  type: string
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                expirationSeconds:
+                                  default: 600
+                                  type: integer
+                        project:
+                          description: A service token implies it.
+                          type: string
+                        config:
+                          description: A service token implies it.
+                          type: string
+                        nameTransformer:
+                          description: How find spells the names.
+                          type: string
+                          enum:
+                            - upper-camel
+                            - camel
+                            - lower-snake
+                            - tf-var
+                            - dotnet-env
+                            - lower-kebab
+                        format:
+                          description: Makes find give one file, under the key DOPPLER_SECRETS_FILE.
+                          type: string
+                          enum:
+                            - json
+                            - dotnet-json
+                            - env
+                            - yaml
+                            - docker
                     fake:
                       type: object
                       required:

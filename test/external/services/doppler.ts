@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { onPeer } from "../../support/index.ts";
 import { to } from "../behaviours/pushing.ts";
 import { openApiDocument, startMock } from "../mock.ts";
 import { entry } from "../world.ts";
@@ -30,6 +31,8 @@ async function start() {
     const { project, config } = json ?? query;
     if (project !== "shop" || config !== "dev") return refusal(404);
     if (path === "/v3/configs/config/secrets/download") return download(query);
+    if (path === "/v3/configs/config/secret" && method === "DELETE")
+      return secrets.delete(query.name) && { status: 204 };
     if (path !== "/v3/configs/config/secrets" || method !== "POST") return undefined;
     for (const [name, value] of Object.entries(json.secrets ?? {})) secrets.set(name, value);
     for (const { name, shouldDelete } of json.change_requests ?? []) if (shouldDelete) secrets.delete(name);
@@ -37,7 +40,8 @@ async function start() {
   }
 
   const document = await openApiDocument("@dopplerhq/mcp-server@1.0.5", "doppler-openapi.json");
-  const mock = await startMock(handle, { document });
+  // The peer deletes with a null value, which the document does not allow.
+  const mock = await startMock(handle, { document, unchecked: ({ json }) => onPeer && json?.change_requests });
   return {
     mock,
     logins,

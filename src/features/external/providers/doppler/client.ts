@@ -79,10 +79,8 @@ export async function connectDoppler(spec: DopplerConfig, connection: Connection
     return new Map([[FILE_KEY, reply.bytes]]);
   }
 
-  async function update(change: object) {
-    const json = { ...scope, ...change };
-    const call = { name: "UpdateSecrets", path: SECRETS, json, needs: "write access to the config" };
-    await service.ask(call, updateReply).finally(() => configs.forget());
+  async function write(call: Call, shape: z.ZodType) {
+    await service.ask({ ...call, needs: "write access to the config" }, shape).finally(() => configs.forget());
     return true;
   }
 
@@ -120,10 +118,20 @@ export async function connectDoppler(spec: DopplerConfig, connection: Connection
         identity: () => Promise.resolve(["doppler", project, config, name].join("/")),
         put(pushes) {
           const next = lastValue(pushes);
-          const secrets = { [name]: asText(next) };
-          return current?.equals(next) ? undefined : () => update({ secrets });
+          const json = { project, config, secrets: { [name]: asText(next) } };
+          const call = { name: "UpdateSecrets", path: SECRETS, json };
+          return current?.equals(next) ? undefined : () => write(call, updateReply);
         },
-        remove: () => update({ change_requests: [{ name, originalName: name, value: null, shouldDelete: true }] }),
+        remove: () =>
+          write(
+            {
+              name: "DeleteSecret",
+              method: "DELETE",
+              path: "/v3/configs/config/secret",
+              query: { project, config, name },
+            },
+            z.unknown(),
+          ),
       };
     },
   };
