@@ -14,9 +14,10 @@ const FILES = [
   ...kinds("clusterexternalsecrets clustersecretstores externalsecrets pushsecrets secretstores").map(
     (kind) => `${ESO}/external-secrets.io_${kind}.yaml`,
   ),
-  ...kinds("clustergenerators passwords sshkeys uuids vaultdynamicsecrets").map(
-    (kind) => `${ESO}/generators.external-secrets.io_${kind}.yaml`,
-  ),
+  ...[
+    ...kinds("clustergenerators passwords sshkeys uuids vaultdynamicsecrets fakes mfas webhooks stssessiontokens"),
+    ...kinds("acr cloudsmith gcr github quay").map((issuer) => `${issuer}accesstokens`),
+  ].map((kind) => `${ESO}/generators.external-secrets.io_${kind}.yaml`),
 ];
 
 /** In v1, an object that lists no properties keeps none unless it says so. */

@@ -71,7 +71,7 @@ for (const { title, name, traits = {}, neverMissing, notOnPeer, inCluster, start
       expect(ours).toEqual([...new Set(ours)]);
     });
 
-    inCluster?.(setUp, started);
+    inCluster?.(setUp, started, world);
     if (providers.get(name).readOnly) return;
 
     const property = holdsFields ? "password" : undefined;

@@ -9,7 +9,7 @@
 // - `notOnPeer` says why External Secrets Operator cannot be pointed at the mock.
 // - `alone(connect, started)` adds tests of the provider by itself. `connect(changes, connection)` connects it with
 //   these changes of its configuration, and these options of `connectionFor`.
-// - `inCluster(setUp, started)` adds tests through the operator, which also run on the peer. `setUp(changes)` gives a
+// - `inCluster(setUp, started, world)` adds tests through the operator, which also run on the peer. `setUp(changes)` gives a
 //   tenant with a store named "store".
 const modules = import.meta.glob("./services/*.ts", { eager: true });
 
