@@ -15,6 +15,8 @@ export interface Access {
   /** Whether `allowed-paths` covers a resolved path. It is for reads that go beyond the key that was asked for. */
   mayRead(path: string): boolean;
   secret(ref: SecretKeyRef, defaultKey?: string): Promise<Buffer>;
+  /** Every key of a Secret that has this label, by which its owner allows that. */
+  labelledSecret(ref: SecretKeyRef, label: string, value: string): Promise<ReadonlyMap<string, Buffer>>;
   configMap(ref: SecretKeyRef): Promise<Buffer>;
   certificates(trust: Trust): Promise<Buffer | undefined>;
   serviceAccount(ref: ServiceAccountRef): ServiceAccount;

@@ -27,7 +27,7 @@ export interface Request {
   path: string;
   headers: Record<string, string>;
   body?: string | Buffer | undefined;
-  /** Lets a request other than a GET, such as a login or an access review, be sent in a read-only environment. */
+  /** Whether a read-only run may send it, as it may a login or an access review. By default, only a GET is sent. */
   changesNothing?: boolean | undefined;
 }
 
@@ -38,6 +38,8 @@ export interface Reply {
   body: Json | undefined;
   bytes: Buffer;
 }
+
+export const onlyReads = ({ method, changesNothing }: Request): boolean => changesNothing ?? method === "GET";
 
 interface ServerLimits {
   access: Pick<Access, "trusted">;
@@ -82,12 +84,12 @@ export class Server implements Closable {
   }
 
   async send(request: Request): Promise<Reply> {
-    if (this.#readOnly && request.method !== "GET" && !request.changesNothing) {
+    if (this.#readOnly && !onlyReads(request)) {
       throw new WriteRefused(`a ${request.method} was not sent to ${this.url.origin}, since this run only reads.`);
     }
     await pace();
     const budget = currentBudget();
-    if (request.method !== "GET") budget?.noteWrite();
+    if (request.method !== "GET" || !onlyReads(request)) budget?.noteWrite();
     // A write is not abandoned in flight, since its reply says what it did. Nor is any request after one.
     const stoppable = budget?.hasWritten ? undefined : budget;
     const late = new AbortController();

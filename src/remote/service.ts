@@ -4,7 +4,7 @@ import { transiently } from "../budget/current.ts";
 import { Problem } from "../problem.ts";
 import { parseServer } from "./address.ts";
 import type { Connection } from "./connection.ts";
-import { Server, withRetries, type Reply, type Request, type Tls } from "./http.ts";
+import { onlyReads, Server, withRetries, type Reply, type Request, type Tls } from "./http.ts";
 import { Identity, type Token } from "./identity.ts";
 import { retryPlan } from "./retry.ts";
 
@@ -220,8 +220,7 @@ export class Service {
       this.#identity.resume();
       return reply;
     };
-    const isRead = request.changesNothing ?? request.method === "GET";
-    return isRead ? withRetries(once, true, retryPlan(retry, 2)) : once();
+    return onlyReads(request) ? withRetries(once, true, retryPlan(retry, 2)) : once();
   }
 }
 

@@ -33,23 +33,28 @@ export interface Rendered {
 
 const RANDOM = /^(rand[A-Z].*|uuidv4|shuffle|bcrypt|htpasswd|encryptAES|.*To(Pkcs|PKCS)12(Pass)?)$/;
 
-/** Renders a Go template over a flat map of byte strings. Rejects with a TemplateError. */
-export async function render(
-  source: string | Uint8Array,
-  data: ReadonlyMap<string, Uint8Array>,
-  options: TemplateOptions,
-): Promise<Rendered> {
+type Data = ReadonlyMap<string, Uint8Array | ReadonlyMap<string, Uint8Array>>;
+
+function dictOf(data: Data): Dict {
+  const entries = new Map(
+    Array.from(data, ([key, value]) => [encode(key), value instanceof Uint8Array ? fromBuffer(value) : dictOf(value)]),
+  );
+  const isFlat = [...entries.values()].every((value) => typeof value === "string");
+  return new Dict(entries, isFlat ? "map[string]string" : "map[string]interface {}");
+}
+
+/** Renders a Go template over a map of byte strings, or of such maps. Rejects with a TemplateError. */
+export async function render(source: string | Uint8Array, data: Data, options: TemplateOptions): Promise<Rendered> {
   const text = bytesOf(source);
   const usage = new Usage();
   try {
     // The parsed form of a template can be many times the size of its text.
     usage.hold(Math.min(text.length, limits.sourceBytes) * 8);
     await usage.offTheClock(pace);
-    const entries = new Map([...data].map(([key, value]) => [encode(key), fromBuffer(value)]));
     const evaluation = new Evaluation(
       parseSource(text, options),
       dialects[options.dialect],
-      new Dict(entries, "map[string]string"),
+      dictOf(data),
       options.strict ?? options.dialect === "external",
       usage,
     );

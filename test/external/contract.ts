@@ -17,6 +17,7 @@ export function connectionFor({ shared = new SharedObjects(), retry = undefined,
       trusted: false,
       secret: async (ref) => Buffer.from(ref.name),
       configMap: async (ref) => Buffer.from(ref.name),
+      labelledSecret: async (ref) => new Map([[ref.key, Buffer.from(ref.name)]]),
       mayRead: () => true,
       certificates: async ({ caBundle }) => caBundle && Buffer.from(caBundle, "base64"),
       operatorIdentity() {
@@ -44,6 +45,7 @@ export function connectionFor({ shared = new SharedObjects(), retry = undefined,
  * - `checkAndSet` says whether it can detect a race, or with "create" only one for a new secret.
  * - `binary` says whether it can hold any bytes, or with "whole" only as a secret's whole value.
  * - `holdsFields` is for a store whose items are lists of fields. Its `find` gives fields, and not items.
+ * - `takesAnyReply` is for a store with no protocol of its own. It is asked to delete even what seems absent.
  * - `foundAs(key, planted)` is the name that `find` gives a secret.
  * - `nameOf(field)` is the property by which a push names a top-level field, and `readNameOf` the same for a read.
  * - `ignoresVersions`, `ignoresProperty` (in a push) and `readsWhole` (whichever property is named) are only for a
@@ -65,6 +67,7 @@ export function underContract({
   ignoresVersions,
   ignoresProperty,
   readsWhole,
+  takesAnyReply = false,
   nameOf = String,
   readNameOf = String,
 }) {
@@ -167,7 +170,7 @@ export function underContract({
   test("reads back what was pushed, and writes only a difference", async () => {
     expect([await push("round-trip", AWKWARD), await push("round-trip", AWKWARD)]).toEqual(["written", "unchanged"]);
     await expectToHold("round-trip", AWKWARD);
-    expect(await remove("absent")).toBe(false);
+    expect(await remove("absent")).toBe(takesAnyReply);
   });
 
   if (ignoresProperty)

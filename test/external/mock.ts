@@ -49,7 +49,7 @@ async function checkerFor(definition, apiRoot) {
  */
 export async function startMock(
   handle,
-  { tls = false, document = undefined, apiRoot = "/", unchecked = (_request) => false } = {},
+  { tls = false, document = undefined, apiRoot = "/", unchecked = (_request) => false, assumesJson = false } = {},
 ) {
   const check = document && (await checkerFor(document, apiRoot));
   const pair = tls && (await selfSigned("localhost"));
@@ -67,7 +67,7 @@ export async function startMock(
       form: undefined,
     };
     mock.requests.push(request);
-    if (body.length > 0 && /json/.test(headers["content-type"])) request.json = JSON.parse(body);
+    if (body.length > 0 && (assumesJson || /json/.test(headers["content-type"]))) request.json = JSON.parse(body);
     if (/urlencoded/.test(headers["content-type"])) request.form = Object.fromEntries(new URLSearchParams(`${body}`));
     const fault = mock.fault?.(request);
     if (fault === "hang up") return response.destroy();

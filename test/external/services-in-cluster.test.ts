@@ -2,15 +2,19 @@
 import { afterAll, describe, expect, test } from "vitest";
 import { providers } from "../../src/features/external/providers/index.ts";
 import { differs, eventually, extension, onPeer } from "../support/index.ts";
+import { issuing, startIssuers } from "./behaviours/issuing.ts";
 import { to } from "./behaviours/pushing.ts";
 import { services } from "./services.ts";
 import { entry, useWorld } from "./world.ts";
 
 const running = await Promise.all(services.map(async (service) => ({ ...service, started: await service.start() })));
+const issuers = await startIssuers();
 const world = useWorld(onPeer ? "upstream" : "ours", {
   env: Object.assign({}, ...running.map(({ started }) => started.env)),
-  trust: running.flatMap(({ started }) => started.mock.ca ?? []),
+  trust: [issuers.registry.ca, ...running.flatMap(({ started }) => started.mock.ca ?? [])],
 });
+
+describe.concurrent("generators", () => issuing(world, issuers));
 
 for (const { title, name, traits = {}, neverMissing, notOnPeer, inCluster, started } of running) {
   describe.concurrent(title, { skip: onPeer && notOnPeer !== undefined }, () => {

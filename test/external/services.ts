@@ -4,8 +4,8 @@
 // - `start()` resolves with `{ mock, plant, config, env }`. `mock` is from `startMock`, and `plant` as in contract.ts.
 //   `config(ref)` gives the store's configuration, where `ref(value)` gives a reference to a Secret's key with that
 //   value. `env` is what the operator needs to reach the mock.
-// - `traits` is the rest of its row in contract.ts, with `keepsNoMarks` and `readsByProperty` as the provider has them,
-//   and `takesAnyReply` if no reply has a wrong shape. `neverMissing` says that no absence counts for deletionPolicy.
+// - `traits` is the rest of its row in contract.ts, with `keepsNoMarks` and `readsByProperty` as the provider has them.
+//   `neverMissing` says that no absence counts for deletionPolicy.
 // - `notOnPeer` says why External Secrets Operator cannot be pointed at the mock.
 // - `alone(connect, started)` adds tests of the provider by itself. `connect(changes, connection)` connects it with
 //   these changes of its configuration, and these options of `connectionFor`.

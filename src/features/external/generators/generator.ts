@@ -18,6 +18,8 @@ export interface GeneratorDefinition<Spec = unknown> {
   readonly schema: z.ZodType<Spec>;
   /** Whether each key stands alone, so that a new one can be made beside those that are kept. */
   readonly independentKeys?: boolean;
+  /** Whether every run of one spec gives the same values. */
+  readonly isConstant?: boolean;
   /** Whether running it has an effect outside the operator. Such a generator runs only when a value is due. */
   readonly issuesCredential?: boolean;
   /** The parts of the spec that say which credential is issued. When they change, the next sync gets a new one. */

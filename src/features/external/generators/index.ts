@@ -1,9 +1,26 @@
 import { ecrToken } from "./ecr.ts";
+import { fakeGenerator } from "./fake.ts";
 import type { GeneratorDefinition } from "./generator.ts";
+import { githubToken } from "./github.ts";
+import { mfa } from "./mfa.ts";
 import { password, uuid } from "./password.ts";
+import { cloudsmithToken, quayToken } from "./registries.ts";
 import { sshKey } from "./ssh-key.ts";
 import { vaultDynamicSecret } from "./vault.ts";
+import { webhookGenerator } from "./webhook.ts";
 
-const all: GeneratorDefinition[] = [password, uuid, sshKey, vaultDynamicSecret, ecrToken];
+const all: GeneratorDefinition[] = [
+  password,
+  uuid,
+  sshKey,
+  vaultDynamicSecret,
+  ecrToken,
+  githubToken,
+  quayToken,
+  cloudsmithToken,
+  webhookGenerator,
+  mfa,
+  fakeGenerator,
+];
 
 export const generators = new Map(all.map((generator) => [generator.kind, generator]));

@@ -4,6 +4,7 @@ import { fake } from "./fake.ts";
 import { kubernetes } from "./kubernetes/definition.ts";
 import type { ProviderDefinition } from "./provider.ts";
 import { openBao, vault } from "./vault/definition.ts";
+import { webhook } from "./webhook/definition.ts";
 
 /** By their field under a store's `spec.provider`. */
 export const providers = new Map<string, ProviderDefinition>([
@@ -13,4 +14,5 @@ export const providers = new Map<string, ProviderDefinition>([
   ["kubernetes", kubernetes],
   ["openBao", openBao],
   ["vault", vault],
+  ["webhook", webhook],
 ]);

@@ -93,6 +93,8 @@ export interface Mark {
 export interface Push {
   /** One key's value, or all the keys of a Secret. */
   value: Buffer | Values;
+  /** The name of that one key. */
+  secretKey?: string | undefined;
   property: string | undefined;
   source: {
     type?: string | undefined;
@@ -113,6 +115,8 @@ export type Write = () => Promise<boolean>;
 export interface RemoteSnapshot {
   /** Nothing is there, someone else's secret is, or a pushed one is. */
   readonly holder: "nobody" | "stranger" | Mark;
+  /** Set if the store would not say whether the secret exists. It then counts as absent. */
+  readonly isUnknown?: boolean;
   has(property: string | undefined): boolean;
   /** The secret as it was when the snapshot was opened, without its mark. */
   read(): RemoteSecret | undefined;

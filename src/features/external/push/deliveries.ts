@@ -91,7 +91,7 @@ export async function deliveriesOf(
         const delivery = {
           store,
           entry,
-          push: { value, property: property || undefined, source: origin },
+          push: { value, secretKey: entry.match.secretKey, property: property || undefined, source: origin },
         };
         if (deliveries.has(placeOf(delivery))) {
           const place = `"${remoteKey}"${property ? `, property "${property}"` : ""}`;

@@ -73,6 +73,8 @@ export function pushTo(
 ): Promise<"written" | "unchanged" | "foreign"> {
   return untilWon(destination, async (snapshot) => {
     const { namespace, provider } = destination;
+    if (snapshot.isUnknown && !replace)
+      throw new Problem("Unsupported", "the store does not say what exists, so IfNotExists cannot work. Use Replace.");
     const absent = () => pushes.filter(({ property }) => !snapshot.has(provider.existsAsWhole ? undefined : property));
     // The first entry makes the secret, so a later one for the whole secret finds that it exists.
     const isNew = ({ property }: Push, index: number) => index === 0 || (property && !provider.ignoresProperty);
@@ -84,7 +86,7 @@ export function pushTo(
     const write = wanted.length > 0 && (isStrangers || snapshot.put(wanted, { namespace }));
     if (!write) return foreign ? "foreign" : "unchanged";
     if (foreign || write === true) throw new Problem("NotOwned", `${foreign ?? ""}.`);
-    if (snapshot.holder === "nobody") destination.checkFirstPush?.();
+    if (provider.keepsNoMarks ? !snapshot.has(undefined) : snapshot.holder === "nobody") destination.checkFirstPush?.();
     await destination.checkWrite?.(snapshot);
     const { recording } = destination;
     const isWritten = await unlessRefused(provider.keepsNoMarks && recording ? () => recording(wanted, write) : write);
@@ -100,7 +102,8 @@ export function removeFrom(
 ): Promise<boolean> {
   return untilWon(destination, async (snapshot) => {
     if (snapshot.holder === "nobody" || foreignness(destination, snapshot, property)) return false;
-    if ((property && !snapshot.has(property)) || (await spare(snapshot))) return false;
+    const isPart = property && !destination.provider.ignoresProperty;
+    if ((isPart && !snapshot.has(property)) || (await spare(snapshot))) return false;
     return (await unlessRefused(() => snapshot.remove(property))) || undefined;
   });
 }

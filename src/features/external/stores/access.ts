@@ -5,7 +5,14 @@ import type { Runtime } from "../../../converge/runtime.ts";
 import type { Target } from "../../../converge/target.ts";
 import { objectTopic } from "../../../converge/topics.ts";
 import { hasStatus } from "../../../kube/errors.ts";
-import { CONFIG_MAPS, SECRETS, SERVICE_ACCOUNTS, type KubeObject, type ObjectMeta } from "../../../kube/objects.ts";
+import {
+  CONFIG_MAPS,
+  keyOf,
+  SECRETS,
+  SERVICE_ACCOUNTS,
+  type KubeObject,
+  type ObjectMeta,
+} from "../../../kube/objects.ts";
 import { Problem } from "../../../problem.ts";
 import type { Access, ServiceAccount } from "../../../remote/connection.ts";
 import type { ServiceAccountRef } from "../../../remote/references.ts";
@@ -124,6 +131,12 @@ export class Lookups {
       configMap: async (ref) => this.value(job, from, { kind: "ConfigMap", ...place("ConfigMap", ref) }, ref.key ?? ""),
       secret: async (ref, defaultKey = "") =>
         this.value(job, from, { kind: "Secret", ...place("Secret", ref) }, ref.key || defaultKey),
+      labelledSecret: async (ref, label, value) => {
+        const name = place("Secret", ref);
+        const { data, metadata } = await this.read(job, from, { kind: "Secret", ...name });
+        if (metadata.labels?.[label] === value) return data;
+        throw new Problem("InvalidReference", `Secret "${keyOf(name)}" lacks the label ${label}: ${value}. Add it.`);
+      },
       certificates: async ({ caBundle, caProvider: ref }) => {
         if (caBundle) return certificatesIn(Buffer.from(caBundle, "base64"));
         return (

@@ -48,6 +48,7 @@ export interface OpenStore {
 export interface OpenGenerator {
   independentKeys: boolean;
   issuesCredential: boolean;
+  isConstant: boolean;
   /** Changes when the generator's spec does. */
   version: string;
   /** A keyed digest of where an issued credential comes from. Values from elsewhere are not kept. */
@@ -194,11 +195,11 @@ export class StoreRegistry {
         for (const value of generated.values.values()) currentBudget()?.count(value.length);
         return generated;
       };
-      const { independentKeys = false, issuesCredential = false } = definition;
+      const { independentKeys = false, issuesCredential = false, isConstant = false } = definition;
       const facts = definition.issuerOf?.(spec);
       const issuer = facts && (await this.runtime.installKey.digest(`issuer ${namespace}`, canonical(jsonOf(facts))));
       const wasEdited = (object.metadata.generation ?? 1) > 1;
-      return { independentKeys, issuesCredential, version: JSON.stringify(spec), issuer, wasEdited, run };
+      return { independentKeys, issuesCredential, isConstant, version: JSON.stringify(spec), issuer, wasEdited, run };
     });
   }
 

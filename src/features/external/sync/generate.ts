@@ -59,11 +59,8 @@ export async function generate(
   const { context, job, object, spec, schedule, now } = sync;
   const { live, previous } = state;
   const source = generatorEntries(spec).get(entry) ?? "";
-  const { run, version, issuer, wasEdited, independentKeys, issuesCredential } = await context.sources.generator(
-    job,
-    named,
-    job.namespace,
-  );
+  const generator = await context.sources.generator(job, named, job.namespace);
+  const { run, version, issuer, wasEdited, independentKeys, issuesCredential, isConstant } = generator;
   const box = await boxFor(sync, source);
   const noted = readNote(previous?.content.note).generated?.find((generation) => generation.source === source);
   const known = noted ?? (previous?.content.data.size && !previous.recorded ? inherited(sync, source) : undefined);
@@ -75,7 +72,7 @@ export async function generate(
     const at = now - (now % 1000);
     return {
       values,
-      isNew: true,
+      isNew: !isConstant,
       generation: { source, at, forced: forceSyncOf(object), renewAt, issuer, sealed: box.seal(values) },
     };
   };
