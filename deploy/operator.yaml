@@ -81,7 +81,7 @@ rules:
     resources: [externalsecrets, pushsecrets, secretstores]
     verbs: [patch]
   - apiGroups: [generators.external-secrets.io]
-    resources: [passwords, uuids, sshkeys, vaultdynamicsecrets, ecrauthorizationtokens]
+    resources: [passwords, uuids, sshkeys, vaultdynamicsecrets, ecrauthorizationtokens, githubaccesstokens, quayaccesstokens, cloudsmithaccesstokens, webhooks, mfas, fakes]
     verbs: [get, list, watch]
   - apiGroups: [""]
     resources: [serviceaccounts]
@@ -107,6 +107,12 @@ rules:
       - sshkeys.generators.external-secrets.io
       - vaultdynamicsecrets.generators.external-secrets.io
       - ecrauthorizationtokens.generators.external-secrets.io
+      - githubaccesstokens.generators.external-secrets.io
+      - quayaccesstokens.generators.external-secrets.io
+      - cloudsmithaccesstokens.generators.external-secrets.io
+      - webhooks.generators.external-secrets.io
+      - mfas.generators.external-secrets.io
+      - fakes.generators.external-secrets.io
     verbs: [get, list, watch]
   - apiGroups: [""]
     resources: [namespaces]
@@ -151,7 +157,7 @@ rules:
     resources: [externalsecrets, pushsecrets, secretstores]
     verbs: [create, update, patch, delete, deletecollection]
   - apiGroups: [generators.external-secrets.io]
-    resources: [passwords, uuids, sshkeys, vaultdynamicsecrets, ecrauthorizationtokens]
+    resources: [passwords, uuids, sshkeys, vaultdynamicsecrets, ecrauthorizationtokens, githubaccesstokens, quayaccesstokens, cloudsmithaccesstokens, webhooks, mfas, fakes]
     verbs: [create, update, patch, delete, deletecollection]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -169,7 +175,7 @@ rules:
     resources: [externalsecrets, pushsecrets, secretstores]
     verbs: [get, list, watch]
   - apiGroups: [generators.external-secrets.io]
-    resources: [passwords, uuids, sshkeys, vaultdynamicsecrets, ecrauthorizationtokens]
+    resources: [passwords, uuids, sshkeys, vaultdynamicsecrets, ecrauthorizationtokens, githubaccesstokens, quayaccesstokens, cloudsmithaccesstokens, webhooks, mfas, fakes]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -14,10 +14,19 @@ export interface Container {
   command?: string[];
   args?: string[];
   env?: { name: string; value?: string; valueFrom?: { secretKeyRef?: object } }[];
+  volumeMounts?: { name: string; mountPath: string }[];
+}
+
+export interface Volume {
+  name: string;
+  secret?: { secretName?: string };
+  configMap?: { name?: string };
+  projected?: { sources?: { serviceAccountToken?: { audience?: string } }[] };
 }
 
 interface PodTemplate {
-  spec?: { serviceAccountName?: string; containers?: Container[] };
+  metadata?: { labels?: Record<string, string> };
+  spec?: { serviceAccountName?: string; containers?: Container[]; volumes?: Volume[] };
 }
 
 /** A Deployment, or the CronJob that Reflector can run as. */

@@ -1,13 +1,16 @@
 // External Secrets Operator's switches and narrowed rights, as flags and chart values of ours.
 import { dirname } from "node:path/posix";
 import type { Flag } from "../converge/flags.ts";
+import { additionIn } from "../features/external/additions.ts";
 import { flags as externalFlags } from "../features/external/flags.ts";
+import { classOf, isStore } from "../features/external/support.ts";
 import { messageOf } from "../formats/text.ts";
 import { flags as operatorFlags } from "../operator/flags.ts";
 import { OUR_CLASS, type ExternalObjects } from "./external.ts";
 import { externalWebhooks } from "./handover.ts";
 import { presenceOf, type Controller, type Inventory } from "./inventory.ts";
 import type { Rights } from "./rights.ts";
+import { nameOf } from "./step.ts";
 import { dashed, flagsOf, mountsOf } from "./tools.ts";
 
 export interface ExternalValues {
@@ -31,10 +34,25 @@ export function externalSettings(inventory: Inventory, external: ExternalObjects
   const [controller] = presenceOf(inventory, "external")?.controllers ?? [];
   const { carried, lacking } = switchesOf(controller, external);
   const identity = external.identityNamespaces().join();
+  const ours = external.all.filter((object) => !external.unsupported.has(object));
+  // An install that was set up beside it keeps --leave-unsupported through `helm upgrade --reuse-values`.
+  const leaves = external.isSplit || inventory.destination.flags.get("leave-unsupported") === "true";
+  const additions = new Set(
+    ours
+      .filter(
+        (object) =>
+          leaves && (isStore(object.kind) ? !external.isSplit : object.resource.group.startsWith("generators.")),
+      )
+      .flatMap((object) => additionIn(object.kind, object) ?? []),
+  );
+  const orphans = ours.filter(
+    (object) => !external.isSplit && (classOf(object) ?? external.ourClass) !== external.ourClass,
+  );
   const flags: Record<string, string> = {
     ...carried,
     ...(external.ourClass !== "default" && { "controller-class": external.ourClass }),
     ...(external.isSplit && { "leave-unsupported": "true" }),
+    ...(additions.size > 0 && { "also-serve": [...additions].sort().join() }),
     ...(identity && { "operator-identity-namespaces": identity }),
   };
   const rights = inventory.externalRights;
@@ -46,6 +64,9 @@ export function externalSettings(inventory: Inventory, external: ExternalObjects
   const validates = hadWebhook(inventory);
   const gaps = [
     ...lacking,
+    ...(orphans.length > 0
+      ? [`Set spec.controller: ${external.ourClass} on ${orphans.map(nameOf).join(", ")}, or nothing will serve them.`]
+      : []),
     ...(controller ? [...gapsInRights(rights), ...gapsInEnvironment(controller)] : []),
     ...(validates && !inventory.hasAdmissionPolicies
       ? [`Nothing will refuse a faulty spec as ${TITLE}'s webhook does: specPolicy.enabled needs Kubernetes 1.30.`]

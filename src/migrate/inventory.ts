@@ -17,6 +17,7 @@ import { matchesLabels, requirementsOf } from "../kube/selector.ts";
 import { DEPLOYMENTS, NAME_LABEL, podOf, type Container, type Workload } from "../kube/workloads.ts";
 import { features } from "../operator/features.ts";
 import { TOOLS, type Tool } from "../operator/replaced-tools.ts";
+import { sdkServers } from "./bitwarden.ts";
 import { Installers, isKept, RELEASE_NAME, RELEASE_NAMESPACE, type Installer } from "./installers.ts";
 import { findAddress, type KubesealAddress } from "./kubeseal-address.ts";
 import { readRights, type Rights } from "./rights.ts";
@@ -102,6 +103,8 @@ export interface Inventory {
   namespaces: Live[];
   serviceAccounts: Live[];
   webhooks: Live<Webhooks>[];
+  /** What makes up each bitwarden-sdk-server. */
+  sdkServers: Live[];
   /** Whether the API server has ValidatingAdmissionPolicies. */
   hasAdmissionPolicies: boolean;
   /** These two are absent unless their tool's controller is among those that move. */
@@ -190,7 +193,8 @@ export async function takeInventory(client: Client, choices: Choices): Promise<I
     client.request({ method: "GET", path: `/apis/${apiVersionOf(WEBHOOKS)}` }),
   ]);
   const hasAdmissionPolicies = admission.body.includes('"validatingadmissionpolicies"');
-  const objects = { secrets, configMaps, namespaces, serviceAccounts, webhooks };
+  const servers = await sdkServers<Live>(client, deployments, [...secrets, ...serviceAccounts]);
+  const objects = { secrets, configMaps, namespaces, serviceAccounts, webhooks, sdkServers: servers };
   return { destination, moving, staying, ...objects, hasAdmissionPolicies, kubeseal, externalRights, installerOf };
 }
 

@@ -61,6 +61,7 @@ export async function findRisks(inventory: Inventory, external: ExternalObjects)
         ...keys,
         ...namespaces,
         ...accounts,
+        ...(presence.tool.feature === "external" ? inventory.sdkServers : []),
         ...(installer.release ? [...declared, ...inventory.namespaces] : []),
       ];
       // Argo CD puts no mark on a CRD.
@@ -97,7 +98,9 @@ function keepNow({ installer, objects }: Risk): Action {
     async run(client) {
       // `helm upgrade` reads the live object, and `helm uninstall` the record. An ExternalSecret takes a new annotation
       // for an edit, and would generate its values anew, so such objects are marked in the record alone.
-      for (const object of objects.filter(({ resource }) => resource.group === "" || resource === CRDS)) {
+      for (const object of objects.filter(
+        ({ resource }) => ["", "apps"].includes(resource.group) || resource === CRDS,
+      )) {
         const annotations = Object.fromEntries([keepMark(installer, object)]);
         await client.patch(object.resource, object.metadata, { metadata: { annotations } });
       }

@@ -1,7 +1,7 @@
 // The steps that a person takes: stopping and removing the old tools, and installing Sealwright.
 import { keyOf } from "../kube/objects.ts";
 import { foreignCrds, untilReplaceable } from "./handover.ts";
-import { followsGit, holds, type Installer } from "./installers.ts";
+import { followsGit, holds, isKept, type Installer } from "./installers.ts";
 import type { Controller, Destination, Inventory, Presence } from "./inventory.ts";
 import { keysOf, namespacesOf } from "./keys.ts";
 import { code, nameOf, step, takesValues, VALUES_FILE, valuesInGit, type MigrationStep } from "./step.ts";
@@ -57,6 +57,7 @@ export function isInstalled(
     "encryption-namespace": encrypted.namespace,
     "controller-class": flags["controller-class"],
     "leave-unsupported": flags["leave-unsupported"],
+    "also-serve": destination.flags.get("also-serve") === "all" ? undefined : flags["also-serve"],
   };
   return (
     destination.features.length > 0 &&
@@ -127,6 +128,7 @@ function removal({ moving, staying }: Inventory, { tool, workloads }: Presence, 
   const others = release.objects.filter(
     ({ kind = "", metadata }) =>
       /^(Deployment|StatefulSet|DaemonSet|CronJob)$/.test(kind) &&
+      !isKept(installer, { kind, metadata }) &&
       !workloads.some((workload) => workload.metadata.name === metadata.name) &&
       !(kind === "Deployment" && metadata.name.includes(tool.chart ?? tool.title)),
   );

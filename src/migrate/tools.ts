@@ -46,5 +46,4 @@ export const sealedSetting = ({ container }: { container: Container }, name: str
 export const dashed = (key: string): string => key.replace(/[A-Z]/g, (letter) => `-${letter.toLowerCase()}`);
 
 /** The paths at which volumes are mounted. */
-export const mountsOf = ({ volumeMounts = [] }: Container & { volumeMounts?: { mountPath: string }[] }): string[] =>
-  volumeMounts.map(({ mountPath }) => mountPath);
+export const mountsOf = ({ volumeMounts = [] }: Container): string[] => volumeMounts.map(({ mountPath }) => mountPath);

@@ -2,16 +2,17 @@
 import type { Flag } from "../converge/flags.ts";
 import { flags as sealedFlags } from "../features/sealed/flags.ts";
 import { messageOf } from "../formats/text.ts";
-import { podOf, variableOf } from "../kube/workloads.ts";
+import { variableOf } from "../kube/workloads.ts";
 import type { Tool } from "../operator/replaced-tools.ts";
 import type { ExternalObjects } from "./external.ts";
 import { externalSettings, type ExternalValues } from "./external-settings.ts";
+import { identityOf, type IdentityValues } from "./identity.ts";
 import { presenceOf, type Controller, type Inventory } from "./inventory.ts";
 import { keyNamespacesOf } from "./keys.ts";
 import { serviceValues } from "./kubeseal.ts";
 import { dashed, flagsOf, sealedSetting } from "./tools.ts";
 
-export interface ChartValues {
+export interface ChartValues extends IdentityValues {
   sealed: { enabled: boolean; keyNamespace?: string; service?: { name: string; port?: number } };
   encrypted: { enabled: boolean; namespace?: string };
   mirror: { enabled: boolean };
@@ -21,14 +22,7 @@ export interface ChartValues {
   flags?: Record<string, string>;
   crds?: { install: boolean };
   specPolicy?: { enabled: boolean };
-  serviceAccount?: { annotations: Record<string, string> };
-  extraEnv?: object[];
 }
-
-const CLOUD_IDENTITY = /^(eks\.amazonaws\.com|iam\.gke\.io|azure\.workload\.identity)\//;
-const CLOUD_SETTING = /^(AWS_(?!CA_BUNDLE$)|(HTTPS?|NO)_PROXY$)/i;
-/** Any other literal may be a credential, as a proxy's URL can be, and is never printed. */
-const HARMLESS = /^(AWS_(DEFAULT_)?REGION|AWS_STS_REGIONAL_ENDPOINTS|NO_PROXY)$/i;
 
 /** `gaps` says what the old controllers had that the values lack. */
 export function chartValues(inventory: Inventory, external: ExternalObjects): { values: ChartValues; gaps: string[] } {
@@ -136,38 +130,4 @@ function scopeOf({ moving }: Inventory): Pick<ChartValues, "namespaces" | "label
       : [];
   });
   return { ...(namespaces && { namespaces }), ...(labelSelector && { labelSelector }), gaps };
-}
-
-function identityOf({
-  moving,
-  serviceAccounts,
-}: Inventory): Pick<ChartValues, "serviceAccount" | "extraEnv"> & { withheld: string[] } {
-  const controllers = moving
-    .filter(({ tool }) => ["encrypted", "external"].includes(tool.feature))
-    .flatMap((each) => each.controllers);
-  const annotations = controllers
-    .flatMap(({ workload }) =>
-      serviceAccounts.filter(
-        ({ metadata }) =>
-          metadata.namespace === workload.metadata.namespace && metadata.name === podOf(workload).serviceAccountName,
-      ),
-    )
-    .flatMap(({ metadata }) => Object.entries(metadata.annotations ?? {}))
-    .filter(([name]) => CLOUD_IDENTITY.test(name));
-  const variables = new Map(
-    controllers
-      .flatMap(({ container }) => container.env ?? [])
-      .filter(({ name }) => CLOUD_SETTING.test(name))
-      .map((entry) => [entry.name, entry]),
-  );
-  const extraEnv = [...variables.values()].filter(({ name }) => HARMLESS.test(name));
-  const rest = [...variables.keys()].filter((name) => !HARMLESS.test(name));
-  return {
-    ...(annotations.length > 0 && { serviceAccount: { annotations: Object.fromEntries(annotations) } }),
-    ...(extraEnv.length > 0 && { extraEnv }),
-    withheld:
-      rest.length > 0
-        ? [`Add ${rest.join(", ")} to extraEnv yourself: they may hold credentials, and are not shown.`]
-        : [],
-  };
 }

@@ -71,9 +71,9 @@ const pushSecrets = [
 const provider = { fake: { data: [] } };
 const stores = [
   [{ provider, conditions: [{ namespaceRegexes: ["^team-"] }, { namespaces: ["a"] }] }],
-  [{ provider: { gcpsm: { projectID: "one that only External Secrets Operator serves" } } }],
+  [{ provider: { ibm: { serviceUrl: "one that only External Secrets Operator serves" } } }],
   [{ provider: {} }, /exactly one provider/],
-  [{ provider: { ...provider, gcpsm: {} } }, /exactly one provider/],
+  [{ provider: { ...provider, ibm: {} } }, /exactly one provider/],
   [{ provider, conditions: [{ namespaceRegexes: ["*"] }] }, /error parsing regexp/],
 ];
 

@@ -303,7 +303,9 @@ test("every object that could not be served is listed, and a lacking provider sp
   const account = {
     kubernetes: { ...asOperator.kubernetes, serviceAccountRef: { namespace: "eso", name: "external-secrets" } },
   };
-  const google = external("SecretStore", "shop/google", { provider: { gcpsm: { projectID: "p" } } });
+  const google = external("SecretStore", "shop/google", {
+    provider: { ibm: { serviceUrl: "https://ibm.invalid", auth: { containerAuth: { profile: "shop" } } } },
+  });
   const mixed = reading("google");
   mixed.data.push({
     secretKey: "b",

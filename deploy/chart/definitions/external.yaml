@@ -1899,6 +1899,105 @@ spec:
                           properties:
                             required:
                               type: boolean
+                    webhook:
+                      type: object
+                      required:
+                        - url
+                      properties:
+                        url:
+                          type: string
+                          description: A Go template, as are the headers' values and the body.
+                        method:
+                          description: By default GET for a read, and POST for a push.
+                          type: string
+                        headers:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        body:
+                          type: string
+                        timeout:
+                          description: "Has no effect: the operator's --store-timeout applies."
+                          type: string
+                        result:
+                          type: object
+                          properties:
+                            jsonPath:
+                              description: Selects the value in a JSON reply.
+                              type: string
+                        secrets:
+                          description: "Secrets whose keys the templates may read. Each needs the label external-secrets.io/type: webhook."
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - name
+                              - secretRef
+                            properties:
+                              name:
+                                type: string
+                              secretRef:
+                                type: object
+                                properties:
+                                  name:
+                                    type: string
+                                  key:
+                                    type: string
+                                  namespace:
+                                    description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                    type: string
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        auth:
+                          description: Not supported.
+                          type: object
+                          properties:
+                            ntlm:
+                              type: object
+                              required:
+                                - usernameSecret
+                                - passwordSecret
+                              properties:
+                                usernameSecret:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                passwordSecret:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
                   x-kubernetes-preserve-unknown-fields: true
                 controller:
                   description: Only an operator with this --controller-class serves the store.
@@ -2858,6 +2957,105 @@ spec:
                           properties:
                             required:
                               type: boolean
+                    webhook:
+                      type: object
+                      required:
+                        - url
+                      properties:
+                        url:
+                          type: string
+                          description: A Go template, as are the headers' values and the body.
+                        method:
+                          description: By default GET for a read, and POST for a push.
+                          type: string
+                        headers:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        body:
+                          type: string
+                        timeout:
+                          description: "Has no effect: the operator's --store-timeout applies."
+                          type: string
+                        result:
+                          type: object
+                          properties:
+                            jsonPath:
+                              description: Selects the value in a JSON reply.
+                              type: string
+                        secrets:
+                          description: "Secrets whose keys the templates may read. Each needs the label external-secrets.io/type: webhook."
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - name
+                              - secretRef
+                            properties:
+                              name:
+                                type: string
+                              secretRef:
+                                type: object
+                                properties:
+                                  name:
+                                    type: string
+                                  key:
+                                    type: string
+                                  namespace:
+                                    description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                    type: string
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        auth:
+                          description: Not supported.
+                          type: object
+                          properties:
+                            ntlm:
+                              type: object
+                              required:
+                                - usernameSecret
+                                - passwordSecret
+                              properties:
+                                usernameSecret:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                passwordSecret:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
                   x-kubernetes-preserve-unknown-fields: true
                 controller:
                   description: Only an operator with this --controller-class serves the store.
@@ -3840,6 +4038,105 @@ spec:
                           properties:
                             required:
                               type: boolean
+                    webhook:
+                      type: object
+                      required:
+                        - url
+                      properties:
+                        url:
+                          type: string
+                          description: A Go template, as are the headers' values and the body.
+                        method:
+                          description: By default GET for a read, and POST for a push.
+                          type: string
+                        headers:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        body:
+                          type: string
+                        timeout:
+                          description: "Has no effect: the operator's --store-timeout applies."
+                          type: string
+                        result:
+                          type: object
+                          properties:
+                            jsonPath:
+                              description: Selects the value in a JSON reply.
+                              type: string
+                        secrets:
+                          description: "Secrets whose keys the templates may read. Each needs the label external-secrets.io/type: webhook."
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - name
+                              - secretRef
+                            properties:
+                              name:
+                                type: string
+                              secretRef:
+                                type: object
+                                properties:
+                                  name:
+                                    type: string
+                                  key:
+                                    type: string
+                                  namespace:
+                                    description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                    type: string
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        auth:
+                          description: Not supported.
+                          type: object
+                          properties:
+                            ntlm:
+                              type: object
+                              required:
+                                - usernameSecret
+                                - passwordSecret
+                              properties:
+                                usernameSecret:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                passwordSecret:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
                   x-kubernetes-preserve-unknown-fields: true
                 controller:
                   description: Only an operator with this --controller-class serves the store.
@@ -4799,6 +5096,105 @@ spec:
                           properties:
                             required:
                               type: boolean
+                    webhook:
+                      type: object
+                      required:
+                        - url
+                      properties:
+                        url:
+                          type: string
+                          description: A Go template, as are the headers' values and the body.
+                        method:
+                          description: By default GET for a read, and POST for a push.
+                          type: string
+                        headers:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        body:
+                          type: string
+                        timeout:
+                          description: "Has no effect: the operator's --store-timeout applies."
+                          type: string
+                        result:
+                          type: object
+                          properties:
+                            jsonPath:
+                              description: Selects the value in a JSON reply.
+                              type: string
+                        secrets:
+                          description: "Secrets whose keys the templates may read. Each needs the label external-secrets.io/type: webhook."
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - name
+                              - secretRef
+                            properties:
+                              name:
+                                type: string
+                              secretRef:
+                                type: object
+                                properties:
+                                  name:
+                                    type: string
+                                  key:
+                                    type: string
+                                  namespace:
+                                    description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                    type: string
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        auth:
+                          description: Not supported.
+                          type: object
+                          properties:
+                            ntlm:
+                              type: object
+                              required:
+                                - usernameSecret
+                                - passwordSecret
+                              properties:
+                                usernameSecret:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                passwordSecret:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
                   x-kubernetes-preserve-unknown-fields: true
                 controller:
                   description: Only an operator with this --controller-class serves the store.
@@ -7461,6 +7857,241 @@ spec:
                         scope:
                           description: Only private is supported.
                           type: string
+                    githubAccessTokenSpec:
+                      type: object
+                      required:
+                        - appID
+                        - installID
+                        - auth
+                      properties:
+                        appID:
+                          type: string
+                        installID:
+                          type: string
+                        url:
+                          description: By default https://api.github.com.
+                          type: string
+                        repositories:
+                          description: By default all that the installation has.
+                          type: array
+                          items:
+                            type: string
+                        permissions:
+                          description: By default all that the installation has.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        auth:
+                          type: object
+                          required:
+                            - privateKey
+                          properties:
+                            privateKey:
+                              type: object
+                              required:
+                                - secretRef
+                              properties:
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                    quayAccessTokenSpec:
+                      type: object
+                      required:
+                        - robotAccount
+                        - serviceAccountRef
+                      properties:
+                        url:
+                          description: By default quay.io.
+                          type: string
+                        robotAccount:
+                          type: string
+                        serviceAccountRef:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                            audiences:
+                              type: array
+                              items:
+                                type: string
+                    cloudsmithAccessTokenSpec:
+                      type: object
+                      required:
+                        - orgSlug
+                        - serviceSlug
+                        - serviceAccountRef
+                      properties:
+                        apiUrl:
+                          description: By default https://api.cloudsmith.io.
+                          type: string
+                        orgSlug:
+                          type: string
+                        serviceSlug:
+                          type: string
+                        serviceAccountRef:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                            audiences:
+                              type: array
+                              items:
+                                type: string
+                    webhookSpec:
+                      type: object
+                      required:
+                        - url
+                      properties:
+                        url:
+                          type: string
+                          description: A Go template, as are the headers' values and the body.
+                        method:
+                          description: By default GET for a read, and POST for a push.
+                          type: string
+                        headers:
+                          type: object
+                          additionalProperties:
+                            type: string
+                        body:
+                          type: string
+                        timeout:
+                          description: "Has no effect: the operator's --store-timeout applies."
+                          type: string
+                        result:
+                          type: object
+                          properties:
+                            jsonPath:
+                              description: Selects the value in a JSON reply.
+                              type: string
+                        secrets:
+                          description: "Secrets whose keys the templates may read. Each needs the label external-secrets.io/type: webhook."
+                          type: array
+                          items:
+                            type: object
+                            required:
+                              - name
+                              - secretRef
+                            properties:
+                              name:
+                                type: string
+                              secretRef:
+                                type: object
+                                properties:
+                                  name:
+                                    type: string
+                                  key:
+                                    type: string
+                                  namespace:
+                                    description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                    type: string
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        auth:
+                          description: Not supported.
+                          type: object
+                          properties:
+                            ntlm:
+                              type: object
+                              required:
+                                - usernameSecret
+                                - passwordSecret
+                              properties:
+                                usernameSecret:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                passwordSecret:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                    mfaSpec:
+                      type: object
+                      required:
+                        - secret
+                      properties:
+                        secret:
+                          type: object
+                          description: The seed, in base32.
+                          properties:
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        length:
+                          description: The number of digits. By default 6.
+                          type: integer
+                        timePeriod:
+                          description: The seconds for which a code is valid. By default 30.
+                          type: integer
+                        algorithm:
+                          description: "Has no effect: the hash is always SHA-1."
+                          type: string
+                        when:
+                          description: A fixed time, in place of the present.
+                          type: string
+                          format: date-time
+                    fakeSpec:
+                      type: object
+                      properties:
+                        data:
+                          description: The keys and their values.
+                          type: object
+                          additionalProperties:
+                            type: string
+                        controller:
+                          type: string
                   x-kubernetes-preserve-unknown-fields: true
 ---
 apiVersion: apiextensions.k8s.io/v1
@@ -8077,4 +8708,455 @@ spec:
                               type: string
                 scope:
                   description: Only private is supported.
+                  type: string
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: githubaccesstokens.generators.external-secrets.io
+  annotations:
+    sealwright.dev/schema: Makes values for an ExternalSecret or a PushSecret.
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: generators.external-secrets.io
+  names:
+    kind: GithubAccessToken
+    listKind: GithubAccessTokenList
+    plural: githubaccesstokens
+    singular: githubaccesstoken
+    categories:
+      - external-secrets
+      - external-secrets-generators
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Makes values for an ExternalSecret or a PushSecret.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - appID
+                - installID
+                - auth
+              properties:
+                appID:
+                  type: string
+                installID:
+                  type: string
+                url:
+                  description: By default https://api.github.com.
+                  type: string
+                repositories:
+                  description: By default all that the installation has.
+                  type: array
+                  items:
+                    type: string
+                permissions:
+                  description: By default all that the installation has.
+                  type: object
+                  additionalProperties:
+                    type: string
+                auth:
+                  type: object
+                  required:
+                    - privateKey
+                  properties:
+                    privateKey:
+                      type: object
+                      required:
+                        - secretRef
+                      properties:
+                        secretRef:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: quayaccesstokens.generators.external-secrets.io
+  annotations:
+    sealwright.dev/schema: Makes values for an ExternalSecret or a PushSecret.
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: generators.external-secrets.io
+  names:
+    kind: QuayAccessToken
+    listKind: QuayAccessTokenList
+    plural: quayaccesstokens
+    singular: quayaccesstoken
+    categories:
+      - external-secrets
+      - external-secrets-generators
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Makes values for an ExternalSecret or a PushSecret.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - robotAccount
+                - serviceAccountRef
+              properties:
+                url:
+                  description: By default quay.io.
+                  type: string
+                robotAccount:
+                  type: string
+                serviceAccountRef:
+                  type: object
+                  required:
+                    - name
+                  properties:
+                    name:
+                      type: string
+                    namespace:
+                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                      type: string
+                    audiences:
+                      type: array
+                      items:
+                        type: string
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: cloudsmithaccesstokens.generators.external-secrets.io
+  annotations:
+    sealwright.dev/schema: Makes values for an ExternalSecret or a PushSecret.
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: generators.external-secrets.io
+  names:
+    kind: CloudsmithAccessToken
+    listKind: CloudsmithAccessTokenList
+    plural: cloudsmithaccesstokens
+    singular: cloudsmithaccesstoken
+    categories:
+      - external-secrets
+      - external-secrets-generators
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Makes values for an ExternalSecret or a PushSecret.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - orgSlug
+                - serviceSlug
+                - serviceAccountRef
+              properties:
+                apiUrl:
+                  description: By default https://api.cloudsmith.io.
+                  type: string
+                orgSlug:
+                  type: string
+                serviceSlug:
+                  type: string
+                serviceAccountRef:
+                  type: object
+                  required:
+                    - name
+                  properties:
+                    name:
+                      type: string
+                    namespace:
+                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                      type: string
+                    audiences:
+                      type: array
+                      items:
+                        type: string
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: webhooks.generators.external-secrets.io
+  annotations:
+    sealwright.dev/schema: Makes values for an ExternalSecret or a PushSecret.
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: generators.external-secrets.io
+  names:
+    kind: Webhook
+    listKind: WebhookList
+    plural: webhooks
+    singular: webhook
+    categories:
+      - external-secrets
+      - external-secrets-generators
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Makes values for an ExternalSecret or a PushSecret.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - url
+              properties:
+                url:
+                  type: string
+                  description: A Go template, as are the headers' values and the body.
+                method:
+                  description: By default GET for a read, and POST for a push.
+                  type: string
+                headers:
+                  type: object
+                  additionalProperties:
+                    type: string
+                body:
+                  type: string
+                timeout:
+                  description: "Has no effect: the operator's --store-timeout applies."
+                  type: string
+                result:
+                  type: object
+                  properties:
+                    jsonPath:
+                      description: Selects the value in a JSON reply.
+                      type: string
+                secrets:
+                  description: "Secrets whose keys the templates may read. Each needs the label external-secrets.io/type: webhook."
+                  type: array
+                  items:
+                    type: object
+                    required:
+                      - name
+                      - secretRef
+                    properties:
+                      name:
+                        type: string
+                      secretRef:
+                        type: object
+                        properties:
+                          name:
+                            type: string
+                          key:
+                            type: string
+                          namespace:
+                            description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                            type: string
+                caBundle:
+                  description: Base64 of the PEM certificates to trust, in place of the system's.
+                  type: string
+                caProvider:
+                  description: Where to read the certificates to trust, when caBundle is not set.
+                  type: object
+                  required:
+                    - type
+                    - name
+                  properties:
+                    type:
+                      type: string
+                      enum:
+                        - Secret
+                        - ConfigMap
+                    name:
+                      type: string
+                    key:
+                      type: string
+                    namespace:
+                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                      type: string
+                auth:
+                  description: Not supported.
+                  type: object
+                  properties:
+                    ntlm:
+                      type: object
+                      required:
+                        - usernameSecret
+                        - passwordSecret
+                      properties:
+                        usernameSecret:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        passwordSecret:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: mfas.generators.external-secrets.io
+  annotations:
+    sealwright.dev/schema: Makes values for an ExternalSecret or a PushSecret.
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: generators.external-secrets.io
+  names:
+    kind: MFA
+    listKind: MFAList
+    plural: mfas
+    singular: mfa
+    categories:
+      - external-secrets
+      - external-secrets-generators
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Makes values for an ExternalSecret or a PushSecret.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - secret
+              properties:
+                secret:
+                  type: object
+                  description: The seed, in base32.
+                  properties:
+                    name:
+                      type: string
+                    key:
+                      type: string
+                    namespace:
+                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                      type: string
+                length:
+                  description: The number of digits. By default 6.
+                  type: integer
+                timePeriod:
+                  description: The seconds for which a code is valid. By default 30.
+                  type: integer
+                algorithm:
+                  description: "Has no effect: the hash is always SHA-1."
+                  type: string
+                when:
+                  description: A fixed time, in place of the present.
+                  type: string
+                  format: date-time
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: fakes.generators.external-secrets.io
+  annotations:
+    sealwright.dev/schema: Makes values for an ExternalSecret or a PushSecret.
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: generators.external-secrets.io
+  names:
+    kind: Fake
+    listKind: FakeList
+    plural: fakes
+    singular: fake
+    categories:
+      - external-secrets
+      - external-secrets-generators
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Makes values for an ExternalSecret or a PushSecret.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              properties:
+                data:
+                  description: The keys and their values.
+                  type: object
+                  additionalProperties:
+                    type: string
+                controller:
                   type: string

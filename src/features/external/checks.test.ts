@@ -47,8 +47,8 @@ test("sound objects have no fault and are supported", () => {
 });
 
 test("what we lack is named, also through a reference", () => {
-  expect(whyUnsupported(externalSecret({}), () => store({ azurekv: {} }))).toMatch(/^SecretStore "store": .*"azurekv"/);
-  expect(whyUnsupported(store(vault({ auth: { gcp: {} } })))).toMatch(/auth method "gcp"/);
+  expect(whyUnsupported(externalSecret({}), () => store({ ibm: {} }))).toMatch(/^SecretStore "store": .*"ibm"/);
+  expect(whyUnsupported(store(vault({ auth: { okta: {} } })))).toMatch(/auth method "okta"/);
   expect(whyUnsupported(store({ aws: { service: "CertificateManager", region: "x" } }))).toMatch(/CertificateManager/);
   expect(whyUnsupported(pushSecret({ selector: { generatorRef: { kind: "Grafana", name: "a" } } }))).toMatch(
     /"Grafana"/,

@@ -3,6 +3,10 @@ import { duration, integer, list, text, toggle, type FlagValues } from "../../co
 export const flags = {
   controllerClass: text("serve stores whose spec.controller is this, or unset", "default", "class"),
   leaveUnsupported: toggle("write nothing to objects whose provider, auth method or generator is not supported"),
+  alsoServe: list(
+    "under --leave-unsupported, the providers and generators added since 0.1.0 that are served, or all",
+    "names",
+  ),
   operatorIdentityNamespaces: list(
     "namespaces whose stores may use the operator's token and cloud credentials",
     "namespaces",

@@ -244,21 +244,22 @@ export function fetching(world: World) {
   test("what we lack is refused by name, its fields are kept, and its Secret is left", extension, async () => {
     const t = await world.tenant();
     await t.secret("app", { password: "kept" });
-    await t.store("gcp", { gcpsm: { projectID: "shop" } });
-    await t.vaultStore("iam", { auth: { iam: { vaultRole: "shop" } } });
+    await t.store("ibm", { ibm: { serviceUrl: "https://ibm.invalid", auth: { containerAuth: { profile: "shop" } } } });
+    await t.store("acm", { aws: { service: "CertificateManager", region: "eu-west-1" } });
     const data = [entry("password", "app")];
-    await t.externalSecret("app", { secretStoreRef: { name: "gcp" }, data });
+    await t.externalSecret("app", { secretStoreRef: { name: "ibm" }, data });
     await t.externalSecret("other", { data, target: { manifest: { apiVersion: "apps/v1", kind: "Deployment" } } });
     await t.externalSecret("token", {
-      dataFrom: [{ sourceRef: { generatorRef: { kind: "GithubAccessToken", name: "ci" } } }],
+      dataFrom: [{ sourceRef: { generatorRef: { kind: "Grafana", name: "ci" } } }],
     });
-    await t.failing("app", /does not support the provider "gcpsm"/);
+    await t.failing("app", /does not support the provider "ibm"/);
     await t.failing("other", /target\.manifest/);
-    await t.failing("token", /the generator "GithubAccessToken"/);
-    await t.failing("iam", /Vault auth method "iam"/, "SecretStore");
-    expect((await t.failing("gcp", /"gcpsm"/, "SecretStore")).reason).toBe("InvalidProviderConfig");
-    expect((await t.get("SecretStore", "gcp")).spec.provider).toMatchObject({ gcpsm: { projectID: "shop" } });
-    expect((await t.get("SecretStore", "iam")).spec.provider.vault.auth.iam.vaultRole).toBe("shop");
+    await t.failing("token", /the generator "Grafana"/);
+    await t.failing("acm", /AWS service "CertificateManager"/, "SecretStore");
+    expect((await t.failing("ibm", /"ibm"/, "SecretStore")).reason).toBe("InvalidProviderConfig");
+    expect((await t.get("SecretStore", "ibm")).spec.provider).toMatchObject({
+      ibm: { serviceUrl: "https://ibm.invalid", auth: { containerAuth: { profile: "shop" } } },
+    });
     expect(await t.data("app")).toEqual({ password: "kept" });
   });
 

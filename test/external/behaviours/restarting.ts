@@ -82,6 +82,8 @@ export function restarting(world: World) {
     const args = [
       "--features=external",
       "--leave-unsupported",
+      "--controller-class=sealwright",
+      "--also-serve=MFA",
       `--store-allowed-servers=${t.vault.url},${silent}`,
       "--store-timeout=1s",
       `--namespaces=${t.ns}`,
@@ -89,22 +91,28 @@ export function restarting(world: World) {
     await world.operator.restart({ args });
     const finalizers = ["externalsecrets.external-secrets.io/externalsecret-cleanup"];
     const data = [entry("password", t.key())];
-    await t.store("gcp", { gcpsm: { projectID: "shop" } });
+    await t.store("ibm", { ibm: { serviceUrl: "https://ibm.invalid", auth: { containerAuth: { profile: "shop" } } } });
+    // An upgrade must not take over what release 0.1.0 left alone, unless it is named or given our class.
+    await t.store("hook", { webhook: { url: unlisted } });
+    await t.store("given", { webhook: { url: unlisted } }, { controller: "sealwright" });
     await t.vaultStore("iam", { auth: { iam: { vaultRole: "shop" } } });
     await t.vaultStore("silent", { server: silent });
     await t.vaultStore("unlisted", { server: unlisted });
     await t.settled();
-    for (const name of ["gcp", "iam", "silent", "unlisted"]) {
+    for (const name of ["ibm", "hook", "given", "iam", "silent", "unlisted"]) {
       await t.externalSecret(name, { secretStoreRef: { name }, data }, { finalizers, annotations: { create: "true" } });
     }
     await t.externalSecret("github", { dataFrom: [generated("GithubAccessToken", "ci")] });
-    await t.pushSecret("gcp", { secretStoreRefs: [{ name: "gcp" }], deletionPolicy: "Delete" });
+    await t.pushSecret("ibm", { secretStoreRefs: [{ name: "ibm" }], deletionPolicy: "Delete" });
+    await t.externalSecret("named", { dataFrom: [generated("MFA", "absent")] });
     await t.remove("ExternalSecret", "iam");
+    await t.failing("named", /MFA "absent"/);
+    await t.failing("given", /not in the operator's --store-allowed-servers/);
     await t.failing("silent", /did not answer within 1 s/);
     await t.failing("unlisted", /not in the operator's --store-allowed-servers/);
     expect(contacts).toEqual([]);
-    expect((await t.cluster.writes(t.ns)).filter(({ name }) => /^(gcp|iam|github)/.test(name))).toEqual([]);
-    expect(conditionOf(await t.get("ExternalSecret", "gcp"))).toBeUndefined();
+    expect((await t.cluster.writes(t.ns)).filter(({ name }) => /^(ibm|hook|iam|github)/.test(name))).toEqual([]);
+    expect(conditionOf(await t.get("ExternalSecret", "ibm"))).toBeUndefined();
   });
 
   test("switches leave PushSecrets and ClusterSecretStores alone, and a ConfigMap needs its own", async () => {

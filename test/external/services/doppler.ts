@@ -24,7 +24,7 @@ async function start() {
   function handle({ method, path, query, headers, json }) {
     if (path === "/v3/auth/oidc") {
       logins.push({ identity: json.identity, ...claimsOf(json.token) });
-      return { json: { token: TOKEN, expires_at: new Date(Date.now() + 3600_000).toISOString() } };
+      return { json: { success: true, token: TOKEN, expires_at: new Date(Date.now() + 3600_000).toISOString() } };
     }
     if (![`Bearer ${TOKEN}`, `Basic ${btoa(`${TOKEN}:`)}`].includes(headers.authorization)) return refusal(401);
     if (path === "/v3/projects") return { json: { projects: [], page: 1 } };

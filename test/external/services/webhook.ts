@@ -26,7 +26,7 @@ async function start() {
   });
   function config(ref) {
     const secretRef = ref(TOKEN);
-    const headers = { "X-Token": `{{ index .login "${secretRef.key}" }}` };
+    const headers = { "X-Token": `{{ with .login }}{{ index . "${secretRef.key}" }}{{ end }}` };
     // The peer's default body cannot name a key with a dash.
     const body = onPeer ? "{{ index .remoteRef (or .remoteRef.remoteKey `none`) }}" : undefined;
     return { url: `${mock.url}/secrets/${KEY}`, headers, body, secrets: [{ name: "login", secretRef }] };

@@ -10,6 +10,7 @@ import { NAMESPACES, type Resource } from "../../../kube/objects.ts";
 import { matchesLabels, requirementsOf } from "../../../kube/selector.ts";
 import { Problem } from "../../../problem.ts";
 import type { Environment } from "../../../remote/connection.ts";
+import { additionIn } from "../additions.ts";
 import { ALLOWED_PATHS, CREATE_PATHS, listIn } from "../api/annotations.ts";
 import type { StoreSelector } from "../api/push-secret.ts";
 import { within } from "../api/read.ts";
@@ -75,7 +76,9 @@ export class StoreRegistry {
   ) {
     const watch = (resource: Resource) => {
       // An install for some namespaces need not have any cluster-wide right.
-      const cache = runtime.watch<Declared>(resource, { optional: !resource.namespaced && !!runtime.namespaces });
+      // Nor need roles that were written for release 0.1.0 name the later generators.
+      const optional = resource.namespaced ? additionIn(resource.kind, undefined) !== undefined : !!runtime.namespaces;
+      const cache = runtime.watch<Declared>(resource, { optional });
       this.#caches.set(resource.kind, cache);
       return cache;
     };
@@ -123,6 +126,11 @@ export class StoreRegistry {
         return { why: `${describe(source)} is for controller class "${wanted}"` };
       if (this.options.leaveUnsupported && lackIn(source.kind, object))
         return { why: `${describe(source)} is not supported`, unsupported: true };
+      // A class of our own shows that the other controller has let go.
+      const addition =
+        this.options.leaveUnsupported && (wanted ?? "default") === "default" && additionIn(source.kind, object);
+      if (addition && !this.options.alsoServe.some((name) => name === addition || name === "all"))
+        return { why: `${describe(source)} is served only with --also-serve=${addition}`, unsupported: true };
     }
     return undefined;
   }
