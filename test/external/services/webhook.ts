@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { pushTo } from "../../../src/features/external/push/remote.ts";
-import { differs, eventually, onPeer } from "../../support/index.ts";
+import { differs, eventually, extension, onPeer } from "../../support/index.ts";
 import { to } from "../behaviours/pushing.ts";
 import { source } from "../contract.ts";
 import { startMock } from "../mock.ts";
@@ -13,6 +13,8 @@ const DOCUMENT = `{"id":12,"share":0.25,"on":true,"none":null,"list":[["a"],"b"]
 
 async function start() {
   const secrets = new Map();
+  /** Answers to the writes of some keys. */
+  const answers = new Map();
   const mock = await startMock(({ method, path, headers, body, query }) => {
     if (path === "/echo")
       return { json: { method, query, body: `${body}`, team: headers["x-team"], user: headers.authorization } };
@@ -21,6 +23,7 @@ async function start() {
     if (headers["x-token"] !== TOKEN && !(onPeer && method === "DELETE")) return { status: 401 };
     const key = decodeURIComponent(path.slice("/secrets/".length));
     if (method === "GET") return secrets.has(key) ? { body: secrets.get(key) } : { status: 404 };
+    if (answers.has(key)) return answers.get(key)();
     if (method === "DELETE") return { status: secrets.delete(key) ? 204 : 404 };
     return secrets.set(key, body) && { status: 204 };
   });
@@ -31,7 +34,7 @@ async function start() {
     const body = onPeer ? "{{ index .remoteRef (or .remoteRef.remoteKey `none`) }}" : undefined;
     return { url: `${mock.url}/secrets/${KEY}`, headers, body, secrets: [{ name: "login", secretRef }] };
   }
-  return { mock, secrets, config, plant: (key, values) => secrets.set(key, JSON.stringify(values)) };
+  return { mock, secrets, answers, config, plant: (key, values) => secrets.set(key, JSON.stringify(values)) };
 }
 
 function alone(connect, { mock, secrets }) {
@@ -79,7 +82,7 @@ function alone(connect, { mock, secrets }) {
   });
 }
 
-function inCluster(setUp, { mock, secrets }) {
+function inCluster(setUp, { mock, secrets, answers }) {
   const withDocument = () => setUp({ url: `${mock.url}/document`, result: { jsonPath: "{{ .remoteRef.property }}" } });
 
   test("jsonPath gives each kind of value, and an array its first", async () => {
@@ -146,6 +149,24 @@ function inCluster(setUp, { mock, secrets }) {
     await t.secret("source", { password: "one" });
     await t.push({ data: [to(t.key(), "ignored", "password")] });
     await eventually(() => expect(`${secrets.get(t.key())}`).toBe("password=one"));
+  });
+
+  test("a push is listed before it is sent, and stays listed only if it may have arrived", extension, async () => {
+    const t = await setUp();
+    const listed = async (name) => Object.keys((await t.get("PushSecret", name)).status.syncedPushSecrets ?? {});
+    const atWrite = {};
+    for (const [name, status] of [
+      ["unsure", 500],
+      ["refused", 403],
+    ]) {
+      answers.set(t.key(name), async () => ((atWrite[name] ??= await listed(name)), { status }));
+      await t.secret("source", { password: "one" });
+      await t.push({ data: [to(t.key(name), undefined, "password")] }, name);
+      await t.failing(name, new RegExp(String(status)), "PushSecret");
+    }
+    expect(atWrite).toEqual({ unsure: ["SecretStore/store"], refused: ["SecretStore/store"] });
+    expect(await listed("unsure")).toEqual(["SecretStore/store"]);
+    await eventually(async () => expect(await listed("refused")).toEqual([]));
   });
 
   test("the Webhook generator gives the fields of its reply", async () => {
