@@ -1,4 +1,5 @@
 import { aws } from "./aws/definition.ts";
+import { azurekv } from "./azure/definition.ts";
 import { doppler } from "./doppler/definition.ts";
 import { fake } from "./fake.ts";
 import { kubernetes } from "./kubernetes/definition.ts";
@@ -8,6 +9,7 @@ import { openBao, vault } from "./vault/definition.ts";
 /** By their field under a store's `spec.provider`. */
 export const providers = new Map<string, ProviderDefinition>([
   ["aws", aws],
+  ["azurekv", azurekv],
   ["doppler", doppler],
   ["fake", fake],
   ["kubernetes", kubernetes],
