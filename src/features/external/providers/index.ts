@@ -2,6 +2,7 @@ import { aws } from "./aws/definition.ts";
 import { azurekv } from "./azure/definition.ts";
 import { doppler } from "./doppler/definition.ts";
 import { fake } from "./fake.ts";
+import { infisical } from "./infisical/definition.ts";
 import { kubernetes } from "./kubernetes/definition.ts";
 import type { ProviderDefinition } from "./provider.ts";
 import { openBao, vault } from "./vault/definition.ts";
@@ -12,6 +13,7 @@ export const providers = new Map<string, ProviderDefinition>([
   ["azurekv", azurekv],
   ["doppler", doppler],
   ["fake", fake],
+  ["infisical", infisical],
   ["kubernetes", kubernetes],
   ["openBao", openBao],
   ["vault", vault],
