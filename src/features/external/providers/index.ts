@@ -2,6 +2,7 @@ import { aws } from "./aws/definition.ts";
 import { azurekv } from "./azure/definition.ts";
 import { doppler } from "./doppler/definition.ts";
 import { fake } from "./fake.ts";
+import { gitlab } from "./gitlab/definition.ts";
 import { infisical } from "./infisical/definition.ts";
 import { kubernetes } from "./kubernetes/definition.ts";
 import type { ProviderDefinition } from "./provider.ts";
@@ -13,6 +14,7 @@ export const providers = new Map<string, ProviderDefinition>([
   ["azurekv", azurekv],
   ["doppler", doppler],
   ["fake", fake],
+  ["gitlab", gitlab],
   ["infisical", infisical],
   ["kubernetes", kubernetes],
   ["openBao", openBao],
