@@ -8,11 +8,9 @@ import { SharedObjects } from "../../../src/remote/shared.ts";
 import { parseCertificates } from "../../../src/template/pki/certificates.ts";
 import { writeKeyStore } from "../../../src/template/pki/pkcs12.ts";
 import { connectionFor } from "../contract.ts";
-import { CLIENT_SECRET, entra, rsaCertificate } from "./entra.ts";
+import { CLIENT_SECRET, entra, jwtOf, rsaCertificate } from "./entra.ts";
 
 const ref = (name) => ({ name });
-const jwt = (claims) =>
-  [{}, claims, {}].map((part) => Buffer.from(JSON.stringify(part)).toString("base64url")).join(".");
 const mayBeOperator = { operatorIdentity: () => ({}) };
 const asCluster = { access: { ...mayBeOperator, trusted: true } };
 
@@ -70,7 +68,7 @@ export function testLogins(connect, { mock }) {
 
   test("a ServiceAccount's annotations and the store must agree", async () => {
     const as = (annotations, changes = {}) => {
-      const account = { id: "shop/app", annotations: async () => annotations, token: async (aud) => jwt({ aud }) };
+      const account = { id: "shop/app", annotations: async () => annotations, token: async (aud) => jwtOf({ aud }) };
       const spec = { authType: "WorkloadIdentity", serviceAccountRef: ref("app"), ...changes };
       return logIn(spec, { access: { serviceAccount: () => account } });
     };
@@ -90,7 +88,7 @@ export function testLogins(connect, { mock }) {
     const asPod = () => logIn({ authType: "WorkloadIdentity" }, asCluster);
     await expect(asPod()).rejects.toThrow(/cannot be read/);
     for (const round of [1, 2]) {
-      const token = jwt({ aud: ["api://AzureADTokenExchange"], round });
+      const token = jwtOf({ aud: ["api://AzureADTokenExchange"], round });
       await writeFile(file, `${token}\n`);
       expect(await asPod()).toMatchObject({ tenant: "home", client_id: "pod", client_assertion: token });
     }

@@ -1,6 +1,7 @@
 import { X509Certificate } from "node:crypto";
 import { onPeer } from "../../support/index.ts";
 import { openApiDocument, startMock } from "../mock.ts";
+import { answerAsRegistry } from "./azure-registry.ts";
 import { CLIENT_SECRET, entra } from "./entra.ts";
 
 export const PAGE = 25;
@@ -80,7 +81,9 @@ export async function startKeyVault() {
     return object.attributes.enabled ? { json: object } : refusal(403, "Forbidden", `${NOUNS[folder]}Disabled`);
   }
 
-  const mock = await startMock(handle, { tls: true, document: await keyVaultDocument() });
+  const isForRegistry = ({ path }) => path.startsWith("/oauth2/");
+  const either = (request) => (isForRegistry(request) ? answerAsRegistry(request) : handle(request));
+  const mock = await startMock(either, { tls: true, unchecked: isForRegistry, document: await keyVaultDocument() });
   return {
     mock,
     add,

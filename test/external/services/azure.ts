@@ -8,6 +8,7 @@ import { source } from "../contract.ts";
 import { entry } from "../world.ts";
 import { archiveOf, testLogins } from "./azure-logins.ts";
 import { PAGE, startKeyVault } from "./azure-mock.ts";
+import { testRegistry, testRegistryInCluster } from "./azure-registry.ts";
 import { entra, jwtPart, rsaCertificate } from "./entra.ts";
 
 const CREATED = "2023-11-14T22:13:20Z";
@@ -16,6 +17,7 @@ const FETCH = { metadataPolicy: "Fetch" };
 function alone(connect, started) {
   const { add, versions } = started;
   testLogins(connect, started);
+  testRegistry(started);
   const push = async (key, value, options?, lastOptions?) =>
     pushTo(
       { provider: await connect(), key, options, lastOptions, namespace: "shop" },
@@ -78,6 +80,8 @@ function alone(connect, started) {
 }
 
 function inCluster(setUp, { mock, add, versions }) {
+  testRegistryInCluster(setUp, { mock });
+
   test("a property is a path before it is a name, and a version is the vault's", async () => {
     const t = await setUp();
     const { id } = add(`secrets/${t.key()}`, { value: "old" });

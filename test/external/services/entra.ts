@@ -5,6 +5,8 @@ import { X509CertificateGenerator } from "@peculiar/x509";
 import { startMock } from "../mock.ts";
 
 export const CLIENT_SECRET = "made~up+secret";
+export const jwtOf = (claims) =>
+  [{}, claims, {}].map((part) => Buffer.from(JSON.stringify(part)).toString("base64url")).join(".");
 export const jwtPart = (jwt, index = 1) => JSON.parse(Buffer.from(jwt.split(".")[index], "base64url"));
 
 export async function rsaCertificate() {
