@@ -5,6 +5,7 @@ import { fake } from "./fake.ts";
 import { gitlab } from "./gitlab/definition.ts";
 import { infisical } from "./infisical/definition.ts";
 import { kubernetes } from "./kubernetes/definition.ts";
+import { oracle } from "./oracle/definition.ts";
 import type { ProviderDefinition } from "./provider.ts";
 import { openBao, vault } from "./vault/definition.ts";
 
@@ -18,5 +19,6 @@ export const providers = new Map<string, ProviderDefinition>([
   ["infisical", infisical],
   ["kubernetes", kubernetes],
   ["openBao", openBao],
+  ["oracle", oracle],
   ["vault", vault],
 ]);
