@@ -64,9 +64,11 @@ function alone(connect, { mock, secrets }) {
     await expect((await connect({ config: "other" })).read("FIRST", {})).rejects.toThrow(/project and config/);
   });
 
-  test("format does not get round allowed-paths", async () => {
+  test("neither format nor a reference gets round allowed-paths", async () => {
     const provider = await connect({ format: "env" }, { access: { mayRead: (path) => path.startsWith("DOPPLER") } });
     await expect(provider.find({}, () => true)).rejects.toMatchObject({ reason: "Forbidden" });
+    const snapshot = await provider.open("DOPPLER_MINE", undefined);
+    expect(() => snapshot.put([{ value: Buffer.from("${OTHER}") }], {})).toThrow(/outside allowed-paths/);
   });
 }
 

@@ -1,3 +1,4 @@
+import { acrToken } from "./acr.ts";
 import { ecrToken } from "./ecr.ts";
 import { fakeGenerator } from "./fake.ts";
 import type { GeneratorDefinition } from "./generator.ts";
@@ -15,6 +16,7 @@ const all: GeneratorDefinition[] = [
   sshKey,
   vaultDynamicSecret,
   ecrToken,
+  acrToken,
   githubToken,
   quayToken,
   cloudsmithToken,

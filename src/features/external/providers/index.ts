@@ -1,7 +1,11 @@
 import { aws } from "./aws/definition.ts";
+import { azurekv } from "./azure/definition.ts";
 import { doppler } from "./doppler/definition.ts";
 import { fake } from "./fake.ts";
+import { gitlab } from "./gitlab/definition.ts";
+import { infisical } from "./infisical/definition.ts";
 import { kubernetes } from "./kubernetes/definition.ts";
+import { oracle } from "./oracle/definition.ts";
 import type { ProviderDefinition } from "./provider.ts";
 import { openBao, vault } from "./vault/definition.ts";
 import { webhook } from "./webhook/definition.ts";
@@ -9,10 +13,14 @@ import { webhook } from "./webhook/definition.ts";
 /** By their field under a store's `spec.provider`. */
 export const providers = new Map<string, ProviderDefinition>([
   ["aws", aws],
+  ["azurekv", azurekv],
   ["doppler", doppler],
   ["fake", fake],
+  ["gitlab", gitlab],
+  ["infisical", infisical],
   ["kubernetes", kubernetes],
   ["openBao", openBao],
+  ["oracle", oracle],
   ["vault", vault],
   ["webhook", webhook],
 ]);

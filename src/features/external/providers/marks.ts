@@ -5,20 +5,27 @@ import type { Mark, RemoteSnapshot } from "./provider.ts";
 
 const MANAGED_BY = "managed-by";
 const PUSHED_FROM = "sealwright.dev/pushed-from";
+/** For a store whose tags may not have a slash in their names. */
+export const PLAIN_PUSHED_FROM = "sealwright-pushed-from";
 
 /** The tags or metadata that mark a pushed secret. The first is External Secrets Operator's own. */
-export const tagsFor = ({ namespace }: Mark): Record<string, string> => ({
+export const tagsFor = ({ namespace }: Mark, name = PUSHED_FROM): Record<string, string> => ({
   [MANAGED_BY]: "external-secrets",
-  ...(namespace && { [PUSHED_FROM]: namespace }),
+  ...(namespace && { [name]: namespace }),
 });
 
 export const holderOf = (tags: ReadonlyMap<string, string>): Exclude<RemoteSnapshot["holder"], "nobody"> =>
-  tags.get(MANAGED_BY) === "external-secrets" ? { namespace: tags.get(PUSHED_FROM) } : "stranger";
+  tags.get(MANAGED_BY) === "external-secrets"
+    ? { namespace: tags.get(PUSHED_FROM) ?? tags.get(PLAIN_PUSHED_FROM) }
+    : "stranger";
 
 /** A user's tags, which may not forge the mark. */
 export const userTags = z
   .record(z.string(), z.string())
-  .refine((tags) => !(MANAGED_BY in tags || PUSHED_FROM in tags), `${MANAGED_BY} and ${PUSHED_FROM} are reserved`);
+  .refine(
+    (tags) => ![MANAGED_BY, PUSHED_FROM, PLAIN_PUSHED_FROM].some((name) => name in tags),
+    `${MANAGED_BY} and ${PUSHED_FROM} are reserved`,
+  );
 
 export const hasTags = (tags: ReadonlyMap<string, string>, wanted: Record<string, string> = {}): boolean =>
   Object.entries(wanted).every(([name, value]) => tags.get(name) === value);

@@ -38,7 +38,7 @@ export function foreignness(to: Destination, snapshot: RemoteSnapshot, property?
   if (holder === "stranger")
     return "it exists and was not pushed, so it is left alone. To hand it over, mark it managed-by=external-secrets";
   if (!holder.namespace || holder.namespace === namespace) return undefined;
-  return "it was pushed from another namespace. To share it, remove its mark sealwright.dev/pushed-from";
+  return "it was pushed from another namespace. To share it, remove its mark sealwright.dev/pushed-from, or sealwright-pushed-from";
 }
 
 export async function snapshotOf(destination: Pick<Destination, "provider" | "key" | "options" | "lastOptions">) {

@@ -118,6 +118,11 @@ export async function connectDoppler(spec: DopplerConfig, connection: Connection
         identity: () => Promise.resolve(["doppler", project, config, name].join("/")),
         put(pushes) {
           const next = lastValue(pushes);
+          if (next.includes("${") && !connection.access.mayRead("*"))
+            throw new Problem(
+              "Forbidden",
+              'the value holds "${", and a reference could lead outside allowed-paths. Encode it with b64enc.',
+            );
           const json = { project, config, secrets: { [name]: asText(next) } };
           const call = { name: "UpdateSecrets", path: SECRETS, json };
           return current?.equals(next) ? undefined : () => write(call, updateReply);
