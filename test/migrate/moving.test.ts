@@ -217,7 +217,12 @@ test("the report is the one in the manual", async () => {
 test("while the old controllers run, --apply only protects", async () => {
   const { step } = await migrate(cluster);
   await follow(step["back-up"]);
-  await follow(step.diff);
+  const isDiff = /sealwright diff/;
+  const diff = await run("bash", ["-c", step.diff.lines.find((line) => isDiff.test(line))], shell);
+  // The generated password is on an interval, so the next refresh rotates it under either controller.
+  expect([diff.code, diff.stderr]).toEqual([1, expect.stringContaining("1 to change")]);
+  expect(diff.stdout).toMatch(/^change +Secret shop\/generated .*\n +changed: password \(random\)$/m);
+  await follow(step.diff, { but: isDiff });
   expect(await cluster.list("batch/v1/Job", "sealed")).toHaveLength(1);
   const { states } = await migrate(cluster, "--apply", "--yes");
   expect(states).toMatchObject({
