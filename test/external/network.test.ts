@@ -10,7 +10,7 @@ import { Client } from "../../src/kube/client.ts";
 import { loadCredentials } from "../../src/kube/credentials.ts";
 import { Transport } from "../../src/kube/transport.ts";
 import { openAccount } from "../../src/remote/aws/account.ts";
-import { googleTokens } from "../../src/remote/google.ts";
+import { googleTokens } from "../../src/remote/kms/google.ts";
 import { Server } from "../../src/remote/http.ts";
 import { awsKms } from "../../src/remote/kms/aws.ts";
 import { gcpKms } from "../../src/remote/kms/gcp.ts";

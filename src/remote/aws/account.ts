@@ -15,11 +15,9 @@ import type { SecretKeyRef } from "../references.ts";
 import { retryPlan } from "../retry.ts";
 import { awsProblem } from "./errors.ts";
 import { AwsHandler } from "./handler.ts";
-import { usesDefaultChain, type AwsIdentity } from "./identity.ts";
+import { checkRegion, usesDefaultChain, type AwsIdentity } from "./identity.ts";
 import { checkReply } from "./replies.ts";
-
-// The SDK is bundled, so its notice about the Node version that later releases need is of no use to anyone.
-process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
+import "./version-notice.ts";
 
 const SESSION_NAME = "external-secrets-provider-aws";
 const RENEW_BEFORE_MS = 5 * 60_000;
@@ -35,7 +33,7 @@ function sizeOf(value: unknown): number {
   return Object.values(value).reduce((total: number, each) => total + sizeOf(each), 0);
 }
 
-interface Keys {
+export interface Keys {
   accessKeyId: string;
   secretAccessKey: string;
   sessionToken?: string;
@@ -129,6 +127,11 @@ export class Account implements Closable {
     );
     currentBudget()?.count(sizeOf(result));
     return result;
+  }
+
+  /** The present keys, for a request that someone else sends. */
+  keys(): Promise<Keys> {
+    return this.#credentials().catch((error: unknown) => Promise.reject(this.noteFailure("credentials", error)));
   }
 
   async validate(): Promise<boolean> {
@@ -232,13 +235,7 @@ function sessionTags(config: AwsIdentity, { namespace, owner }: Access): Tag[] |
 export async function openAccount(config: AwsIdentity, { access, environment, retry }: Connection): Promise<Account> {
   const region = config.region || process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION;
   if (!region) throw new Problem("InvalidSpec", "region is empty, and the operator has no AWS_REGION. Set either.");
-  // The region becomes part of a host name.
-  if (!/^[a-z0-9-]{1,40}$/.test(region)) {
-    throw new Problem(
-      "InvalidSpec",
-      `${config.region ? "region" : "the operator's AWS_REGION"} must be such as eu-west-1.`,
-    );
-  }
+  checkRegion(region, config.region ? "region" : "the operator's AWS_REGION");
   const [identity, base] = await baseOf(config, access);
   const last = {
     ExternalId: config.externalID,

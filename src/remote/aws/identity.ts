@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { Problem } from "../../problem.ts";
 import { secretKeyRef, serviceAccountRef, strings } from "../references.ts";
 
 export const awsIdentity = z.object({
@@ -32,3 +33,8 @@ export const awsRoles = z.object({
 export type AwsIdentity = z.infer<typeof awsIdentity> & Partial<z.infer<typeof awsRoles>>;
 
 export const usesDefaultChain = ({ auth }: AwsIdentity): boolean => !auth?.jwt?.serviceAccountRef && !auth?.secretRef;
+
+/** A region becomes part of a host name. */
+export function checkRegion(region: string, field: string): void {
+  if (!/^[a-z0-9-]{1,40}$/.test(region)) throw new Problem("InvalidSpec", `${field} must be such as eu-west-1.`);
+}

@@ -1,6 +1,6 @@
 import { publicEncrypt } from "node:crypto";
 import { Problem } from "../../problem.ts";
-import { askGoogle, googleServer, googleTokens } from "../google.ts";
+import { askGoogle, googleServer, googleTokens } from "./google.ts";
 import { kmsProblem, type Kms, type KmsContext } from "./kms.ts";
 
 interface GcpKey {

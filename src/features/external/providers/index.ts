@@ -1,6 +1,7 @@
 import { aws } from "./aws/definition.ts";
 import { doppler } from "./doppler/definition.ts";
 import { fake } from "./fake.ts";
+import { gcpsm } from "./gcpsm/definition.ts";
 import { kubernetes } from "./kubernetes/definition.ts";
 import type { ProviderDefinition } from "./provider.ts";
 import { openBao, vault } from "./vault/definition.ts";
@@ -10,6 +11,7 @@ export const providers = new Map<string, ProviderDefinition>([
   ["aws", aws],
   ["doppler", doppler],
   ["fake", fake],
+  ["gcpsm", gcpsm],
   ["kubernetes", kubernetes],
   ["openBao", openBao],
   ["vault", vault],
