@@ -23,7 +23,11 @@ export async function startVault(folder: string): Promise<Vault> {
   const token = randomBytes(16).toString("hex");
   const auditLog = join(folder, "vault-audit.log");
   const args = ["server", "-dev", "-dev-no-store-token", `-dev-listen-address=${address}`, "-log-level=warn"];
-  const daemon = new Daemon("vault", program, args, { ...cleanEnvironment(folder), VAULT_DEV_ROOT_TOKEN_ID: token });
+  const daemon = new Daemon("vault", program, args, {
+    ...cleanEnvironment(folder),
+    VAULT_DEV_ROOT_TOKEN_ID: token,
+    AWS_EC2_METADATA_DISABLED: "true",
+  });
 
   const request: Vault["request"] = async (method, path, body) => {
     const response = await fetch(`${url}/v1/${path}`, {
