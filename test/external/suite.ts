@@ -7,6 +7,7 @@ import { fanningOut } from "./behaviours/fanning-out.ts";
 import { fetching } from "./behaviours/fetching.ts";
 import { generating } from "./behaviours/generating.ts";
 import { kubernetes } from "./behaviours/kubernetes.ts";
+import { loggingInWithAws } from "./behaviours/logging-in-with-aws.ts";
 import { loggingIn } from "./behaviours/logging-in.ts";
 import { policies } from "./behaviours/policies.ts";
 import { pushing } from "./behaviours/pushing.ts";
@@ -38,4 +39,6 @@ export function externalSecrets(crds: "ours" | "upstream") {
   for (const [name, behaviour] of Object.entries(oursAlone))
     describe.concurrent(name, extension, () => behaviour(world));
   describe("restarting", extension, () => restarting(world));
+  // These come last, because the peer keeps such a login's keys in its own environment.
+  describe("loggingInWithAws", () => loggingInWithAws(world));
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import {
   AssumeRoleCommand,
   AssumeRoleWithWebIdentityCommand,
@@ -43,6 +44,8 @@ type Source = () => Promise<Keys>;
 
 /** One identity in one region: its credentials, and a client for each service that it has used. */
 export class Account implements Closable {
+  /** Tells this identity from every other, without holding its keys. */
+  readonly instance = randomUUID();
   readonly #clients = new Map<string, { destroy(): void }>();
   readonly #credentials: Source = () => this.#current();
   #current: Source;
@@ -206,7 +209,11 @@ async function baseOf(config: AwsIdentity, access: Access): Promise<[unknown, (a
     const assume = async (sts: STSClient) => {
       const WebIdentityToken = await serviceAccount.token(audiences, 600);
       return sts.send(
-        new AssumeRoleWithWebIdentityCommand({ RoleArn, RoleSessionName: SESSION_NAME, WebIdentityToken }),
+        new AssumeRoleWithWebIdentityCommand({
+          RoleArn,
+          RoleSessionName: config.sessionName ?? SESSION_NAME,
+          WebIdentityToken,
+        }),
       );
     };
     return [
@@ -248,10 +255,10 @@ export async function openAccount(config: AwsIdentity, { access, environment, re
   ];
   const chain = (account: Account) =>
     roles.reduce<Source>((source, role) => {
-      const command = new AssumeRoleCommand({ ...role, RoleSessionName: SESSION_NAME });
+      const command = new AssumeRoleCommand({ ...role, RoleSessionName: config.sessionName ?? SESSION_NAME });
       return () => exchange(account, "sts:AssumeRole", source, (sts) => sts.send(command));
     }, base(account));
   const { retries } = retryPlan(retry, 3);
   const make = () => new Account(region, environment, retries, chain);
-  return environment.share(["aws", region, identity, roles, retries], make);
+  return environment.share(["aws", region, identity, roles, retries, config.sessionName], make);
 }

@@ -30,9 +30,14 @@ export const awsRoles = z.object({
   transitiveTagKeys: z.array(z.string()).optional(),
 });
 
-export type AwsIdentity = z.infer<typeof awsIdentity> & Partial<z.infer<typeof awsRoles>>;
+export type AwsIdentity = z.infer<typeof awsIdentity> &
+  Partial<z.infer<typeof awsRoles>> & {
+    /** A role's trust policy may ask for a certain one. */
+    sessionName?: string;
+  };
 
-export const usesDefaultChain = ({ auth }: AwsIdentity): boolean => !auth?.jwt?.serviceAccountRef && !auth?.secretRef;
+export const usesDefaultChain = ({ auth }: Pick<AwsIdentity, "auth">): boolean =>
+  !auth?.jwt?.serviceAccountRef && !auth?.secretRef;
 
 /** A region becomes part of a host name. */
 export function checkRegion(region: string, field: string): void {

@@ -3,6 +3,7 @@ import { pushTo, removeFrom } from "../../../src/features/external/push/remote.t
 import { source } from "../contract.ts";
 import { entry } from "../world.ts";
 import { loginsAlone, loginsInCluster } from "./google-logins.ts";
+import { vaultLogins } from "./google-vault.ts";
 import { refusal, startGoogle } from "./google.ts";
 
 const MARK = { "managed-by": "external-secrets" };
@@ -157,6 +158,7 @@ function alone(connect, started) {
 function inCluster(setUp, started) {
   const { put, stored } = started;
   loginsInCluster(setUp, started);
+  vaultLogins(setUp, started);
 
   test("a missing value is created, and an absent property does not count as deleted", async () => {
     const t = await setUp();

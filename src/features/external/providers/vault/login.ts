@@ -1,5 +1,5 @@
 import { Problem } from "../../../../problem.ts";
-import type { Access } from "../../../../remote/connection.ts";
+import type { Access, Connection } from "../../../../remote/connection.ts";
 import type { Tls } from "../../../../remote/http.ts";
 import type { SecretKeyRef, ServiceAccountRef } from "../../../../remote/references.ts";
 import type { VaultConfig } from "./schema.ts";
@@ -8,17 +8,21 @@ const TOKEN_SECONDS = 600;
 
 export type Login = { token: string } | Exchange;
 
-interface Exchange {
-  path: string;
+export interface Proof {
   /** Whatever tells this login from another at the same path. */
   identity: unknown;
   /** Called for each login, since a service account's token is short-lived. */
   body: () => Promise<object>;
+}
+
+interface Exchange extends Proof {
+  path: string;
   tls?: Tls;
 }
 
 /** Reads the credentials of the first method that is set. */
-export async function loginFor({ auth = {} }: VaultConfig, access: Access): Promise<Login> {
+export async function loginFor({ auth = {}, server }: VaultConfig, connection: Connection): Promise<Login> {
+  const { access } = connection;
   // `echo token > file` is how most of these Secrets are made.
   const text = async (ref: SecretKeyRef | undefined, key?: string) =>
     (await access.secret(ref ?? {}, key)).toString().trim();
@@ -31,7 +35,7 @@ export async function loginFor({ auth = {} }: VaultConfig, access: Access): Prom
     return { path: at(mount), identity: [role, account.id, audiences], body };
   };
 
-  const { tokenSecretRef, appRole, kubernetes, jwt, cert } = auth;
+  const { tokenSecretRef, appRole, kubernetes, jwt, cert, iam, gcp } = auth;
   if (tokenSecretRef) return { token: await text(tokenSecretRef) };
   if (appRole) {
     if (!appRole.roleId && !appRole.roleRef) throw incomplete("auth.appRole needs roleId or roleRef");
@@ -69,6 +73,9 @@ export async function loginFor({ auth = {} }: VaultConfig, access: Access): Prom
     const tls = await clientPair(access, cert.clientCert, cert.secretRef);
     return { ...fixed(at(cert.path), { name: cert.vaultRole }), tls };
   }
+  if (iam) return { path: at(iam.path || "aws"), ...(await (await import("./iam.ts")).iamProof(iam, connection)) };
+  if (gcp)
+    return { path: at(gcp.path || "gcp"), ...(await (await import("./gcp.ts")).gcpProof(gcp, server, connection)) };
   // A Vault Agent or Proxy adds its own token to requests that have none.
   return { token: "" };
 }

@@ -46,6 +46,9 @@ const loginCauses: [RegExp, string][] = [
   [/invalid username or password|ldap operation failed/i, "the user name or password is wrong"],
   [/invalid role name|role .* could not be found/i, "the role does not exist"],
   [/(service account name|namespace) not authorized/i, "the role is not bound to this service account"],
+  [/IAM Principal .* does not belong/i, "the role is not bound to this AWS identity"],
+  [/X-Vault-AWS-IAM-Server-ID/i, "vaultAwsIamServerID is not the value that the method expects"],
+  [/scoped to a valid region/i, "region is not that of the method's STS endpoint"],
   [/audience/i, "the token's audience is not the role's"],
   [/certificate/i, "the client certificate is not accepted"],
 ];

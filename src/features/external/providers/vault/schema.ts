@@ -1,8 +1,37 @@
 import { z } from "zod";
+import { awsIdentity } from "../../../../remote/aws/identity.ts";
+import { googleAuth } from "../../../../remote/google/schema.ts";
 import { secretKeyRef, serviceAccountRef, strings, trustFields } from "../../../../remote/references.ts";
 
 const passwordAuth = (path: string) =>
   z.object({ path: z.string().default(path), username: z.string(), secretRef: secretKeyRef.optional() }).optional();
+
+const iam = z.lazy(() =>
+  z.object({
+    vaultRole: z.string(),
+    path: z.string().optional().describe("Where the method is mounted. By default, aws."),
+    region: z.string().optional().describe("The region of the STS endpoint that Vault asks. By default, us-east-1."),
+    role: awsIdentity.shape.role,
+    externalID: z.string().optional(),
+    vaultAwsIamServerID: z.string().optional().describe("The method's iam_server_id_header_value."),
+    ...awsIdentity.shape.auth.unwrap().shape,
+  }),
+);
+export type IamAuth = z.infer<typeof iam>;
+
+const gcp = z.lazy(() => {
+  const ignored = z.string().optional().describe("Has no effect.");
+  return googleAuth()
+    .omit({ workloadIdentityFederation: true })
+    .extend({
+      role: z.string(),
+      path: z.string().default("gcp"),
+      serviceAccountRef: serviceAccountRef.optional().describe("Has no effect. Use workloadIdentity."),
+      projectID: ignored,
+      location: ignored,
+    });
+});
+export type GcpAuth = z.infer<typeof gcp>;
 
 const auth = z.looseObject({
   namespace: z.string().optional().describe("The Vault namespace to log in to, when it is not the store's."),
@@ -44,6 +73,8 @@ const auth = z.looseObject({
       secretRef: secretKeyRef.optional().describe("The private key."),
     })
     .optional(),
+  iam: iam.optional().describe("With neither jwt nor secretRef, the operator's own AWS credentials are used."),
+  gcp: gcp.optional().describe("With neither secretRef nor workloadIdentity, the operator's instance logs in."),
 });
 
 export const commonFields = {

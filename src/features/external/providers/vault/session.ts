@@ -214,7 +214,7 @@ const RENEW: Call = {
 
 export async function openSession(config: VaultConfig, connection: Connection): Promise<Session> {
   const { access, environment } = connection;
-  const login = await loginFor(config, access);
+  const login = await loginFor(config, connection);
   const { certSecretRef, keySecretRef } = config.tls ?? {};
   const pair = "tls" in login ? login.tls : certSecretRef && (await clientPair(access, certSecretRef, keySecretRef));
   const tls = { ca: await access.certificates(config), ...pair };
