@@ -149,6 +149,7 @@ export async function federationLogin(spec: Federation, connection: Connection):
     throw invalid("workloadIdentityFederation needs audience, the full name of the pool's provider.");
   const email = spec.gcpServiceAccountEmail || trade.email;
   return {
+    url: endpointOf("sts", trade.host),
     identity: ["federation", source, trade.audience, email],
     logIn: (exchange) => federate(exchange, { ...trade, email }),
   };

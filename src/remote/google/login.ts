@@ -1,7 +1,7 @@
 // The ways in which a store or a generator logs in to Google.
 import { z } from "zod";
 import type { Access, Connection } from "../connection.ts";
-import type { Exchange } from "../service.ts";
+import { Service, type Exchange } from "../service.ts";
 import {
   defaultFile,
   grantOf,
@@ -51,10 +51,11 @@ export async function gkeLogin(spec: NonNullable<GoogleAuth["workloadIdentity"]>
   const name = clusterName || (await clusterFact("name", "clusterName", environment));
   const pool = `${project}.svc.id.goog`;
   const cluster = `https://container.googleapis.com/v1/projects/${project}/locations/${location}/clusters/${name}`;
+  const url = endpointOf("securetoken");
   const audiences = [pool, ...(ref.audiences ?? [])];
   async function logIn(exchange: Exchange) {
     const subjectToken = await account.token(audiences, TOKEN_REQUEST_SECONDS);
-    const token = await accessToken(exchange, endpointOf("securetoken"), {
+    const token = await accessToken(exchange, url, {
       name: "GenerateIDBindToken",
       path: "/v1/identitybindingtoken",
       json: tokenExchange(`identitynamespace:${pool}:${cluster}`, subjectToken),
@@ -62,7 +63,7 @@ export async function gkeLogin(spec: NonNullable<GoogleAuth["workloadIdentity"]>
     });
     return impersonate(exchange, token, email);
   }
-  return { email, identity: ["gke", account.id, audiences, cluster, email], logIn };
+  return { url, email, identity: ["gke", account.id, audiences, cluster, email], logIn };
 }
 
 function operatorLogin({ access, environment }: Connection): GoogleLogin {
@@ -80,16 +81,22 @@ function operatorLogin({ access, environment }: Connection): GoogleLogin {
     if (file.type !== "external_account") return logInWithKey(exchange, file);
     return federate(exchange, tradeIn(file, true, environment));
   }
-  return { identity: "operator", logIn };
+  return { url: endpointOf("oauth2"), identity: "operator", logIn };
 }
 
 /** Reads the credentials of the first method that is set. */
 export async function googleLogin(auth: GoogleAuth | undefined, connection: Connection): Promise<GoogleLogin> {
   if (auth?.secretRef) {
     const key = await readKey(auth.secretRef, connection.access);
-    return { identity: key, logIn: (exchange) => logInWithKey(exchange, key) };
+    return { url: key.token_uri, identity: key, logIn: (exchange) => logInWithKey(exchange, key) };
   }
   if (auth?.workloadIdentity) return gkeLogin(auth.workloadIdentity, connection);
   if (auth?.workloadIdentityFederation) return federationLogin(auth.workloadIdentityFederation, connection);
   return operatorLogin(connection);
+}
+
+/** An access token that no store holds, for a generator to hand out. */
+export async function newGoogleToken(provider: string, auth: GoogleAuth, connection: Connection) {
+  const login = await googleLogin(auth, connection);
+  return new Service({ provider, title: "Google", ...login }, connection).newToken();
 }

@@ -9,6 +9,8 @@ export const ACCOUNT_ANNOTATION = "iam.gke.io/gcp-service-account";
 export const TOKEN_REQUEST_SECONDS = 900;
 
 export interface GoogleLogin {
+  /** The server that gives the token. */
+  url: string;
   identity: unknown;
   logIn: (exchange: Exchange) => Promise<Token>;
 }

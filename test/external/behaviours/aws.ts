@@ -195,6 +195,28 @@ export function aws(world: World) {
     await t.remove("ExternalSecret", "app");
   });
 
+  test("an STS session token fills a Secret, and lasts as long as was asked", async () => {
+    const { t, declare } = await setUp("SecretsManager");
+    await t.generator("STSSessionToken", "sts", { region, auth, requestParameters: { sessionDuration: 7200 } });
+    await declare({ dataFrom: [generated("STSSessionToken", "sts")] });
+    const text = expect.stringMatching(/./);
+    await t.holds("app", { access_key_id: text, secret_access_key: text, session_token: text, expiration: text });
+    expect((await t.data("app")).expiration - Date.now() / 1000).toBeCloseTo(7200, -3);
+  });
+
+  test("an STS session token is refused for a role, a web identity and the operator's keys", extension, async () => {
+    const { t, declare } = await setUp("SecretsManager");
+    for (const [name, spec, message] of [
+      ["role", { auth, role: "arn:aws:iam::111111111111:role/app" }, /long-term keys. Remove role/],
+      ["web", { auth: { jwt: { serviceAccountRef: { name: "app" } } } }, /Remove auth.jwt/],
+      ["ambient", {}, /operator's own identity/],
+    ]) {
+      await t.generator("STSSessionToken", name, { region, ...spec });
+      await declare({ dataFrom: [generated("STSSessionToken", name)] }, name);
+      await t.failing(name, message);
+    }
+  });
+
   test.for(["SecretsManager", "ParameterStore"])("%s: IfNotExists adds no property to a secret", async (service) => {
     const { t, declare } = await setUp(service);
     await t.secret("source", { a: "1", b: "2" });

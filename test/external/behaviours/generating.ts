@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
 import { differs, eventually } from "../../support/index.ts";
+import { EMAIL, SCOPE, startGoogle } from "../services/google.ts";
 import { entry, generated, type World } from "../world.ts";
 
 /** The VaultDynamicSecret "token", whose tokens come from a role of this tenant's, so that they can be counted. */
@@ -189,5 +190,18 @@ export function generating(world: World) {
     await t.failing("app", /has no Data/);
     await t.patch("VaultDynamicSecret", "none", { spec: { allowEmptyResponse: true } });
     await t.holds("app", { data: '{"password":"one"}', metadata: expect.any(String) });
+  });
+
+  test("GCRAccessToken gives a key's access token, and when it ends", async ({ onTestFinished }) => {
+    const [t, { mock, key, logins }] = [await world.tenant(), await startGoogle()];
+    onTestFinished(mock.stop);
+    await t.secret("google", { key: JSON.stringify(key) });
+    const auth = { secretRef: { secretAccessKeySecretRef: { name: "google", key: "key" } } };
+    await t.generator("GCRAccessToken", "gcr", { projectID: "shop", auth });
+    await t.externalSecret("app", { dataFrom: [generated("GCRAccessToken", "gcr")] });
+    await t.holds("app", { username: "oauth2accesstoken", password: expect.any(String), expiry: expect.any(String) });
+    const { password, expiry } = await t.data("app");
+    expect(logins.get(password)).toMatchObject({ iss: EMAIL, scope: SCOPE });
+    expect(expiry - Date.now() / 1000).toBeCloseTo(3600, -3);
   });
 }

@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { gcpsm } from "../../../src/features/external/providers/gcpsm/definition.ts";
 import { SharedObjects } from "../../../src/remote/shared.ts";
-import { entry } from "../world.ts";
+import { entry, generated } from "../world.ts";
 import { AWS_SECRET, checkAwsSignature, claimsOf, EMAIL, SCOPE } from "./google.ts";
 
 const AUDIENCE = "//iam.googleapis.com/projects/42/locations/global/workloadIdentityPools/pool/providers/cluster";
@@ -182,7 +182,7 @@ export function loginsAlone(connect, { mock, key, logins, loginFor }) {
   });
 }
 
-export function loginsInCluster(setUp, { put, loginFor }) {
+export function loginsInCluster(setUp, { put, logins, loginFor }) {
   async function loginWith(t, name, gcpsm) {
     put(t.key(name), ["one"]);
     await t.store(name, { gcpsm });
@@ -219,6 +219,21 @@ export function loginsInCluster(setUp, { put, loginFor }) {
     expect([email, caller.audience, claimsOf(caller.subject_token).aud]).toEqual([EMAIL, AUDIENCE, ["pool"]]);
     await t.store("other", { gcpsm: config({ gcpServiceAccountEmail: "other@shop.iam.gserviceaccount.com" }) });
     await t.failing("other", /roles\/iam.workloadIdentityUser on other@/, "SecretStore");
+  });
+
+  test("GCRAccessToken gives a workload identity's token with its true end, and never the operator's", async () => {
+    const t = await setUp();
+    await t.serviceAccount("app", { "iam.gke.io/gcp-service-account": EMAIL });
+    const auths = { bound: { workloadIdentity: { serviceAccountRef: { name: "app" } } }, ambient: {} };
+    for (const [name, auth] of Object.entries(auths)) {
+      await t.generator("GCRAccessToken", name, { projectID: "shop", auth });
+      await t.declare({ dataFrom: [generated("GCRAccessToken", name)] }, name);
+    }
+    await t.failing("ambient", /operator's own identity/);
+    await t.ready("bound");
+    const { password, expiry } = await t.data("bound");
+    expect(logins.get(password).email).toBe(EMAIL);
+    expect(expiry - Date.now() / 1000).toBeCloseTo(3600, -3);
   });
 
   test("a store with no auth serves only as a ClusterSecretStore", async () => {
