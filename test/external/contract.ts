@@ -46,6 +46,7 @@ export function connectionFor({ shared = new SharedObjects(), retry = undefined,
  * - `holdsFields` is for a store whose items are lists of fields. Its `find` gives fields, and not items.
  * - `foundAs(key, planted)` is the name that `find` gives a secret.
  * - `nameOf(field)` is the property by which a push names a top-level field, and `readNameOf` the same for a read.
+ * - `extractsAll` is for a store whose `extract` ignores the property, as External Secrets Operator's does.
  * - `ignoresVersions`, `ignoresProperty` (in a push) and `readsWhole` (whichever property is named) are only for a
  *   store where External Secrets Operator does the same.
  */
@@ -67,6 +68,7 @@ export function underContract({
   readsWhole,
   nameOf = String,
   readNameOf = String,
+  extractsAll,
 }) {
   const entries = (values) =>
     Object.entries(values).map(([field, value]) => ({ property: nameOf(field), value: Buffer.from(value), source }));
@@ -102,7 +104,8 @@ export function underContract({
     }
     if (holdsFields) expect(secret.whole().toString()).toBe(values.password);
     else expect(JSON.parse(secret.whole())).toMatchObject(values);
-    if (!readsWhole) expect([secret.property("absent"), secret.fields("absent")]).toEqual([undefined, undefined]);
+    const extracted = extractsAll ? secret.fields() : undefined;
+    if (!readsWhole) expect([secret.property("absent"), secret.fields("absent")]).toEqual([undefined, extracted]);
   }
 
   test("validates, and says whether it can be pushed to", async () => {
