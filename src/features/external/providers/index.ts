@@ -5,6 +5,7 @@ import { gcpsm } from "./gcpsm/definition.ts";
 import { kubernetes } from "./kubernetes/definition.ts";
 import type { ProviderDefinition } from "./provider.ts";
 import { openBao, vault } from "./vault/definition.ts";
+import { yandexLockbox } from "./yandexlockbox/definition.ts";
 
 /** By their field under a store's `spec.provider`. */
 export const providers = new Map<string, ProviderDefinition>([
@@ -15,4 +16,5 @@ export const providers = new Map<string, ProviderDefinition>([
   ["kubernetes", kubernetes],
   ["openBao", openBao],
   ["vault", vault],
+  ["yandexlockbox", yandexLockbox],
 ]);
