@@ -38,7 +38,7 @@ export function externalSecrets(crds: "ours" | "upstream") {
   for (const [name, behaviour] of Object.entries(together)) describe.concurrent(name, () => behaviour(world));
   for (const [name, behaviour] of Object.entries(oursAlone))
     describe.concurrent(name, extension, () => behaviour(world));
-  describe("restarting", extension, () => restarting(world));
-  // These come last, because the peer keeps such a login's keys in its own environment.
+  // These follow the other AWS tests, because the peer keeps such a login's keys in its own environment.
   describe("loggingInWithAws", () => loggingInWithAws(world));
+  describe("restarting", extension, () => restarting(world));
 }

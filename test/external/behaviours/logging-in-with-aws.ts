@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { extension } from "../../support/index.ts";
+import { extension, onPeer } from "../../support/index.ts";
 import { AWS_SECRET, checkAwsSignature } from "../services/google.ts";
 import { entry, generated, serve, type World } from "../world.ts";
 
@@ -8,6 +8,8 @@ const role = (account) => `arn:aws:iam::${account}:role/app`;
 const secretRef = {
   accessKeyIDSecretRef: { name: "aws", key: "id" },
   secretAccessKeySecretRef: { name: "aws", key: "key" },
+  // The peer crashes without one.
+  ...(onPeer && { sessionTokenSecretRef: { name: "aws", key: "session" } }),
 };
 
 export function loggingInWithAws(world: World) {
@@ -15,7 +17,7 @@ export function loggingInWithAws(world: World) {
   async function setUp(client = {}) {
     const t = await world.tenant();
     await t.put("app", { password: "one" });
-    await t.secret("aws", { id: "tenant", key: AWS_SECRET });
+    await t.secret("aws", { id: "tenant", key: AWS_SECRET, session: "session" });
     await t.vault.request("POST", `sys/auth/${t.ns}`, { type: "aws" });
     const { url } = world.moto;
     const endpoints = { endpoint: url, iam_endpoint: url, sts_endpoint: url, sts_region: "us-east-1" };
