@@ -7,6 +7,7 @@ import { fanningOut } from "./behaviours/fanning-out.ts";
 import { fetching } from "./behaviours/fetching.ts";
 import { generating } from "./behaviours/generating.ts";
 import { kubernetes } from "./behaviours/kubernetes.ts";
+import { loggingInWithAws } from "./behaviours/logging-in-with-aws.ts";
 import { loggingIn } from "./behaviours/logging-in.ts";
 import { policies } from "./behaviours/policies.ts";
 import { pushing } from "./behaviours/pushing.ts";
@@ -37,5 +38,7 @@ export function externalSecrets(crds: "ours" | "upstream") {
   for (const [name, behaviour] of Object.entries(together)) describe.concurrent(name, () => behaviour(world));
   for (const [name, behaviour] of Object.entries(oursAlone))
     describe.concurrent(name, extension, () => behaviour(world));
+  // These follow the other AWS tests, because the peer keeps such a login's keys in its own environment.
+  describe("loggingInWithAws", () => loggingInWithAws(world));
   describe("restarting", extension, () => restarting(world));
 }

@@ -1,3 +1,4 @@
+import { randomUUID } from "node:crypto";
 import {
   AssumeRoleCommand,
   AssumeRoleWithWebIdentityCommand,
@@ -15,11 +16,9 @@ import type { SecretKeyRef } from "../references.ts";
 import { retryPlan } from "../retry.ts";
 import { awsProblem } from "./errors.ts";
 import { AwsHandler } from "./handler.ts";
-import { usesDefaultChain, type AwsIdentity } from "./identity.ts";
+import { checkRegion, usesDefaultChain, type AwsIdentity } from "./identity.ts";
 import { checkReply } from "./replies.ts";
-
-// The SDK is bundled, so its notice about the Node version that later releases need is of no use to anyone.
-process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED ??= "true";
+import "./version-notice.ts";
 
 const SESSION_NAME = "external-secrets-provider-aws";
 const RENEW_BEFORE_MS = 5 * 60_000;
@@ -35,7 +34,7 @@ function sizeOf(value: unknown): number {
   return Object.values(value).reduce((total: number, each) => total + sizeOf(each), 0);
 }
 
-interface Keys {
+export interface Keys {
   accessKeyId: string;
   secretAccessKey: string;
   sessionToken?: string;
@@ -45,6 +44,8 @@ type Source = () => Promise<Keys>;
 
 /** One identity in one region: its credentials, and a client for each service that it has used. */
 export class Account implements Closable {
+  /** Tells this identity from every other, without holding its keys. */
+  readonly instance = randomUUID();
   readonly #clients = new Map<string, { destroy(): void }>();
   readonly #credentials: Source = () => this.#current();
   #current: Source;
@@ -131,6 +132,11 @@ export class Account implements Closable {
     return result;
   }
 
+  /** The present keys, for a request that someone else sends. */
+  keys(): Promise<Keys> {
+    return this.#credentials().catch((error: unknown) => Promise.reject(this.noteFailure("credentials", error)));
+  }
+
   async validate(): Promise<boolean> {
     await this.call("credentials", this.#credentials);
     return true;
@@ -203,7 +209,11 @@ async function baseOf(config: AwsIdentity, access: Access): Promise<[unknown, (a
     const assume = async (sts: STSClient) => {
       const WebIdentityToken = await serviceAccount.token(audiences, 600);
       return sts.send(
-        new AssumeRoleWithWebIdentityCommand({ RoleArn, RoleSessionName: SESSION_NAME, WebIdentityToken }),
+        new AssumeRoleWithWebIdentityCommand({
+          RoleArn,
+          RoleSessionName: config.sessionName ?? SESSION_NAME,
+          WebIdentityToken,
+        }),
       );
     };
     return [
@@ -232,13 +242,7 @@ function sessionTags(config: AwsIdentity, { namespace, owner }: Access): Tag[] |
 export async function openAccount(config: AwsIdentity, { access, environment, retry }: Connection): Promise<Account> {
   const region = config.region || process.env.AWS_REGION || process.env.AWS_DEFAULT_REGION;
   if (!region) throw new Problem("InvalidSpec", "region is empty, and the operator has no AWS_REGION. Set either.");
-  // The region becomes part of a host name.
-  if (!/^[a-z0-9-]{1,40}$/.test(region)) {
-    throw new Problem(
-      "InvalidSpec",
-      `${config.region ? "region" : "the operator's AWS_REGION"} must be such as eu-west-1.`,
-    );
-  }
+  checkRegion(region, config.region ? "region" : "the operator's AWS_REGION");
   const [identity, base] = await baseOf(config, access);
   const last = {
     ExternalId: config.externalID,
@@ -251,10 +255,10 @@ export async function openAccount(config: AwsIdentity, { access, environment, re
   ];
   const chain = (account: Account) =>
     roles.reduce<Source>((source, role) => {
-      const command = new AssumeRoleCommand({ ...role, RoleSessionName: SESSION_NAME });
+      const command = new AssumeRoleCommand({ ...role, RoleSessionName: config.sessionName ?? SESSION_NAME });
       return () => exchange(account, "sts:AssumeRole", source, (sts) => sts.send(command));
     }, base(account));
   const { retries } = retryPlan(retry, 3);
   const make = () => new Account(region, environment, retries, chain);
-  return environment.share(["aws", region, identity, roles, retries], make);
+  return environment.share(["aws", region, identity, roles, retries, config.sessionName], make);
 }

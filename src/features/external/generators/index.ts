@@ -1,12 +1,14 @@
 import { acrToken } from "./acr.ts";
 import { ecrToken } from "./ecr.ts";
 import { fakeGenerator } from "./fake.ts";
+import { gcrToken } from "./gcr.ts";
 import type { GeneratorDefinition } from "./generator.ts";
 import { githubToken } from "./github.ts";
 import { mfa } from "./mfa.ts";
 import { password, uuid } from "./password.ts";
 import { cloudsmithToken, quayToken } from "./registries.ts";
 import { sshKey } from "./ssh-key.ts";
+import { stsToken } from "./sts.ts";
 import { vaultDynamicSecret } from "./vault.ts";
 import { webhookGenerator } from "./webhook.ts";
 
@@ -16,6 +18,8 @@ const all: GeneratorDefinition[] = [
   sshKey,
   vaultDynamicSecret,
   ecrToken,
+  stsToken,
+  gcrToken,
   acrToken,
   githubToken,
   quayToken,

@@ -2,6 +2,7 @@ import { aws } from "./aws/definition.ts";
 import { azurekv } from "./azure/definition.ts";
 import { doppler } from "./doppler/definition.ts";
 import { fake } from "./fake.ts";
+import { gcpsm } from "./gcpsm/definition.ts";
 import { gitlab } from "./gitlab/definition.ts";
 import { infisical } from "./infisical/definition.ts";
 import { kubernetes } from "./kubernetes/definition.ts";
@@ -9,6 +10,7 @@ import { oracle } from "./oracle/definition.ts";
 import type { ProviderDefinition } from "./provider.ts";
 import { openBao, vault } from "./vault/definition.ts";
 import { webhook } from "./webhook/definition.ts";
+import { yandexLockbox } from "./yandexlockbox/definition.ts";
 
 /** By their field under a store's `spec.provider`. */
 export const providers = new Map<string, ProviderDefinition>([
@@ -16,6 +18,7 @@ export const providers = new Map<string, ProviderDefinition>([
   ["azurekv", azurekv],
   ["doppler", doppler],
   ["fake", fake],
+  ["gcpsm", gcpsm],
   ["gitlab", gitlab],
   ["infisical", infisical],
   ["kubernetes", kubernetes],
@@ -23,4 +26,5 @@ export const providers = new Map<string, ProviderDefinition>([
   ["oracle", oracle],
   ["vault", vault],
   ["webhook", webhook],
+  ["yandexlockbox", yandexLockbox],
 ]);
