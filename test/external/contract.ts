@@ -44,6 +44,7 @@ export function connectionFor({ shared = new SharedObjects(), retry = undefined,
  * - `checkAndSet` says whether it can detect a race, or with "create" only one for a new secret.
  * - `binary` says whether it can hold any bytes, or with "whole" only as a secret's whole value.
  * - `holdsFields` is for a store whose items are lists of fields. Its `find` gives fields, and not items.
+ * - `narrowsToNothing` is for a store where `extract` of an absent property gives no keys, as in External Secrets Operator.
  * - `foundAs(key, planted)` is the name that `find` gives a secret.
  * - `nameOf(field)` is the property by which a push names a top-level field, and `readNameOf` the same for a read.
  * - `ignoresVersions`, `ignoresProperty` (in a push) and `readsWhole` (whichever property is named) are only for a
@@ -61,6 +62,7 @@ export function underContract({
   binary,
   validates = true,
   holdsFields,
+  narrowsToNothing,
   foundAs = String,
   ignoresVersions,
   ignoresProperty,
@@ -102,7 +104,8 @@ export function underContract({
     }
     if (holdsFields) expect(secret.whole().toString()).toBe(values.password);
     else expect(JSON.parse(secret.whole())).toMatchObject(values);
-    if (!readsWhole) expect([secret.property("absent"), secret.fields("absent")]).toEqual([undefined, undefined]);
+    const noFields = narrowsToNothing ? new Map() : undefined;
+    if (!readsWhole) expect([secret.property("absent"), secret.fields("absent")]).toEqual([undefined, noFields]);
   }
 
   test("validates, and says whether it can be pushed to", async () => {

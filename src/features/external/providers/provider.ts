@@ -28,6 +28,8 @@ export interface Provider {
    * @param lastOptions the same at the last push, which shows what has been taken out since.
    */
   open?(key: string, options: unknown, lastOptions?: unknown): Promise<RemoteSnapshot>;
+  /** Whether an entry's `metadata` may be the options themselves, with no PushSecretMetadata around them. */
+  readonly takesBareOptions?: boolean;
   /** Whether a push always writes the whole secret, whichever `property` it names. */
   readonly ignoresProperty?: boolean;
   /**
@@ -118,8 +120,11 @@ export interface RemoteSnapshot {
   read(): RemoteSecret | undefined;
   /** The write that makes the secret hold these, keeping the rest of it. Nothing when it already does. */
   put(pushes: readonly Push[], mark: Mark): Write | undefined;
-  /** Removes a property, and the secret when no property is named or left. */
-  remove(property: string | undefined): Promise<boolean>;
+  /**
+   * Removes a property, and the secret when no property is named or left.
+   * @param wasWholeSecret whether the entry pushed all the keys of a Secret, and not one key's value.
+   */
+  remove(property: string | undefined, wasWholeSecret?: boolean): Promise<boolean>;
   /** Equal for one secret, whichever store leads to it. */
   identity(): Promise<string>;
 }

@@ -5,7 +5,7 @@ import { mapValues } from "../../../formats/json.ts";
 import { Problem } from "../../../problem.ts";
 import type { PushEntry, PushSecretSpec, StoreSelector } from "../api/push-secret.ts";
 import { parse, within } from "../api/read.ts";
-import type { Push } from "../providers/provider.ts";
+import type { Provider, Push } from "../providers/provider.ts";
 import type { Named } from "../support.ts";
 import { reverseKey, rewriteKeys, type Values } from "../values/keys.ts";
 import { matchesPattern } from "../values/pattern.ts";
@@ -25,8 +25,11 @@ const pushMetadata = z.object({
   spec: z.unknown().optional(),
 });
 
-export const optionsOf = ({ metadata }: PushEntry): unknown =>
-  metadata ? parse(pushMetadata, metadata, "metadata").spec : undefined;
+export function optionsOf({ metadata }: PushEntry, { takesBareOptions }: Provider): unknown {
+  if (!metadata) return undefined;
+  if (takesBareOptions && typeof metadata === "object" && !("spec" in metadata || "kind" in metadata)) return metadata;
+  return parse(pushMetadata, metadata, "metadata").spec;
+}
 
 const converted = (data: Values, strategy: PushEntry["conversionStrategy"]): Values =>
   strategy === "None" ? data : new Map(Array.from(data, ([key, value]) => [reverseKey(key), value]));

@@ -13,6 +13,8 @@ export interface Destination {
   options: unknown;
   /** The options that the entry had at its last push. */
   lastOptions?: unknown;
+  /** Whether the entry names no `secretKey`. */
+  isWholeSecret?: boolean;
   /** The PushSecret's namespace. */
   namespace: string;
   /** Throws unless the namespace may be the first to put a secret there. */
@@ -101,6 +103,6 @@ export function removeFrom(
   return untilWon(destination, async (snapshot) => {
     if (snapshot.holder === "nobody" || foreignness(destination, snapshot, property)) return false;
     if ((property && !snapshot.has(property)) || (await spare(snapshot))) return false;
-    return (await unlessRefused(() => snapshot.remove(property))) || undefined;
+    return (await unlessRefused(() => snapshot.remove(property, destination.isWholeSecret))) || undefined;
   });
 }

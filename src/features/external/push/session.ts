@@ -276,7 +276,7 @@ export class PushSession {
       const key = entry.match.remoteRef.remoteKey;
       const { provider } = await this.#open(store, by.namespace);
       if (provider.locate(key) !== path) return undefined;
-      return (await snapshotOf({ provider, key, options: optionsOf(entry) })).identity();
+      return (await snapshotOf({ provider, key, options: optionsOf(entry, provider) })).identity();
     };
     const sharers: PropertyClaim[] = [];
     for (const claim of claims) {
@@ -296,8 +296,9 @@ export class PushSession {
       work({
         provider: open.provider,
         key,
-        options: optionsOf(entry),
-        lastOptions: last && optionsOf(last),
+        options: optionsOf(entry, open.provider),
+        lastOptions: last && optionsOf(last, open.provider),
+        isWholeSecret: !entry.match.secretKey,
         namespace: this.job.namespace,
         checkFirstPush: () => open.checkFirstPush(path),
         owns: (property) =>
