@@ -2,6 +2,7 @@ import { aws } from "./aws/definition.ts";
 import { doppler } from "./doppler/definition.ts";
 import { fake } from "./fake.ts";
 import { kubernetes } from "./kubernetes/definition.ts";
+import { onePassword } from "./onepassword/definition.ts";
 import type { ProviderDefinition } from "./provider.ts";
 import { openBao, vault } from "./vault/definition.ts";
 
@@ -11,6 +12,7 @@ export const providers = new Map<string, ProviderDefinition>([
   ["doppler", doppler],
   ["fake", fake],
   ["kubernetes", kubernetes],
+  ["onepassword", onePassword],
   ["openBao", openBao],
   ["vault", vault],
 ]);
