@@ -16,8 +16,9 @@ const shortEscapes = new Map(
   Array.from('\0\x07\b\t\n\v\f\r\x1b"\\\x85\u2028\u2029', (c, i) => [c, '0abtnvfre"\\NLP'[i]]),
 );
 
-export function toYaml(value: Value): string {
-  const writer = new Writer();
+/** @param asV3 writes as gopkg.in/yaml.v3 does: four-space indents, lists indented too, and no folded lines. */
+export function toYaml(value: Value, asV3 = false): string {
+  const writer = new Writer(asV3);
   writer.node(value, -1, "root");
   return encode(writer.text.replace(/\n$/, ""));
 }
@@ -25,12 +26,13 @@ export function toYaml(value: Value): string {
 const isLetter = (rune: string) => /\p{L}/u.test(rune);
 
 /** Numbers inside keys are compared by value, and anything else comes before a letter. */
-function compareKeys(left: string, right: string): number {
+function compareKeys(left: string, right: string, asV3: boolean): number {
   const [a, b] = [Array.from(left), Array.from(right)];
   const at = a.findIndex((rune, index) => rune !== b[index]);
   const [x, y] = [a[at], b[at]];
   if (x === undefined || y === undefined) return a.length - b.length;
-  if (isLetter(x) !== isLetter(y)) return isLetter(x) ? 1 : -1;
+  const lettersFirst = asV3 && /\d/.test(a[at - 1] ?? "");
+  if (isLetter(x) !== isLetter(y)) return isLetter(x) === lettersFirst ? -1 : 1;
   const digitsBefore = a.slice(a.slice(0, at).findLastIndex((rune) => /\D/.test(rune)) + 1, at);
   const lead = (x === "0" || y === "0") && digitsBefore.some((digit) => digit !== "0") ? "1" : "";
   const [m = "", n = ""] = [a, b].map((runes) => /^\d*/.exec(runes.slice(at).join(""))?.[0]);
@@ -56,6 +58,8 @@ class Writer {
   text = "";
   #column = 0;
 
+  constructor(private readonly asV3: boolean) {}
+
   #write(text: string): void {
     checkBytes((this.text += text).length);
     this.#column += text.length;
@@ -70,13 +74,14 @@ class Writer {
   /** `indent` is that of the collection around the node. */
   node(given: Value, indent: number, position: Position): void {
     const value = given instanceof Struct ? given.plain() : given;
-    const inner = position === "root" ? 0 : indent + 2;
+    const step = this.asV3 && position === "value" ? 4 - (indent % 4) : 2;
+    const inner = position === "root" ? 0 : indent + step;
     const startEntry = (index: number, at: number) => {
       if (index > 0 || position === "value") this.#newline(at);
       else if (position === "item") this.#write(" ");
     };
     if (value instanceof List && value.items.length > 0) {
-      const at = position === "value" ? indent : inner;
+      const at = position === "value" && !this.asV3 ? indent : inner;
       value.items.forEach((item, index) => {
         startEntry(index, at);
         this.#write("-");
@@ -84,14 +89,16 @@ class Writer {
       });
     } else if (value instanceof Dict && value.entries.size > 0) {
       const entries = value.sorted().map(([key, item]) => ({ key: decode(key), item }));
-      entries.sort((a, b) => compareKeys(a.key, b.key));
+      entries.sort((a, b) => compareKeys(a.key, b.key, this.asV3));
       entries.forEach(({ key, item }, index) => {
         startEntry(index, inner);
         this.#entry(key, item, inner);
       });
     } else {
       if (position !== "root") this.#write(" ");
-      if (typeof value === "string") this.#string(decode(value), Math.max(inner, 2), true);
+      if (this.asV3 && given instanceof Struct) this.#write(show(value));
+      else if (typeof value === "string") this.#string(decode(value), Math.max(inner, 2), !this.asV3);
+      else if (this.asV3 && typeof value === "number") this.#write(show(value));
       else this.#write(scalarText(toJson(value)));
     }
   }
@@ -134,7 +141,7 @@ class Writer {
 
   #literal(text: string, indent: number): void {
     const chomping = !text.endsWith("\n") ? "-" : text === "\n" || text.endsWith("\n\n") ? "+" : "";
-    this.#write(`|${/^[ \n]/.test(text) ? "2" : ""}${chomping}`);
+    this.#write(`|${/^[ \n]/.test(text) ? (this.asV3 ? "4" : "2") : ""}${chomping}`);
     for (const line of text.split("\n")) {
       this.text += "\n";
       this.#column = 0;
