@@ -1,4 +1,5 @@
 import { aws } from "./aws/definition.ts";
+import { bitwarden } from "./bitwarden/definition.ts";
 import { doppler } from "./doppler/definition.ts";
 import { fake } from "./fake.ts";
 import { kubernetes } from "./kubernetes/definition.ts";
@@ -9,6 +10,7 @@ import { openBao, vault } from "./vault/definition.ts";
 /** By their field under a store's `spec.provider`. */
 export const providers = new Map<string, ProviderDefinition>([
   ["aws", aws],
+  ["bitwardensecretsmanager", bitwarden],
   ["doppler", doppler],
   ["fake", fake],
   ["kubernetes", kubernetes],
