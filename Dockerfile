@@ -1,4 +1,4 @@
-# The bundle is plain JavaScript, so one build serves every platform.
+# The bundle is JavaScript and WebAssembly, so one build serves every platform.
 FROM --platform=$BUILDPLATFORM node:24-slim AS build
 WORKDIR /src
 COPY package.json package-lock.json .npmrc ./

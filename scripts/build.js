@@ -1,15 +1,20 @@
 // Bundles the program into dist/. Each dynamic import becomes a chunk, so a command loads only what it uses.
-import { readdir, readFile, rm, writeFile } from "node:fs/promises";
+import { copyFile, readdir, readFile, rm, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
+const onePassword = "src/features/external/providers/onepassword-sdk";
 
 await rm(new URL("../dist", import.meta.url), { recursive: true, force: true });
 const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: { sealwright: "src/cli/main.ts", "template-worker": "src/template/template-worker.js" },
+  entryPoints: {
+    sealwright: "src/cli/main.ts",
+    "template-worker": "src/template/template-worker.js",
+    "onepassword-worker": `${onePassword}/onepassword-worker.js`,
+  },
   outdir: "dist",
   bundle: true,
   splitting: true,
@@ -24,8 +29,22 @@ const { metafile } = await build({
   logLevel: "warning",
 });
 
+// 1Password's SDK finds its WebAssembly through __dirname, so it stays CommonJS. Only its worker loads it.
+const sdk = await build({
+  absWorkingDir: root,
+  entryPoints: [`${onePassword}/onepassword-sdk.cjs`],
+  outfile: "dist/onepassword-sdk.cjs",
+  bundle: true,
+  platform: "node",
+  target: "node20.19",
+  metafile: true,
+  logLevel: "warning",
+});
+await copyFile(join(root, "node_modules/@1password/sdk-core/nodejs/core_bg.wasm"), join(root, "dist/core_bg.wasm"));
+
 // The bundle holds other people's code, whose licences ask to travel with it.
-const bundled = Object.keys(metafile.inputs).map((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0]);
+const inputs = Object.keys({ ...metafile.inputs, ...sdk.metafile.inputs });
+const bundled = inputs.map((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0]);
 const notices = await Promise.all([...new Set(bundled.filter(Boolean))].sort().map(noticeOf));
 await writeFile(join(root, "dist/THIRD-PARTY-LICENSES.txt"), notices.join(`\n${"-".repeat(80)}\n`));
 

@@ -3,6 +3,7 @@ import { bitwarden } from "./bitwarden/definition.ts";
 import { doppler } from "./doppler/definition.ts";
 import { fake } from "./fake.ts";
 import { kubernetes } from "./kubernetes/definition.ts";
+import { onePasswordSdk } from "./onepassword-sdk/definition.ts";
 import { onePassword } from "./onepassword/definition.ts";
 import type { ProviderDefinition } from "./provider.ts";
 import { openBao, vault } from "./vault/definition.ts";
@@ -15,6 +16,7 @@ export const providers = new Map<string, ProviderDefinition>([
   ["fake", fake],
   ["kubernetes", kubernetes],
   ["onepassword", onePassword],
+  ["onepasswordSDK", onePasswordSdk],
   ["openBao", openBao],
   ["vault", vault],
 ]);
