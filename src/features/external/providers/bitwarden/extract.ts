@@ -3,6 +3,7 @@ import { parseDocument, visit, type Scalar } from "yaml";
 import { parseJson } from "../../../../formats/json.ts";
 import { parseYamlWithinBudget } from "../../../../formats/yaml.ts";
 import { Problem } from "../../../../problem.ts";
+import { Fault } from "../../../../template/error.ts";
 import { show } from "../../../../template/go/format.ts";
 import { encode, toBuffer } from "../../../../template/go/runes.ts";
 import { Dict, List, Struct, type Value } from "../../../../template/values.ts";
@@ -74,6 +75,16 @@ function readYaml(text: string): unknown {
   }
 }
 
+function spell(value: Value): string {
+  try {
+    return value instanceof Dict ? toYaml(value, true).replace(/[ \n]+$/, "") : show(value);
+  } catch (error) {
+    throw error instanceof Fault
+      ? new Problem("InvalidValue", `a nested value cannot be written: ${error.message}.`)
+      : error;
+  }
+}
+
 export function extract(bytes: Buffer): Values | undefined {
   const text = bytes.toString();
   const isJson = parseJson(text) !== undefined;
@@ -82,7 +93,6 @@ export function extract(bytes: Buffer): Values | undefined {
     isJson && (text.match(/\\(u[\da-f]{2}|.)/gi) ?? []).some((each) => /^\\(\/|ud[89a-f])/i.test(each));
   const top = isOnlyJson ? undefined : valueOf(parseYamlWithinBudget(text, readYaml), 0);
   if (top instanceof Dict) {
-    const spell = (value: Value) => (value instanceof Dict ? toYaml(value, true).replace(/[ \n]+$/, "") : show(value));
     return new Map([...top.entries].map(([key, value]) => [toBuffer(key).toString(), toBuffer(spell(value))]));
   }
   if (isJson) return documentOf(bytes).fields();
