@@ -61,7 +61,7 @@ for (const { title, name, traits = {}, neverMissing, notOnPeer, inCluster, start
     });
 
     test("an item is read once, however many of its fields are used", extension, async ({ skip }) => {
-      skip(traits.readsByProperty, "the property is part of the request");
+      skip(traits.readsByProperty === true, "the property is part of the request");
       const t = await setUp();
       await plant(t.key(), { a: "1", b: "2", c: "3" });
       await t.declare({ data: ["a", "b", "c"].map((field) => entry(field, t.key())) });

@@ -51,7 +51,7 @@ describe.for(running)("$title", ({ name, traits = {}, alone, started }) => {
     ["a sign-in page", { body: "<html>quoted</html>" }, /^InvalidReply$/],
     ["an empty object", { json: {} }, /^InvalidReply$/],
   ])("%s is a failure and not absence, and is not quoted", async ([title, fault, reason], { skip }) => {
-    skip(traits.takesAnyReply && /404|page|object/.test(title), "the store has no replies of its own");
+    skip(traits.takesAnyReply === true && /404|page|object/.test(title), "the store has no replies of its own");
     for (const [method, ask] of Object.entries(asks)) {
       // The second round meets the fault after its login.
       for (const loggedIn of [false, true]) {
