@@ -81,7 +81,7 @@ rules:
     resources: [externalsecrets, pushsecrets, secretstores]
     verbs: [patch]
   - apiGroups: [generators.external-secrets.io]
-    resources: [passwords, uuids, sshkeys, vaultdynamicsecrets, ecrauthorizationtokens, githubaccesstokens, quayaccesstokens, cloudsmithaccesstokens, webhooks, mfas, fakes]
+    resources: [passwords, uuids, sshkeys, vaultdynamicsecrets, ecrauthorizationtokens, stssessiontokens, gcraccesstokens, acraccesstokens, githubaccesstokens, quayaccesstokens, cloudsmithaccesstokens, webhooks, mfas, fakes]
     verbs: [get, list, watch]
   - apiGroups: [""]
     resources: [serviceaccounts]
@@ -107,6 +107,9 @@ rules:
       - sshkeys.generators.external-secrets.io
       - vaultdynamicsecrets.generators.external-secrets.io
       - ecrauthorizationtokens.generators.external-secrets.io
+      - stssessiontokens.generators.external-secrets.io
+      - gcraccesstokens.generators.external-secrets.io
+      - acraccesstokens.generators.external-secrets.io
       - githubaccesstokens.generators.external-secrets.io
       - quayaccesstokens.generators.external-secrets.io
       - cloudsmithaccesstokens.generators.external-secrets.io
@@ -157,7 +160,7 @@ rules:
     resources: [externalsecrets, pushsecrets, secretstores]
     verbs: [create, update, patch, delete, deletecollection]
   - apiGroups: [generators.external-secrets.io]
-    resources: [passwords, uuids, sshkeys, vaultdynamicsecrets, ecrauthorizationtokens, githubaccesstokens, quayaccesstokens, cloudsmithaccesstokens, webhooks, mfas, fakes]
+    resources: [passwords, uuids, sshkeys, vaultdynamicsecrets, ecrauthorizationtokens, stssessiontokens, gcraccesstokens, acraccesstokens, githubaccesstokens, quayaccesstokens, cloudsmithaccesstokens, webhooks, mfas, fakes]
     verbs: [create, update, patch, delete, deletecollection]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
@@ -175,7 +178,7 @@ rules:
     resources: [externalsecrets, pushsecrets, secretstores]
     verbs: [get, list, watch]
   - apiGroups: [generators.external-secrets.io]
-    resources: [passwords, uuids, sshkeys, vaultdynamicsecrets, ecrauthorizationtokens, githubaccesstokens, quayaccesstokens, cloudsmithaccesstokens, webhooks, mfas, fakes]
+    resources: [passwords, uuids, sshkeys, vaultdynamicsecrets, ecrauthorizationtokens, stssessiontokens, gcraccesstokens, acraccesstokens, githubaccesstokens, quayaccesstokens, cloudsmithaccesstokens, webhooks, mfas, fakes]
     verbs: [get, list, watch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1

@@ -46,6 +46,7 @@ export function connectionFor({ shared = new SharedObjects(), retry = undefined,
  * - `binary` says whether it can hold any bytes, or with "whole" only as a secret's whole value.
  * - `holdsFields` is for a store whose items are lists of fields. Its `find` gives fields, and not items.
  * - `takesAnyReply` is for a store with no protocol of its own. It is asked to delete even what seems absent.
+ * - `narrowsToNothing` is for a store where `extract` of an absent property gives no keys, as in External Secrets Operator.
  * - `foundAs(key, planted)` is the name that `find` gives a secret.
  * - `nameOf(field)` is the property by which a push names a top-level field, and `readNameOf` the same for a read.
  * - `extractsAll` is for a store whose `extract` ignores the property, as External Secrets Operator's does.
@@ -64,6 +65,7 @@ export function underContract({
   binary,
   validates = true,
   holdsFields,
+  narrowsToNothing,
   foundAs = String,
   ignoresVersions,
   ignoresProperty,
@@ -107,7 +109,7 @@ export function underContract({
     }
     if (holdsFields) expect(secret.whole().toString()).toBe(values.password);
     else expect(JSON.parse(secret.whole())).toMatchObject(values);
-    const extracted = extractsAll ? secret.fields() : undefined;
+    const extracted = extractsAll ? secret.fields() : narrowsToNothing ? new Map() : undefined;
     if (!readsWhole) expect([secret.property("absent"), secret.fields("absent")]).toEqual([undefined, extracted]);
   }
 

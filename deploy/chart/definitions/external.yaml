@@ -1190,6 +1190,174 @@ spec:
                               type: boolean
                             recoveryWindowInDays:
                               type: integer
+                    azurekv:
+                      type: object
+                      required:
+                        - vaultUrl
+                      properties:
+                        vaultUrl:
+                          type: string
+                        authType:
+                          default: ServicePrincipal
+                          type: string
+                          enum:
+                            - ServicePrincipal
+                            - ManagedIdentity
+                            - WorkloadIdentity
+                        tenantId:
+                          type: string
+                        environmentType:
+                          default: PublicCloud
+                          type: string
+                          enum:
+                            - PublicCloud
+                            - USGovernmentCloud
+                            - ChinaCloud
+                            - GermanCloud
+                            - AzureStackCloud
+                        authSecretRef:
+                          type: object
+                          properties:
+                            clientId:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            tenantId:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            clientSecret:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            clientCertificate:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        serviceAccountRef:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                            audiences:
+                              type: array
+                              items:
+                                type: string
+                        identityId:
+                          description: The client ID of a managed identity, if the node has several.
+                          type: string
+                        useAzureSDK:
+                          default: false
+                          description: Leaves dates out of metadata, and sorts the members of a key.
+                          type: boolean
+                        customCloudConfig:
+                          type: object
+                          required:
+                            - activeDirectoryEndpoint
+                          properties:
+                            activeDirectoryEndpoint:
+                              type: string
+                            keyVaultEndpoint:
+                              description: Not used.
+                              type: string
+                            keyVaultDNSSuffix:
+                              description: Not used.
+                              type: string
+                            resourceManagerEndpoint:
+                              description: Not used.
+                              type: string
+                    bitwardensecretsmanager:
+                      type: object
+                      required:
+                        - auth
+                        - organizationID
+                        - projectID
+                      properties:
+                        auth:
+                          type: object
+                          required:
+                            - secretRef
+                          properties:
+                            secretRef:
+                              type: object
+                              required:
+                                - credentials
+                              properties:
+                                credentials:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        bitwardenServerSDKURL:
+                          description: The URL of bitwarden-sdk-server.
+                          type: string
+                        apiURL:
+                          description: For a Bitwarden other than its US cloud.
+                          type: string
+                        identityURL:
+                          description: For a Bitwarden other than its US cloud.
+                          type: string
+                        organizationID:
+                          type: string
+                        projectID:
+                          type: string
+                          description: Where names are looked up, and secrets are pushed.
+                        caBundle:
+                          description: "The certificates to trust for bitwarden-sdk-server: PEM, or its base64."
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
                     doppler:
                       type: object
                       required:
@@ -1285,6 +1453,537 @@ spec:
                         validationResult:
                           description: 0 is valid, 1 unknown and 2 an error.
                           type: integer
+                    gcpsm:
+                      type: object
+                      properties:
+                        projectID:
+                          description: By default the cluster's project, unless the store logs in with a key.
+                          type: string
+                        location:
+                          description: For regional secrets.
+                          type: string
+                        secretVersionSelectionPolicy:
+                          default: LatestOrFail
+                          description: With LatestOrFetch, the newest enabled version stands in for a latest one that is not.
+                          type: string
+                        auth:
+                          description: Without it, the operator's own credentials are used, where that is allowed.
+                          type: object
+                          properties:
+                            secretRef:
+                              description: A service account's JSON key.
+                              type: object
+                              properties:
+                                secretAccessKeySecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            workloadIdentity:
+                              description: For a ServiceAccount of a GKE cluster.
+                              type: object
+                              required:
+                                - serviceAccountRef
+                              properties:
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                clusterProjectID:
+                                  description: By default, the metadata server is asked.
+                                  type: string
+                                clusterLocation:
+                                  description: By default, the metadata server is asked.
+                                  type: string
+                                clusterName:
+                                  description: By default, the metadata server is asked.
+                                  type: string
+                            workloadIdentityFederation:
+                              type: object
+                              properties:
+                                audience:
+                                  description: The full name of the pool's provider.
+                                  type: string
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                awsSecurityCredentials:
+                                  type: object
+                                  required:
+                                    - region
+                                    - awsCredentialsSecretRef
+                                  properties:
+                                    region:
+                                      type: string
+                                    awsCredentialsSecretRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                credConfig:
+                                  description: An external_account file in a ConfigMap.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    key:
+                                      type: string
+                                externalTokenEndpoint:
+                                  description: The URL that credConfig may take its token from.
+                                  type: string
+                                gcpServiceAccountEmail:
+                                  description: A service account to impersonate.
+                                  type: string
+                    gitlab:
+                      type: object
+                      required:
+                        - auth
+                      properties:
+                        url:
+                          description: By default, https://gitlab.com.
+                          type: string
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        auth:
+                          type: object
+                          required:
+                            - SecretRef
+                          properties:
+                            SecretRef:
+                              type: object
+                              properties:
+                                accessToken:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        projectID:
+                          type: string
+                        groupIDs:
+                          description: Read after the project, from the last to the first.
+                          type: array
+                          items:
+                            type: string
+                        inheritFromGroups:
+                          description: Reads the project's own groups, in place of groupIDs.
+                          type: boolean
+                        environment:
+                          description: The environment scope to read before the scope *.
+                          type: string
+                    infisical:
+                      type: object
+                      required:
+                        - auth
+                        - secretsScope
+                      properties:
+                        hostAPI:
+                          default: https://app.infisical.com/api
+                          type: string
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        auth:
+                          type: object
+                          properties:
+                            universalAuthCredentials:
+                              type: object
+                              required:
+                                - clientId
+                                - clientSecret
+                              properties:
+                                clientId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                clientSecret:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            jwtAuthCredentials:
+                              type: object
+                              required:
+                                - identityId
+                                - jwt
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                jwt:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            kubernetesAuthCredentials:
+                              type: object
+                              required:
+                                - identityId
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                serviceAccountTokenPath:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            tokenAuthCredentials:
+                              type: object
+                              required:
+                                - accessToken
+                              properties:
+                                accessToken:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            awsAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            azureAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                resource:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            gcpIamAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                                - serviceAccountKeyFilePath
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                serviceAccountKeyFilePath:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            gcpIdTokenAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            ldapAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                                - ldapUsername
+                                - ldapPassword
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                ldapUsername:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                ldapPassword:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            ociAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                                - fingerprint
+                                - privateKey
+                                - region
+                                - tenancyId
+                                - userId
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                fingerprint:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                privateKey:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                privateKeyPassphrase:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                region:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                tenancyId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                userId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        secretsScope:
+                          type: object
+                          required:
+                            - projectSlug
+                            - environmentSlug
+                          properties:
+                            projectSlug:
+                              type: string
+                            environmentSlug:
+                              type: string
+                            secretsPath:
+                              default: /
+                              type: string
+                            recursive:
+                              default: false
+                              description: Whether find also looks in the folders under secretsPath.
+                              type: boolean
+                            expandSecretReferences:
+                              default: true
+                              type: boolean
+                            organizationSlug:
+                              type: string
                     kubernetes:
                       type: object
                       properties:
@@ -1388,6 +2087,88 @@ spec:
                             namespace:
                               description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                               type: string
+                    onepassword:
+                      type: object
+                      required:
+                        - auth
+                        - connectHost
+                        - vaults
+                      properties:
+                        auth:
+                          type: object
+                          required:
+                            - secretRef
+                          properties:
+                            secretRef:
+                              type: object
+                              required:
+                                - connectTokenSecretRef
+                              properties:
+                                connectTokenSecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        connectHost:
+                          type: string
+                          description: The URL of the Connect server.
+                        vaults:
+                          type: object
+                          description: A number for each vault's name or ID. The lowest is searched first.
+                          additionalProperties:
+                            type: integer
+                    onepasswordSDK:
+                      type: object
+                      required:
+                        - auth
+                      properties:
+                        auth:
+                          type: object
+                          required:
+                            - serviceAccountSecretRef
+                          properties:
+                            serviceAccountSecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        vault:
+                          description: A vault's title or ID. Set this or environment.
+                          type: string
+                        environment:
+                          description: The ID of a 1Password Environment, which is read-only.
+                          type: string
+                        integrationInfo:
+                          description: How the operator names itself to 1Password.
+                          type: object
+                          properties:
+                            name:
+                              default: 1Password SDK
+                              type: string
+                            version:
+                              default: v1.0.0
+                              type: string
+                        cache:
+                          description: Keeps 1Password's answers between syncs, to save requests.
+                          type: object
+                          properties:
+                            ttl:
+                              default: 5m
+                              type: string
+                            maxSize:
+                              default: 100
+                              type: integer
+                              minimum: 1
                     openBao:
                       type: object
                       required:
@@ -1602,6 +2383,153 @@ spec:
                                     namespace:
                                       description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                                       type: string
+                            iam:
+                              description: With neither jwt nor secretRef, the operator's own AWS credentials are used.
+                              type: object
+                              required:
+                                - vaultRole
+                              properties:
+                                vaultRole:
+                                  type: string
+                                path:
+                                  description: Where the method is mounted. By default, aws.
+                                  type: string
+                                region:
+                                  description: The region of the STS endpoint that Vault asks. By default, us-east-1.
+                                  type: string
+                                role:
+                                  description: A role to assume with the credentials.
+                                  type: string
+                                externalID:
+                                  type: string
+                                vaultAwsIamServerID:
+                                  description: The method's iam_server_id_header_value.
+                                  type: string
+                                jwt:
+                                  type: object
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    accessKeyIDSecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                    secretAccessKeySecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                    sessionTokenSecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                            gcp:
+                              description: With neither secretRef nor workloadIdentity, the operator's instance logs in.
+                              type: object
+                              required:
+                                - role
+                              properties:
+                                secretRef:
+                                  description: A service account's JSON key.
+                                  type: object
+                                  properties:
+                                    secretAccessKeySecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                workloadIdentity:
+                                  description: For a ServiceAccount of a GKE cluster.
+                                  type: object
+                                  required:
+                                    - serviceAccountRef
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                    clusterProjectID:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                    clusterLocation:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                    clusterName:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                role:
+                                  type: string
+                                path:
+                                  default: gcp
+                                  type: string
+                                serviceAccountRef:
+                                  description: Has no effect. Use workloadIdentity.
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                projectID:
+                                  description: Has no effect.
+                                  type: string
+                                location:
+                                  description: Has no effect.
+                                  type: string
                           x-kubernetes-preserve-unknown-fields: true
                         caBundle:
                           description: Base64 of the PEM certificates to trust, in place of the system's.
@@ -1625,6 +2553,82 @@ spec:
                             namespace:
                               description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                               type: string
+                    oracle:
+                      type: object
+                      required:
+                        - region
+                        - vault
+                      properties:
+                        region:
+                          type: string
+                          description: Its full name, such as eu-frankfurt-1.
+                        vault:
+                          type: string
+                          description: The vault's OCID.
+                        compartment:
+                          description: The OCID of the secrets' compartment, for find and for pushes.
+                          type: string
+                        encryptionKey:
+                          description: The OCID of the key for the secrets that a push makes.
+                          type: string
+                        principalType:
+                          type: string
+                          enum:
+                            - ""
+                            - UserPrincipal
+                            - InstancePrincipal
+                            - Workload
+                        serviceAccountRef:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                            audiences:
+                              type: array
+                              items:
+                                type: string
+                        auth:
+                          type: object
+                          required:
+                            - tenancy
+                            - user
+                            - secretRef
+                          properties:
+                            tenancy:
+                              type: string
+                            user:
+                              type: string
+                            secretRef:
+                              type: object
+                              required:
+                                - privatekey
+                                - fingerprint
+                              properties:
+                                privatekey:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                fingerprint:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
                     vault:
                       type: object
                       required:
@@ -1839,6 +2843,153 @@ spec:
                                     namespace:
                                       description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                                       type: string
+                            iam:
+                              description: With neither jwt nor secretRef, the operator's own AWS credentials are used.
+                              type: object
+                              required:
+                                - vaultRole
+                              properties:
+                                vaultRole:
+                                  type: string
+                                path:
+                                  description: Where the method is mounted. By default, aws.
+                                  type: string
+                                region:
+                                  description: The region of the STS endpoint that Vault asks. By default, us-east-1.
+                                  type: string
+                                role:
+                                  description: A role to assume with the credentials.
+                                  type: string
+                                externalID:
+                                  type: string
+                                vaultAwsIamServerID:
+                                  description: The method's iam_server_id_header_value.
+                                  type: string
+                                jwt:
+                                  type: object
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    accessKeyIDSecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                    secretAccessKeySecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                    sessionTokenSecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                            gcp:
+                              description: With neither secretRef nor workloadIdentity, the operator's instance logs in.
+                              type: object
+                              required:
+                                - role
+                              properties:
+                                secretRef:
+                                  description: A service account's JSON key.
+                                  type: object
+                                  properties:
+                                    secretAccessKeySecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                workloadIdentity:
+                                  description: For a ServiceAccount of a GKE cluster.
+                                  type: object
+                                  required:
+                                    - serviceAccountRef
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                    clusterProjectID:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                    clusterLocation:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                    clusterName:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                role:
+                                  type: string
+                                path:
+                                  default: gcp
+                                  type: string
+                                serviceAccountRef:
+                                  description: Has no effect. Use workloadIdentity.
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                projectID:
+                                  description: Has no effect.
+                                  type: string
+                                location:
+                                  description: Has no effect.
+                                  type: string
                           x-kubernetes-preserve-unknown-fields: true
                         caBundle:
                           description: Base64 of the PEM certificates to trust, in place of the system's.
@@ -1998,6 +3149,54 @@ spec:
                                     namespace:
                                       description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                                       type: string
+                    yandexlockbox:
+                      type: object
+                      required:
+                        - auth
+                      properties:
+                        apiEndpoint:
+                          description: A host and port. By default, api.cloud.yandex.net:443.
+                          type: string
+                        auth:
+                          type: object
+                          description: With no key, the account of the operator's instance is used, where that is allowed.
+                          properties:
+                            authorizedKeySecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        caProvider:
+                          type: object
+                          properties:
+                            certSecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        fetching:
+                          description: Whether a key is a secret's ID, as by default, or its name.
+                          type: object
+                          properties:
+                            byID:
+                              type: object
+                            byName:
+                              type: object
+                              required:
+                                - folderID
+                              properties:
+                                folderID:
+                                  type: string
                   x-kubernetes-preserve-unknown-fields: true
                 controller:
                   description: Only an operator with this --controller-class serves the store.
@@ -2248,6 +3447,174 @@ spec:
                               type: boolean
                             recoveryWindowInDays:
                               type: integer
+                    azurekv:
+                      type: object
+                      required:
+                        - vaultUrl
+                      properties:
+                        vaultUrl:
+                          type: string
+                        authType:
+                          default: ServicePrincipal
+                          type: string
+                          enum:
+                            - ServicePrincipal
+                            - ManagedIdentity
+                            - WorkloadIdentity
+                        tenantId:
+                          type: string
+                        environmentType:
+                          default: PublicCloud
+                          type: string
+                          enum:
+                            - PublicCloud
+                            - USGovernmentCloud
+                            - ChinaCloud
+                            - GermanCloud
+                            - AzureStackCloud
+                        authSecretRef:
+                          type: object
+                          properties:
+                            clientId:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            tenantId:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            clientSecret:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            clientCertificate:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        serviceAccountRef:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                            audiences:
+                              type: array
+                              items:
+                                type: string
+                        identityId:
+                          description: The client ID of a managed identity, if the node has several.
+                          type: string
+                        useAzureSDK:
+                          default: false
+                          description: Leaves dates out of metadata, and sorts the members of a key.
+                          type: boolean
+                        customCloudConfig:
+                          type: object
+                          required:
+                            - activeDirectoryEndpoint
+                          properties:
+                            activeDirectoryEndpoint:
+                              type: string
+                            keyVaultEndpoint:
+                              description: Not used.
+                              type: string
+                            keyVaultDNSSuffix:
+                              description: Not used.
+                              type: string
+                            resourceManagerEndpoint:
+                              description: Not used.
+                              type: string
+                    bitwardensecretsmanager:
+                      type: object
+                      required:
+                        - auth
+                        - organizationID
+                        - projectID
+                      properties:
+                        auth:
+                          type: object
+                          required:
+                            - secretRef
+                          properties:
+                            secretRef:
+                              type: object
+                              required:
+                                - credentials
+                              properties:
+                                credentials:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        bitwardenServerSDKURL:
+                          description: The URL of bitwarden-sdk-server.
+                          type: string
+                        apiURL:
+                          description: For a Bitwarden other than its US cloud.
+                          type: string
+                        identityURL:
+                          description: For a Bitwarden other than its US cloud.
+                          type: string
+                        organizationID:
+                          type: string
+                        projectID:
+                          type: string
+                          description: Where names are looked up, and secrets are pushed.
+                        caBundle:
+                          description: "The certificates to trust for bitwarden-sdk-server: PEM, or its base64."
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
                     doppler:
                       type: object
                       required:
@@ -2343,6 +3710,537 @@ spec:
                         validationResult:
                           description: 0 is valid, 1 unknown and 2 an error.
                           type: integer
+                    gcpsm:
+                      type: object
+                      properties:
+                        projectID:
+                          description: By default the cluster's project, unless the store logs in with a key.
+                          type: string
+                        location:
+                          description: For regional secrets.
+                          type: string
+                        secretVersionSelectionPolicy:
+                          default: LatestOrFail
+                          description: With LatestOrFetch, the newest enabled version stands in for a latest one that is not.
+                          type: string
+                        auth:
+                          description: Without it, the operator's own credentials are used, where that is allowed.
+                          type: object
+                          properties:
+                            secretRef:
+                              description: A service account's JSON key.
+                              type: object
+                              properties:
+                                secretAccessKeySecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            workloadIdentity:
+                              description: For a ServiceAccount of a GKE cluster.
+                              type: object
+                              required:
+                                - serviceAccountRef
+                              properties:
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                clusterProjectID:
+                                  description: By default, the metadata server is asked.
+                                  type: string
+                                clusterLocation:
+                                  description: By default, the metadata server is asked.
+                                  type: string
+                                clusterName:
+                                  description: By default, the metadata server is asked.
+                                  type: string
+                            workloadIdentityFederation:
+                              type: object
+                              properties:
+                                audience:
+                                  description: The full name of the pool's provider.
+                                  type: string
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                awsSecurityCredentials:
+                                  type: object
+                                  required:
+                                    - region
+                                    - awsCredentialsSecretRef
+                                  properties:
+                                    region:
+                                      type: string
+                                    awsCredentialsSecretRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                credConfig:
+                                  description: An external_account file in a ConfigMap.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    key:
+                                      type: string
+                                externalTokenEndpoint:
+                                  description: The URL that credConfig may take its token from.
+                                  type: string
+                                gcpServiceAccountEmail:
+                                  description: A service account to impersonate.
+                                  type: string
+                    gitlab:
+                      type: object
+                      required:
+                        - auth
+                      properties:
+                        url:
+                          description: By default, https://gitlab.com.
+                          type: string
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        auth:
+                          type: object
+                          required:
+                            - SecretRef
+                          properties:
+                            SecretRef:
+                              type: object
+                              properties:
+                                accessToken:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        projectID:
+                          type: string
+                        groupIDs:
+                          description: Read after the project, from the last to the first.
+                          type: array
+                          items:
+                            type: string
+                        inheritFromGroups:
+                          description: Reads the project's own groups, in place of groupIDs.
+                          type: boolean
+                        environment:
+                          description: The environment scope to read before the scope *.
+                          type: string
+                    infisical:
+                      type: object
+                      required:
+                        - auth
+                        - secretsScope
+                      properties:
+                        hostAPI:
+                          default: https://app.infisical.com/api
+                          type: string
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        auth:
+                          type: object
+                          properties:
+                            universalAuthCredentials:
+                              type: object
+                              required:
+                                - clientId
+                                - clientSecret
+                              properties:
+                                clientId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                clientSecret:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            jwtAuthCredentials:
+                              type: object
+                              required:
+                                - identityId
+                                - jwt
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                jwt:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            kubernetesAuthCredentials:
+                              type: object
+                              required:
+                                - identityId
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                serviceAccountTokenPath:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            tokenAuthCredentials:
+                              type: object
+                              required:
+                                - accessToken
+                              properties:
+                                accessToken:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            awsAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            azureAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                resource:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            gcpIamAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                                - serviceAccountKeyFilePath
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                serviceAccountKeyFilePath:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            gcpIdTokenAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            ldapAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                                - ldapUsername
+                                - ldapPassword
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                ldapUsername:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                ldapPassword:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            ociAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                                - fingerprint
+                                - privateKey
+                                - region
+                                - tenancyId
+                                - userId
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                fingerprint:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                privateKey:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                privateKeyPassphrase:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                region:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                tenancyId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                userId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        secretsScope:
+                          type: object
+                          required:
+                            - projectSlug
+                            - environmentSlug
+                          properties:
+                            projectSlug:
+                              type: string
+                            environmentSlug:
+                              type: string
+                            secretsPath:
+                              default: /
+                              type: string
+                            recursive:
+                              default: false
+                              description: Whether find also looks in the folders under secretsPath.
+                              type: boolean
+                            expandSecretReferences:
+                              default: true
+                              type: boolean
+                            organizationSlug:
+                              type: string
                     kubernetes:
                       type: object
                       properties:
@@ -2446,6 +4344,88 @@ spec:
                             namespace:
                               description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                               type: string
+                    onepassword:
+                      type: object
+                      required:
+                        - auth
+                        - connectHost
+                        - vaults
+                      properties:
+                        auth:
+                          type: object
+                          required:
+                            - secretRef
+                          properties:
+                            secretRef:
+                              type: object
+                              required:
+                                - connectTokenSecretRef
+                              properties:
+                                connectTokenSecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        connectHost:
+                          type: string
+                          description: The URL of the Connect server.
+                        vaults:
+                          type: object
+                          description: A number for each vault's name or ID. The lowest is searched first.
+                          additionalProperties:
+                            type: integer
+                    onepasswordSDK:
+                      type: object
+                      required:
+                        - auth
+                      properties:
+                        auth:
+                          type: object
+                          required:
+                            - serviceAccountSecretRef
+                          properties:
+                            serviceAccountSecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        vault:
+                          description: A vault's title or ID. Set this or environment.
+                          type: string
+                        environment:
+                          description: The ID of a 1Password Environment, which is read-only.
+                          type: string
+                        integrationInfo:
+                          description: How the operator names itself to 1Password.
+                          type: object
+                          properties:
+                            name:
+                              default: 1Password SDK
+                              type: string
+                            version:
+                              default: v1.0.0
+                              type: string
+                        cache:
+                          description: Keeps 1Password's answers between syncs, to save requests.
+                          type: object
+                          properties:
+                            ttl:
+                              default: 5m
+                              type: string
+                            maxSize:
+                              default: 100
+                              type: integer
+                              minimum: 1
                     openBao:
                       type: object
                       required:
@@ -2660,6 +4640,153 @@ spec:
                                     namespace:
                                       description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                                       type: string
+                            iam:
+                              description: With neither jwt nor secretRef, the operator's own AWS credentials are used.
+                              type: object
+                              required:
+                                - vaultRole
+                              properties:
+                                vaultRole:
+                                  type: string
+                                path:
+                                  description: Where the method is mounted. By default, aws.
+                                  type: string
+                                region:
+                                  description: The region of the STS endpoint that Vault asks. By default, us-east-1.
+                                  type: string
+                                role:
+                                  description: A role to assume with the credentials.
+                                  type: string
+                                externalID:
+                                  type: string
+                                vaultAwsIamServerID:
+                                  description: The method's iam_server_id_header_value.
+                                  type: string
+                                jwt:
+                                  type: object
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    accessKeyIDSecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                    secretAccessKeySecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                    sessionTokenSecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                            gcp:
+                              description: With neither secretRef nor workloadIdentity, the operator's instance logs in.
+                              type: object
+                              required:
+                                - role
+                              properties:
+                                secretRef:
+                                  description: A service account's JSON key.
+                                  type: object
+                                  properties:
+                                    secretAccessKeySecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                workloadIdentity:
+                                  description: For a ServiceAccount of a GKE cluster.
+                                  type: object
+                                  required:
+                                    - serviceAccountRef
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                    clusterProjectID:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                    clusterLocation:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                    clusterName:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                role:
+                                  type: string
+                                path:
+                                  default: gcp
+                                  type: string
+                                serviceAccountRef:
+                                  description: Has no effect. Use workloadIdentity.
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                projectID:
+                                  description: Has no effect.
+                                  type: string
+                                location:
+                                  description: Has no effect.
+                                  type: string
                           x-kubernetes-preserve-unknown-fields: true
                         caBundle:
                           description: Base64 of the PEM certificates to trust, in place of the system's.
@@ -2683,6 +4810,82 @@ spec:
                             namespace:
                               description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                               type: string
+                    oracle:
+                      type: object
+                      required:
+                        - region
+                        - vault
+                      properties:
+                        region:
+                          type: string
+                          description: Its full name, such as eu-frankfurt-1.
+                        vault:
+                          type: string
+                          description: The vault's OCID.
+                        compartment:
+                          description: The OCID of the secrets' compartment, for find and for pushes.
+                          type: string
+                        encryptionKey:
+                          description: The OCID of the key for the secrets that a push makes.
+                          type: string
+                        principalType:
+                          type: string
+                          enum:
+                            - ""
+                            - UserPrincipal
+                            - InstancePrincipal
+                            - Workload
+                        serviceAccountRef:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                            audiences:
+                              type: array
+                              items:
+                                type: string
+                        auth:
+                          type: object
+                          required:
+                            - tenancy
+                            - user
+                            - secretRef
+                          properties:
+                            tenancy:
+                              type: string
+                            user:
+                              type: string
+                            secretRef:
+                              type: object
+                              required:
+                                - privatekey
+                                - fingerprint
+                              properties:
+                                privatekey:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                fingerprint:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
                     vault:
                       type: object
                       required:
@@ -2897,6 +5100,153 @@ spec:
                                     namespace:
                                       description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                                       type: string
+                            iam:
+                              description: With neither jwt nor secretRef, the operator's own AWS credentials are used.
+                              type: object
+                              required:
+                                - vaultRole
+                              properties:
+                                vaultRole:
+                                  type: string
+                                path:
+                                  description: Where the method is mounted. By default, aws.
+                                  type: string
+                                region:
+                                  description: The region of the STS endpoint that Vault asks. By default, us-east-1.
+                                  type: string
+                                role:
+                                  description: A role to assume with the credentials.
+                                  type: string
+                                externalID:
+                                  type: string
+                                vaultAwsIamServerID:
+                                  description: The method's iam_server_id_header_value.
+                                  type: string
+                                jwt:
+                                  type: object
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    accessKeyIDSecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                    secretAccessKeySecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                    sessionTokenSecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                            gcp:
+                              description: With neither secretRef nor workloadIdentity, the operator's instance logs in.
+                              type: object
+                              required:
+                                - role
+                              properties:
+                                secretRef:
+                                  description: A service account's JSON key.
+                                  type: object
+                                  properties:
+                                    secretAccessKeySecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                workloadIdentity:
+                                  description: For a ServiceAccount of a GKE cluster.
+                                  type: object
+                                  required:
+                                    - serviceAccountRef
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                    clusterProjectID:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                    clusterLocation:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                    clusterName:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                role:
+                                  type: string
+                                path:
+                                  default: gcp
+                                  type: string
+                                serviceAccountRef:
+                                  description: Has no effect. Use workloadIdentity.
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                projectID:
+                                  description: Has no effect.
+                                  type: string
+                                location:
+                                  description: Has no effect.
+                                  type: string
                           x-kubernetes-preserve-unknown-fields: true
                         caBundle:
                           description: Base64 of the PEM certificates to trust, in place of the system's.
@@ -3056,6 +5406,54 @@ spec:
                                     namespace:
                                       description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                                       type: string
+                    yandexlockbox:
+                      type: object
+                      required:
+                        - auth
+                      properties:
+                        apiEndpoint:
+                          description: A host and port. By default, api.cloud.yandex.net:443.
+                          type: string
+                        auth:
+                          type: object
+                          description: With no key, the account of the operator's instance is used, where that is allowed.
+                          properties:
+                            authorizedKeySecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        caProvider:
+                          type: object
+                          properties:
+                            certSecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        fetching:
+                          description: Whether a key is a secret's ID, as by default, or its name.
+                          type: object
+                          properties:
+                            byID:
+                              type: object
+                            byName:
+                              type: object
+                              required:
+                                - folderID
+                              properties:
+                                folderID:
+                                  type: string
                   x-kubernetes-preserve-unknown-fields: true
                 controller:
                   description: Only an operator with this --controller-class serves the store.
@@ -3329,6 +5727,174 @@ spec:
                               type: boolean
                             recoveryWindowInDays:
                               type: integer
+                    azurekv:
+                      type: object
+                      required:
+                        - vaultUrl
+                      properties:
+                        vaultUrl:
+                          type: string
+                        authType:
+                          default: ServicePrincipal
+                          type: string
+                          enum:
+                            - ServicePrincipal
+                            - ManagedIdentity
+                            - WorkloadIdentity
+                        tenantId:
+                          type: string
+                        environmentType:
+                          default: PublicCloud
+                          type: string
+                          enum:
+                            - PublicCloud
+                            - USGovernmentCloud
+                            - ChinaCloud
+                            - GermanCloud
+                            - AzureStackCloud
+                        authSecretRef:
+                          type: object
+                          properties:
+                            clientId:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            tenantId:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            clientSecret:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            clientCertificate:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        serviceAccountRef:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                            audiences:
+                              type: array
+                              items:
+                                type: string
+                        identityId:
+                          description: The client ID of a managed identity, if the node has several.
+                          type: string
+                        useAzureSDK:
+                          default: false
+                          description: Leaves dates out of metadata, and sorts the members of a key.
+                          type: boolean
+                        customCloudConfig:
+                          type: object
+                          required:
+                            - activeDirectoryEndpoint
+                          properties:
+                            activeDirectoryEndpoint:
+                              type: string
+                            keyVaultEndpoint:
+                              description: Not used.
+                              type: string
+                            keyVaultDNSSuffix:
+                              description: Not used.
+                              type: string
+                            resourceManagerEndpoint:
+                              description: Not used.
+                              type: string
+                    bitwardensecretsmanager:
+                      type: object
+                      required:
+                        - auth
+                        - organizationID
+                        - projectID
+                      properties:
+                        auth:
+                          type: object
+                          required:
+                            - secretRef
+                          properties:
+                            secretRef:
+                              type: object
+                              required:
+                                - credentials
+                              properties:
+                                credentials:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        bitwardenServerSDKURL:
+                          description: The URL of bitwarden-sdk-server.
+                          type: string
+                        apiURL:
+                          description: For a Bitwarden other than its US cloud.
+                          type: string
+                        identityURL:
+                          description: For a Bitwarden other than its US cloud.
+                          type: string
+                        organizationID:
+                          type: string
+                        projectID:
+                          type: string
+                          description: Where names are looked up, and secrets are pushed.
+                        caBundle:
+                          description: "The certificates to trust for bitwarden-sdk-server: PEM, or its base64."
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
                     doppler:
                       type: object
                       required:
@@ -3424,6 +5990,537 @@ spec:
                         validationResult:
                           description: 0 is valid, 1 unknown and 2 an error.
                           type: integer
+                    gcpsm:
+                      type: object
+                      properties:
+                        projectID:
+                          description: By default the cluster's project, unless the store logs in with a key.
+                          type: string
+                        location:
+                          description: For regional secrets.
+                          type: string
+                        secretVersionSelectionPolicy:
+                          default: LatestOrFail
+                          description: With LatestOrFetch, the newest enabled version stands in for a latest one that is not.
+                          type: string
+                        auth:
+                          description: Without it, the operator's own credentials are used, where that is allowed.
+                          type: object
+                          properties:
+                            secretRef:
+                              description: A service account's JSON key.
+                              type: object
+                              properties:
+                                secretAccessKeySecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            workloadIdentity:
+                              description: For a ServiceAccount of a GKE cluster.
+                              type: object
+                              required:
+                                - serviceAccountRef
+                              properties:
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                clusterProjectID:
+                                  description: By default, the metadata server is asked.
+                                  type: string
+                                clusterLocation:
+                                  description: By default, the metadata server is asked.
+                                  type: string
+                                clusterName:
+                                  description: By default, the metadata server is asked.
+                                  type: string
+                            workloadIdentityFederation:
+                              type: object
+                              properties:
+                                audience:
+                                  description: The full name of the pool's provider.
+                                  type: string
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                awsSecurityCredentials:
+                                  type: object
+                                  required:
+                                    - region
+                                    - awsCredentialsSecretRef
+                                  properties:
+                                    region:
+                                      type: string
+                                    awsCredentialsSecretRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                credConfig:
+                                  description: An external_account file in a ConfigMap.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    key:
+                                      type: string
+                                externalTokenEndpoint:
+                                  description: The URL that credConfig may take its token from.
+                                  type: string
+                                gcpServiceAccountEmail:
+                                  description: A service account to impersonate.
+                                  type: string
+                    gitlab:
+                      type: object
+                      required:
+                        - auth
+                      properties:
+                        url:
+                          description: By default, https://gitlab.com.
+                          type: string
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        auth:
+                          type: object
+                          required:
+                            - SecretRef
+                          properties:
+                            SecretRef:
+                              type: object
+                              properties:
+                                accessToken:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        projectID:
+                          type: string
+                        groupIDs:
+                          description: Read after the project, from the last to the first.
+                          type: array
+                          items:
+                            type: string
+                        inheritFromGroups:
+                          description: Reads the project's own groups, in place of groupIDs.
+                          type: boolean
+                        environment:
+                          description: The environment scope to read before the scope *.
+                          type: string
+                    infisical:
+                      type: object
+                      required:
+                        - auth
+                        - secretsScope
+                      properties:
+                        hostAPI:
+                          default: https://app.infisical.com/api
+                          type: string
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        auth:
+                          type: object
+                          properties:
+                            universalAuthCredentials:
+                              type: object
+                              required:
+                                - clientId
+                                - clientSecret
+                              properties:
+                                clientId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                clientSecret:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            jwtAuthCredentials:
+                              type: object
+                              required:
+                                - identityId
+                                - jwt
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                jwt:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            kubernetesAuthCredentials:
+                              type: object
+                              required:
+                                - identityId
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                serviceAccountTokenPath:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            tokenAuthCredentials:
+                              type: object
+                              required:
+                                - accessToken
+                              properties:
+                                accessToken:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            awsAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            azureAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                resource:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            gcpIamAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                                - serviceAccountKeyFilePath
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                serviceAccountKeyFilePath:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            gcpIdTokenAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            ldapAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                                - ldapUsername
+                                - ldapPassword
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                ldapUsername:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                ldapPassword:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            ociAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                                - fingerprint
+                                - privateKey
+                                - region
+                                - tenancyId
+                                - userId
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                fingerprint:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                privateKey:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                privateKeyPassphrase:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                region:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                tenancyId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                userId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        secretsScope:
+                          type: object
+                          required:
+                            - projectSlug
+                            - environmentSlug
+                          properties:
+                            projectSlug:
+                              type: string
+                            environmentSlug:
+                              type: string
+                            secretsPath:
+                              default: /
+                              type: string
+                            recursive:
+                              default: false
+                              description: Whether find also looks in the folders under secretsPath.
+                              type: boolean
+                            expandSecretReferences:
+                              default: true
+                              type: boolean
+                            organizationSlug:
+                              type: string
                     kubernetes:
                       type: object
                       properties:
@@ -3527,6 +6624,88 @@ spec:
                             namespace:
                               description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                               type: string
+                    onepassword:
+                      type: object
+                      required:
+                        - auth
+                        - connectHost
+                        - vaults
+                      properties:
+                        auth:
+                          type: object
+                          required:
+                            - secretRef
+                          properties:
+                            secretRef:
+                              type: object
+                              required:
+                                - connectTokenSecretRef
+                              properties:
+                                connectTokenSecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        connectHost:
+                          type: string
+                          description: The URL of the Connect server.
+                        vaults:
+                          type: object
+                          description: A number for each vault's name or ID. The lowest is searched first.
+                          additionalProperties:
+                            type: integer
+                    onepasswordSDK:
+                      type: object
+                      required:
+                        - auth
+                      properties:
+                        auth:
+                          type: object
+                          required:
+                            - serviceAccountSecretRef
+                          properties:
+                            serviceAccountSecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        vault:
+                          description: A vault's title or ID. Set this or environment.
+                          type: string
+                        environment:
+                          description: The ID of a 1Password Environment, which is read-only.
+                          type: string
+                        integrationInfo:
+                          description: How the operator names itself to 1Password.
+                          type: object
+                          properties:
+                            name:
+                              default: 1Password SDK
+                              type: string
+                            version:
+                              default: v1.0.0
+                              type: string
+                        cache:
+                          description: Keeps 1Password's answers between syncs, to save requests.
+                          type: object
+                          properties:
+                            ttl:
+                              default: 5m
+                              type: string
+                            maxSize:
+                              default: 100
+                              type: integer
+                              minimum: 1
                     openBao:
                       type: object
                       required:
@@ -3741,6 +6920,153 @@ spec:
                                     namespace:
                                       description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                                       type: string
+                            iam:
+                              description: With neither jwt nor secretRef, the operator's own AWS credentials are used.
+                              type: object
+                              required:
+                                - vaultRole
+                              properties:
+                                vaultRole:
+                                  type: string
+                                path:
+                                  description: Where the method is mounted. By default, aws.
+                                  type: string
+                                region:
+                                  description: The region of the STS endpoint that Vault asks. By default, us-east-1.
+                                  type: string
+                                role:
+                                  description: A role to assume with the credentials.
+                                  type: string
+                                externalID:
+                                  type: string
+                                vaultAwsIamServerID:
+                                  description: The method's iam_server_id_header_value.
+                                  type: string
+                                jwt:
+                                  type: object
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    accessKeyIDSecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                    secretAccessKeySecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                    sessionTokenSecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                            gcp:
+                              description: With neither secretRef nor workloadIdentity, the operator's instance logs in.
+                              type: object
+                              required:
+                                - role
+                              properties:
+                                secretRef:
+                                  description: A service account's JSON key.
+                                  type: object
+                                  properties:
+                                    secretAccessKeySecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                workloadIdentity:
+                                  description: For a ServiceAccount of a GKE cluster.
+                                  type: object
+                                  required:
+                                    - serviceAccountRef
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                    clusterProjectID:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                    clusterLocation:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                    clusterName:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                role:
+                                  type: string
+                                path:
+                                  default: gcp
+                                  type: string
+                                serviceAccountRef:
+                                  description: Has no effect. Use workloadIdentity.
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                projectID:
+                                  description: Has no effect.
+                                  type: string
+                                location:
+                                  description: Has no effect.
+                                  type: string
                           x-kubernetes-preserve-unknown-fields: true
                         caBundle:
                           description: Base64 of the PEM certificates to trust, in place of the system's.
@@ -3764,6 +7090,82 @@ spec:
                             namespace:
                               description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                               type: string
+                    oracle:
+                      type: object
+                      required:
+                        - region
+                        - vault
+                      properties:
+                        region:
+                          type: string
+                          description: Its full name, such as eu-frankfurt-1.
+                        vault:
+                          type: string
+                          description: The vault's OCID.
+                        compartment:
+                          description: The OCID of the secrets' compartment, for find and for pushes.
+                          type: string
+                        encryptionKey:
+                          description: The OCID of the key for the secrets that a push makes.
+                          type: string
+                        principalType:
+                          type: string
+                          enum:
+                            - ""
+                            - UserPrincipal
+                            - InstancePrincipal
+                            - Workload
+                        serviceAccountRef:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                            audiences:
+                              type: array
+                              items:
+                                type: string
+                        auth:
+                          type: object
+                          required:
+                            - tenancy
+                            - user
+                            - secretRef
+                          properties:
+                            tenancy:
+                              type: string
+                            user:
+                              type: string
+                            secretRef:
+                              type: object
+                              required:
+                                - privatekey
+                                - fingerprint
+                              properties:
+                                privatekey:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                fingerprint:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
                     vault:
                       type: object
                       required:
@@ -3978,6 +7380,153 @@ spec:
                                     namespace:
                                       description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                                       type: string
+                            iam:
+                              description: With neither jwt nor secretRef, the operator's own AWS credentials are used.
+                              type: object
+                              required:
+                                - vaultRole
+                              properties:
+                                vaultRole:
+                                  type: string
+                                path:
+                                  description: Where the method is mounted. By default, aws.
+                                  type: string
+                                region:
+                                  description: The region of the STS endpoint that Vault asks. By default, us-east-1.
+                                  type: string
+                                role:
+                                  description: A role to assume with the credentials.
+                                  type: string
+                                externalID:
+                                  type: string
+                                vaultAwsIamServerID:
+                                  description: The method's iam_server_id_header_value.
+                                  type: string
+                                jwt:
+                                  type: object
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    accessKeyIDSecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                    secretAccessKeySecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                    sessionTokenSecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                            gcp:
+                              description: With neither secretRef nor workloadIdentity, the operator's instance logs in.
+                              type: object
+                              required:
+                                - role
+                              properties:
+                                secretRef:
+                                  description: A service account's JSON key.
+                                  type: object
+                                  properties:
+                                    secretAccessKeySecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                workloadIdentity:
+                                  description: For a ServiceAccount of a GKE cluster.
+                                  type: object
+                                  required:
+                                    - serviceAccountRef
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                    clusterProjectID:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                    clusterLocation:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                    clusterName:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                role:
+                                  type: string
+                                path:
+                                  default: gcp
+                                  type: string
+                                serviceAccountRef:
+                                  description: Has no effect. Use workloadIdentity.
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                projectID:
+                                  description: Has no effect.
+                                  type: string
+                                location:
+                                  description: Has no effect.
+                                  type: string
                           x-kubernetes-preserve-unknown-fields: true
                         caBundle:
                           description: Base64 of the PEM certificates to trust, in place of the system's.
@@ -4137,6 +7686,54 @@ spec:
                                     namespace:
                                       description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                                       type: string
+                    yandexlockbox:
+                      type: object
+                      required:
+                        - auth
+                      properties:
+                        apiEndpoint:
+                          description: A host and port. By default, api.cloud.yandex.net:443.
+                          type: string
+                        auth:
+                          type: object
+                          description: With no key, the account of the operator's instance is used, where that is allowed.
+                          properties:
+                            authorizedKeySecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        caProvider:
+                          type: object
+                          properties:
+                            certSecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        fetching:
+                          description: Whether a key is a secret's ID, as by default, or its name.
+                          type: object
+                          properties:
+                            byID:
+                              type: object
+                            byName:
+                              type: object
+                              required:
+                                - folderID
+                              properties:
+                                folderID:
+                                  type: string
                   x-kubernetes-preserve-unknown-fields: true
                 controller:
                   description: Only an operator with this --controller-class serves the store.
@@ -4387,6 +7984,174 @@ spec:
                               type: boolean
                             recoveryWindowInDays:
                               type: integer
+                    azurekv:
+                      type: object
+                      required:
+                        - vaultUrl
+                      properties:
+                        vaultUrl:
+                          type: string
+                        authType:
+                          default: ServicePrincipal
+                          type: string
+                          enum:
+                            - ServicePrincipal
+                            - ManagedIdentity
+                            - WorkloadIdentity
+                        tenantId:
+                          type: string
+                        environmentType:
+                          default: PublicCloud
+                          type: string
+                          enum:
+                            - PublicCloud
+                            - USGovernmentCloud
+                            - ChinaCloud
+                            - GermanCloud
+                            - AzureStackCloud
+                        authSecretRef:
+                          type: object
+                          properties:
+                            clientId:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            tenantId:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            clientSecret:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            clientCertificate:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        serviceAccountRef:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                            audiences:
+                              type: array
+                              items:
+                                type: string
+                        identityId:
+                          description: The client ID of a managed identity, if the node has several.
+                          type: string
+                        useAzureSDK:
+                          default: false
+                          description: Leaves dates out of metadata, and sorts the members of a key.
+                          type: boolean
+                        customCloudConfig:
+                          type: object
+                          required:
+                            - activeDirectoryEndpoint
+                          properties:
+                            activeDirectoryEndpoint:
+                              type: string
+                            keyVaultEndpoint:
+                              description: Not used.
+                              type: string
+                            keyVaultDNSSuffix:
+                              description: Not used.
+                              type: string
+                            resourceManagerEndpoint:
+                              description: Not used.
+                              type: string
+                    bitwardensecretsmanager:
+                      type: object
+                      required:
+                        - auth
+                        - organizationID
+                        - projectID
+                      properties:
+                        auth:
+                          type: object
+                          required:
+                            - secretRef
+                          properties:
+                            secretRef:
+                              type: object
+                              required:
+                                - credentials
+                              properties:
+                                credentials:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        bitwardenServerSDKURL:
+                          description: The URL of bitwarden-sdk-server.
+                          type: string
+                        apiURL:
+                          description: For a Bitwarden other than its US cloud.
+                          type: string
+                        identityURL:
+                          description: For a Bitwarden other than its US cloud.
+                          type: string
+                        organizationID:
+                          type: string
+                        projectID:
+                          type: string
+                          description: Where names are looked up, and secrets are pushed.
+                        caBundle:
+                          description: "The certificates to trust for bitwarden-sdk-server: PEM, or its base64."
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
                     doppler:
                       type: object
                       required:
@@ -4482,6 +8247,537 @@ spec:
                         validationResult:
                           description: 0 is valid, 1 unknown and 2 an error.
                           type: integer
+                    gcpsm:
+                      type: object
+                      properties:
+                        projectID:
+                          description: By default the cluster's project, unless the store logs in with a key.
+                          type: string
+                        location:
+                          description: For regional secrets.
+                          type: string
+                        secretVersionSelectionPolicy:
+                          default: LatestOrFail
+                          description: With LatestOrFetch, the newest enabled version stands in for a latest one that is not.
+                          type: string
+                        auth:
+                          description: Without it, the operator's own credentials are used, where that is allowed.
+                          type: object
+                          properties:
+                            secretRef:
+                              description: A service account's JSON key.
+                              type: object
+                              properties:
+                                secretAccessKeySecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            workloadIdentity:
+                              description: For a ServiceAccount of a GKE cluster.
+                              type: object
+                              required:
+                                - serviceAccountRef
+                              properties:
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                clusterProjectID:
+                                  description: By default, the metadata server is asked.
+                                  type: string
+                                clusterLocation:
+                                  description: By default, the metadata server is asked.
+                                  type: string
+                                clusterName:
+                                  description: By default, the metadata server is asked.
+                                  type: string
+                            workloadIdentityFederation:
+                              type: object
+                              properties:
+                                audience:
+                                  description: The full name of the pool's provider.
+                                  type: string
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                awsSecurityCredentials:
+                                  type: object
+                                  required:
+                                    - region
+                                    - awsCredentialsSecretRef
+                                  properties:
+                                    region:
+                                      type: string
+                                    awsCredentialsSecretRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                credConfig:
+                                  description: An external_account file in a ConfigMap.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    key:
+                                      type: string
+                                externalTokenEndpoint:
+                                  description: The URL that credConfig may take its token from.
+                                  type: string
+                                gcpServiceAccountEmail:
+                                  description: A service account to impersonate.
+                                  type: string
+                    gitlab:
+                      type: object
+                      required:
+                        - auth
+                      properties:
+                        url:
+                          description: By default, https://gitlab.com.
+                          type: string
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        auth:
+                          type: object
+                          required:
+                            - SecretRef
+                          properties:
+                            SecretRef:
+                              type: object
+                              properties:
+                                accessToken:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        projectID:
+                          type: string
+                        groupIDs:
+                          description: Read after the project, from the last to the first.
+                          type: array
+                          items:
+                            type: string
+                        inheritFromGroups:
+                          description: Reads the project's own groups, in place of groupIDs.
+                          type: boolean
+                        environment:
+                          description: The environment scope to read before the scope *.
+                          type: string
+                    infisical:
+                      type: object
+                      required:
+                        - auth
+                        - secretsScope
+                      properties:
+                        hostAPI:
+                          default: https://app.infisical.com/api
+                          type: string
+                        caBundle:
+                          description: Base64 of the PEM certificates to trust, in place of the system's.
+                          type: string
+                        caProvider:
+                          description: Where to read the certificates to trust, when caBundle is not set.
+                          type: object
+                          required:
+                            - type
+                            - name
+                          properties:
+                            type:
+                              type: string
+                              enum:
+                                - Secret
+                                - ConfigMap
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        auth:
+                          type: object
+                          properties:
+                            universalAuthCredentials:
+                              type: object
+                              required:
+                                - clientId
+                                - clientSecret
+                              properties:
+                                clientId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                clientSecret:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            jwtAuthCredentials:
+                              type: object
+                              required:
+                                - identityId
+                                - jwt
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                jwt:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            kubernetesAuthCredentials:
+                              type: object
+                              required:
+                                - identityId
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                serviceAccountTokenPath:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            tokenAuthCredentials:
+                              type: object
+                              required:
+                                - accessToken
+                              properties:
+                                accessToken:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            awsAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            azureAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                resource:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            gcpIamAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                                - serviceAccountKeyFilePath
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                serviceAccountKeyFilePath:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            gcpIdTokenAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            ldapAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                                - ldapUsername
+                                - ldapPassword
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                ldapUsername:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                ldapPassword:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            ociAuthCredentials:
+                              description: Not supported.
+                              type: object
+                              required:
+                                - identityId
+                                - fingerprint
+                                - privateKey
+                                - region
+                                - tenancyId
+                                - userId
+                              properties:
+                                identityId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                fingerprint:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                privateKey:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                privateKeyPassphrase:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                region:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                tenancyId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                userId:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        secretsScope:
+                          type: object
+                          required:
+                            - projectSlug
+                            - environmentSlug
+                          properties:
+                            projectSlug:
+                              type: string
+                            environmentSlug:
+                              type: string
+                            secretsPath:
+                              default: /
+                              type: string
+                            recursive:
+                              default: false
+                              description: Whether find also looks in the folders under secretsPath.
+                              type: boolean
+                            expandSecretReferences:
+                              default: true
+                              type: boolean
+                            organizationSlug:
+                              type: string
                     kubernetes:
                       type: object
                       properties:
@@ -4585,6 +8881,88 @@ spec:
                             namespace:
                               description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                               type: string
+                    onepassword:
+                      type: object
+                      required:
+                        - auth
+                        - connectHost
+                        - vaults
+                      properties:
+                        auth:
+                          type: object
+                          required:
+                            - secretRef
+                          properties:
+                            secretRef:
+                              type: object
+                              required:
+                                - connectTokenSecretRef
+                              properties:
+                                connectTokenSecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        connectHost:
+                          type: string
+                          description: The URL of the Connect server.
+                        vaults:
+                          type: object
+                          description: A number for each vault's name or ID. The lowest is searched first.
+                          additionalProperties:
+                            type: integer
+                    onepasswordSDK:
+                      type: object
+                      required:
+                        - auth
+                      properties:
+                        auth:
+                          type: object
+                          required:
+                            - serviceAccountSecretRef
+                          properties:
+                            serviceAccountSecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        vault:
+                          description: A vault's title or ID. Set this or environment.
+                          type: string
+                        environment:
+                          description: The ID of a 1Password Environment, which is read-only.
+                          type: string
+                        integrationInfo:
+                          description: How the operator names itself to 1Password.
+                          type: object
+                          properties:
+                            name:
+                              default: 1Password SDK
+                              type: string
+                            version:
+                              default: v1.0.0
+                              type: string
+                        cache:
+                          description: Keeps 1Password's answers between syncs, to save requests.
+                          type: object
+                          properties:
+                            ttl:
+                              default: 5m
+                              type: string
+                            maxSize:
+                              default: 100
+                              type: integer
+                              minimum: 1
                     openBao:
                       type: object
                       required:
@@ -4799,6 +9177,153 @@ spec:
                                     namespace:
                                       description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                                       type: string
+                            iam:
+                              description: With neither jwt nor secretRef, the operator's own AWS credentials are used.
+                              type: object
+                              required:
+                                - vaultRole
+                              properties:
+                                vaultRole:
+                                  type: string
+                                path:
+                                  description: Where the method is mounted. By default, aws.
+                                  type: string
+                                region:
+                                  description: The region of the STS endpoint that Vault asks. By default, us-east-1.
+                                  type: string
+                                role:
+                                  description: A role to assume with the credentials.
+                                  type: string
+                                externalID:
+                                  type: string
+                                vaultAwsIamServerID:
+                                  description: The method's iam_server_id_header_value.
+                                  type: string
+                                jwt:
+                                  type: object
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    accessKeyIDSecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                    secretAccessKeySecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                    sessionTokenSecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                            gcp:
+                              description: With neither secretRef nor workloadIdentity, the operator's instance logs in.
+                              type: object
+                              required:
+                                - role
+                              properties:
+                                secretRef:
+                                  description: A service account's JSON key.
+                                  type: object
+                                  properties:
+                                    secretAccessKeySecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                workloadIdentity:
+                                  description: For a ServiceAccount of a GKE cluster.
+                                  type: object
+                                  required:
+                                    - serviceAccountRef
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                    clusterProjectID:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                    clusterLocation:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                    clusterName:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                role:
+                                  type: string
+                                path:
+                                  default: gcp
+                                  type: string
+                                serviceAccountRef:
+                                  description: Has no effect. Use workloadIdentity.
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                projectID:
+                                  description: Has no effect.
+                                  type: string
+                                location:
+                                  description: Has no effect.
+                                  type: string
                           x-kubernetes-preserve-unknown-fields: true
                         caBundle:
                           description: Base64 of the PEM certificates to trust, in place of the system's.
@@ -4822,6 +9347,82 @@ spec:
                             namespace:
                               description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                               type: string
+                    oracle:
+                      type: object
+                      required:
+                        - region
+                        - vault
+                      properties:
+                        region:
+                          type: string
+                          description: Its full name, such as eu-frankfurt-1.
+                        vault:
+                          type: string
+                          description: The vault's OCID.
+                        compartment:
+                          description: The OCID of the secrets' compartment, for find and for pushes.
+                          type: string
+                        encryptionKey:
+                          description: The OCID of the key for the secrets that a push makes.
+                          type: string
+                        principalType:
+                          type: string
+                          enum:
+                            - ""
+                            - UserPrincipal
+                            - InstancePrincipal
+                            - Workload
+                        serviceAccountRef:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                            audiences:
+                              type: array
+                              items:
+                                type: string
+                        auth:
+                          type: object
+                          required:
+                            - tenancy
+                            - user
+                            - secretRef
+                          properties:
+                            tenancy:
+                              type: string
+                            user:
+                              type: string
+                            secretRef:
+                              type: object
+                              required:
+                                - privatekey
+                                - fingerprint
+                              properties:
+                                privatekey:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                fingerprint:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
                     vault:
                       type: object
                       required:
@@ -5036,6 +9637,153 @@ spec:
                                     namespace:
                                       description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                                       type: string
+                            iam:
+                              description: With neither jwt nor secretRef, the operator's own AWS credentials are used.
+                              type: object
+                              required:
+                                - vaultRole
+                              properties:
+                                vaultRole:
+                                  type: string
+                                path:
+                                  description: Where the method is mounted. By default, aws.
+                                  type: string
+                                region:
+                                  description: The region of the STS endpoint that Vault asks. By default, us-east-1.
+                                  type: string
+                                role:
+                                  description: A role to assume with the credentials.
+                                  type: string
+                                externalID:
+                                  type: string
+                                vaultAwsIamServerID:
+                                  description: The method's iam_server_id_header_value.
+                                  type: string
+                                jwt:
+                                  type: object
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    accessKeyIDSecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                    secretAccessKeySecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                    sessionTokenSecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                            gcp:
+                              description: With neither secretRef nor workloadIdentity, the operator's instance logs in.
+                              type: object
+                              required:
+                                - role
+                              properties:
+                                secretRef:
+                                  description: A service account's JSON key.
+                                  type: object
+                                  properties:
+                                    secretAccessKeySecretRef:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                workloadIdentity:
+                                  description: For a ServiceAccount of a GKE cluster.
+                                  type: object
+                                  required:
+                                    - serviceAccountRef
+                                  properties:
+                                    serviceAccountRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                    clusterProjectID:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                    clusterLocation:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                    clusterName:
+                                      description: By default, the metadata server is asked.
+                                      type: string
+                                role:
+                                  type: string
+                                path:
+                                  default: gcp
+                                  type: string
+                                serviceAccountRef:
+                                  description: Has no effect. Use workloadIdentity.
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                projectID:
+                                  description: Has no effect.
+                                  type: string
+                                location:
+                                  description: Has no effect.
+                                  type: string
                           x-kubernetes-preserve-unknown-fields: true
                         caBundle:
                           description: Base64 of the PEM certificates to trust, in place of the system's.
@@ -5195,6 +9943,54 @@ spec:
                                     namespace:
                                       description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                                       type: string
+                    yandexlockbox:
+                      type: object
+                      required:
+                        - auth
+                      properties:
+                        apiEndpoint:
+                          description: A host and port. By default, api.cloud.yandex.net:443.
+                          type: string
+                        auth:
+                          type: object
+                          description: With no key, the account of the operator's instance is used, where that is allowed.
+                          properties:
+                            authorizedKeySecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        caProvider:
+                          type: object
+                          properties:
+                            certSecretRef:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        fetching:
+                          description: Whether a key is a secret's ID, as by default, or its name.
+                          type: object
+                          properties:
+                            byID:
+                              type: object
+                            byName:
+                              type: object
+                              required:
+                                - folderID
+                              properties:
+                                folderID:
+                                  type: string
                   x-kubernetes-preserve-unknown-fields: true
                 controller:
                   description: Only an operator with this --controller-class serves the store.
@@ -7692,6 +12488,153 @@ spec:
                                         namespace:
                                           description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                                           type: string
+                                iam:
+                                  description: With neither jwt nor secretRef, the operator's own AWS credentials are used.
+                                  type: object
+                                  required:
+                                    - vaultRole
+                                  properties:
+                                    vaultRole:
+                                      type: string
+                                    path:
+                                      description: Where the method is mounted. By default, aws.
+                                      type: string
+                                    region:
+                                      description: The region of the STS endpoint that Vault asks. By default, us-east-1.
+                                      type: string
+                                    role:
+                                      description: A role to assume with the credentials.
+                                      type: string
+                                    externalID:
+                                      type: string
+                                    vaultAwsIamServerID:
+                                      description: The method's iam_server_id_header_value.
+                                      type: string
+                                    jwt:
+                                      type: object
+                                      properties:
+                                        serviceAccountRef:
+                                          type: object
+                                          required:
+                                            - name
+                                          properties:
+                                            name:
+                                              type: string
+                                            namespace:
+                                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                              type: string
+                                            audiences:
+                                              type: array
+                                              items:
+                                                type: string
+                                    secretRef:
+                                      type: object
+                                      properties:
+                                        accessKeyIDSecretRef:
+                                          type: object
+                                          properties:
+                                            name:
+                                              type: string
+                                            key:
+                                              type: string
+                                            namespace:
+                                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                              type: string
+                                        secretAccessKeySecretRef:
+                                          type: object
+                                          properties:
+                                            name:
+                                              type: string
+                                            key:
+                                              type: string
+                                            namespace:
+                                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                              type: string
+                                        sessionTokenSecretRef:
+                                          type: object
+                                          properties:
+                                            name:
+                                              type: string
+                                            key:
+                                              type: string
+                                            namespace:
+                                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                              type: string
+                                gcp:
+                                  description: With neither secretRef nor workloadIdentity, the operator's instance logs in.
+                                  type: object
+                                  required:
+                                    - role
+                                  properties:
+                                    secretRef:
+                                      description: A service account's JSON key.
+                                      type: object
+                                      properties:
+                                        secretAccessKeySecretRef:
+                                          type: object
+                                          properties:
+                                            name:
+                                              type: string
+                                            key:
+                                              type: string
+                                            namespace:
+                                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                              type: string
+                                    workloadIdentity:
+                                      description: For a ServiceAccount of a GKE cluster.
+                                      type: object
+                                      required:
+                                        - serviceAccountRef
+                                      properties:
+                                        serviceAccountRef:
+                                          type: object
+                                          required:
+                                            - name
+                                          properties:
+                                            name:
+                                              type: string
+                                            namespace:
+                                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                              type: string
+                                            audiences:
+                                              type: array
+                                              items:
+                                                type: string
+                                        clusterProjectID:
+                                          description: By default, the metadata server is asked.
+                                          type: string
+                                        clusterLocation:
+                                          description: By default, the metadata server is asked.
+                                          type: string
+                                        clusterName:
+                                          description: By default, the metadata server is asked.
+                                          type: string
+                                    role:
+                                      type: string
+                                    path:
+                                      default: gcp
+                                      type: string
+                                    serviceAccountRef:
+                                      description: Has no effect. Use workloadIdentity.
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                        audiences:
+                                          type: array
+                                          items:
+                                            type: string
+                                    projectID:
+                                      description: Has no effect.
+                                      type: string
+                                    location:
+                                      description: Has no effect.
+                                      type: string
                               x-kubernetes-preserve-unknown-fields: true
                             caBundle:
                               description: Base64 of the PEM certificates to trust, in place of the system's.
@@ -7857,6 +12800,272 @@ spec:
                         scope:
                           description: Only private is supported.
                           type: string
+                    stsSessionTokenSpec:
+                      type: object
+                      required:
+                        - region
+                      properties:
+                        region:
+                          type: string
+                        role:
+                          description: Refused, since AWS gives a session token only for long-term keys.
+                          type: string
+                        auth:
+                          description: Without it, the operator's own AWS credentials are used, where that is allowed.
+                          type: object
+                          properties:
+                            jwt:
+                              type: object
+                              properties:
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                            secretRef:
+                              type: object
+                              properties:
+                                accessKeyIDSecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretAccessKeySecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                sessionTokenSecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        requestParameters:
+                          type: object
+                          properties:
+                            sessionDuration:
+                              description: In seconds.
+                              type: integer
+                              minimum: -2147483648
+                              maximum: 2147483647
+                            serialNumber:
+                              description: The user's MFA device.
+                              type: string
+                            tokenCode:
+                              type: string
+                    gcrAccessTokenSpec:
+                      type: object
+                      required:
+                        - projectID
+                        - auth
+                      properties:
+                        projectID:
+                          type: string
+                          description: Has no effect.
+                        auth:
+                          type: object
+                          properties:
+                            secretRef:
+                              description: A service account's JSON key.
+                              type: object
+                              properties:
+                                secretAccessKeySecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            workloadIdentity:
+                              description: For a ServiceAccount of a GKE cluster.
+                              type: object
+                              required:
+                                - serviceAccountRef
+                              properties:
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                clusterProjectID:
+                                  description: By default, the metadata server is asked.
+                                  type: string
+                                clusterLocation:
+                                  description: By default, the metadata server is asked.
+                                  type: string
+                                clusterName:
+                                  description: By default, the metadata server is asked.
+                                  type: string
+                            workloadIdentityFederation:
+                              type: object
+                              properties:
+                                audience:
+                                  description: The full name of the pool's provider.
+                                  type: string
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                awsSecurityCredentials:
+                                  type: object
+                                  required:
+                                    - region
+                                    - awsCredentialsSecretRef
+                                  properties:
+                                    region:
+                                      type: string
+                                    awsCredentialsSecretRef:
+                                      type: object
+                                      required:
+                                        - name
+                                      properties:
+                                        name:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                credConfig:
+                                  description: An external_account file in a ConfigMap.
+                                  type: object
+                                  required:
+                                    - name
+                                    - key
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    key:
+                                      type: string
+                                externalTokenEndpoint:
+                                  description: The URL that credConfig may take its token from.
+                                  type: string
+                                gcpServiceAccountEmail:
+                                  description: A service account to impersonate.
+                                  type: string
+                    acrAccessTokenSpec:
+                      type: object
+                      required:
+                        - registry
+                        - auth
+                      properties:
+                        registry:
+                          type: string
+                          description: Its host, such as shop.azurecr.io.
+                        tenantId:
+                          type: string
+                        scope:
+                          description: Narrows the token, as repository:shop/web:pull does.
+                          type: string
+                        environmentType:
+                          default: PublicCloud
+                          type: string
+                          enum:
+                            - PublicCloud
+                            - USGovernmentCloud
+                            - ChinaCloud
+                            - GermanCloud
+                            - AzureStackCloud
+                        auth:
+                          type: object
+                          properties:
+                            servicePrincipal:
+                              type: object
+                              required:
+                                - secretRef
+                              properties:
+                                secretRef:
+                                  type: object
+                                  properties:
+                                    clientId:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                                    clientSecret:
+                                      type: object
+                                      properties:
+                                        name:
+                                          type: string
+                                        key:
+                                          type: string
+                                        namespace:
+                                          description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                          type: string
+                            managedIdentity:
+                              type: object
+                              properties:
+                                identityId:
+                                  type: string
+                            workloadIdentity:
+                              type: object
+                              properties:
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
                     githubAccessTokenSpec:
                       type: object
                       required:
@@ -8508,6 +13717,153 @@ spec:
                                 namespace:
                                   description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
                                   type: string
+                        iam:
+                          description: With neither jwt nor secretRef, the operator's own AWS credentials are used.
+                          type: object
+                          required:
+                            - vaultRole
+                          properties:
+                            vaultRole:
+                              type: string
+                            path:
+                              description: Where the method is mounted. By default, aws.
+                              type: string
+                            region:
+                              description: The region of the STS endpoint that Vault asks. By default, us-east-1.
+                              type: string
+                            role:
+                              description: A role to assume with the credentials.
+                              type: string
+                            externalID:
+                              type: string
+                            vaultAwsIamServerID:
+                              description: The method's iam_server_id_header_value.
+                              type: string
+                            jwt:
+                              type: object
+                              properties:
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                            secretRef:
+                              type: object
+                              properties:
+                                accessKeyIDSecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                secretAccessKeySecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                sessionTokenSecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                        gcp:
+                          description: With neither secretRef nor workloadIdentity, the operator's instance logs in.
+                          type: object
+                          required:
+                            - role
+                          properties:
+                            secretRef:
+                              description: A service account's JSON key.
+                              type: object
+                              properties:
+                                secretAccessKeySecretRef:
+                                  type: object
+                                  properties:
+                                    name:
+                                      type: string
+                                    key:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                            workloadIdentity:
+                              description: For a ServiceAccount of a GKE cluster.
+                              type: object
+                              required:
+                                - serviceAccountRef
+                              properties:
+                                serviceAccountRef:
+                                  type: object
+                                  required:
+                                    - name
+                                  properties:
+                                    name:
+                                      type: string
+                                    namespace:
+                                      description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                      type: string
+                                    audiences:
+                                      type: array
+                                      items:
+                                        type: string
+                                clusterProjectID:
+                                  description: By default, the metadata server is asked.
+                                  type: string
+                                clusterLocation:
+                                  description: By default, the metadata server is asked.
+                                  type: string
+                                clusterName:
+                                  description: By default, the metadata server is asked.
+                                  type: string
+                            role:
+                              type: string
+                            path:
+                              default: gcp
+                              type: string
+                            serviceAccountRef:
+                              description: Has no effect. Use workloadIdentity.
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                                audiences:
+                                  type: array
+                                  items:
+                                    type: string
+                            projectID:
+                              description: Has no effect.
+                              type: string
+                            location:
+                              description: Has no effect.
+                              type: string
                       x-kubernetes-preserve-unknown-fields: true
                     caBundle:
                       description: Base64 of the PEM certificates to trust, in place of the system's.
@@ -8709,6 +14065,380 @@ spec:
                 scope:
                   description: Only private is supported.
                   type: string
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: stssessiontokens.generators.external-secrets.io
+  annotations:
+    sealwright.dev/schema: Makes values for an ExternalSecret or a PushSecret.
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: generators.external-secrets.io
+  names:
+    kind: STSSessionToken
+    listKind: STSSessionTokenList
+    plural: stssessiontokens
+    singular: stssessiontoken
+    categories:
+      - external-secrets
+      - external-secrets-generators
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Makes values for an ExternalSecret or a PushSecret.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - region
+              properties:
+                region:
+                  type: string
+                role:
+                  description: Refused, since AWS gives a session token only for long-term keys.
+                  type: string
+                auth:
+                  description: Without it, the operator's own AWS credentials are used, where that is allowed.
+                  type: object
+                  properties:
+                    jwt:
+                      type: object
+                      properties:
+                        serviceAccountRef:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                            audiences:
+                              type: array
+                              items:
+                                type: string
+                    secretRef:
+                      type: object
+                      properties:
+                        accessKeyIDSecretRef:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        secretAccessKeySecretRef:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                        sessionTokenSecretRef:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                requestParameters:
+                  type: object
+                  properties:
+                    sessionDuration:
+                      description: In seconds.
+                      type: integer
+                      minimum: -2147483648
+                      maximum: 2147483647
+                    serialNumber:
+                      description: The user's MFA device.
+                      type: string
+                    tokenCode:
+                      type: string
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: gcraccesstokens.generators.external-secrets.io
+  annotations:
+    sealwright.dev/schema: Makes values for an ExternalSecret or a PushSecret.
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: generators.external-secrets.io
+  names:
+    kind: GCRAccessToken
+    listKind: GCRAccessTokenList
+    plural: gcraccesstokens
+    singular: gcraccesstoken
+    categories:
+      - external-secrets
+      - external-secrets-generators
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Makes values for an ExternalSecret or a PushSecret.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - projectID
+                - auth
+              properties:
+                projectID:
+                  type: string
+                  description: Has no effect.
+                auth:
+                  type: object
+                  properties:
+                    secretRef:
+                      description: A service account's JSON key.
+                      type: object
+                      properties:
+                        secretAccessKeySecretRef:
+                          type: object
+                          properties:
+                            name:
+                              type: string
+                            key:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                    workloadIdentity:
+                      description: For a ServiceAccount of a GKE cluster.
+                      type: object
+                      required:
+                        - serviceAccountRef
+                      properties:
+                        serviceAccountRef:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                            audiences:
+                              type: array
+                              items:
+                                type: string
+                        clusterProjectID:
+                          description: By default, the metadata server is asked.
+                          type: string
+                        clusterLocation:
+                          description: By default, the metadata server is asked.
+                          type: string
+                        clusterName:
+                          description: By default, the metadata server is asked.
+                          type: string
+                    workloadIdentityFederation:
+                      type: object
+                      properties:
+                        audience:
+                          description: The full name of the pool's provider.
+                          type: string
+                        serviceAccountRef:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                            audiences:
+                              type: array
+                              items:
+                                type: string
+                        awsSecurityCredentials:
+                          type: object
+                          required:
+                            - region
+                            - awsCredentialsSecretRef
+                          properties:
+                            region:
+                              type: string
+                            awsCredentialsSecretRef:
+                              type: object
+                              required:
+                                - name
+                              properties:
+                                name:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                        credConfig:
+                          description: An external_account file in a ConfigMap.
+                          type: object
+                          required:
+                            - name
+                            - key
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                            key:
+                              type: string
+                        externalTokenEndpoint:
+                          description: The URL that credConfig may take its token from.
+                          type: string
+                        gcpServiceAccountEmail:
+                          description: A service account to impersonate.
+                          type: string
+---
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata:
+  name: acraccesstokens.generators.external-secrets.io
+  annotations:
+    sealwright.dev/schema: Makes values for an ExternalSecret or a PushSecret.
+    helm.sh/resource-policy: keep
+    kustomize.toolkit.fluxcd.io/prune: disabled
+    argocd.argoproj.io/sync-options: Prune=false,Delete=false
+spec:
+  group: generators.external-secrets.io
+  names:
+    kind: ACRAccessToken
+    listKind: ACRAccessTokenList
+    plural: acraccesstokens
+    singular: acraccesstoken
+    categories:
+      - external-secrets
+      - external-secrets-generators
+  scope: Namespaced
+  versions:
+    - name: v1alpha1
+      served: true
+      storage: true
+      schema:
+        openAPIV3Schema:
+          type: object
+          description: Makes values for an ExternalSecret or a PushSecret.
+          properties:
+            apiVersion:
+              type: string
+            kind:
+              type: string
+            metadata:
+              type: object
+            spec:
+              type: object
+              required:
+                - registry
+                - auth
+              properties:
+                registry:
+                  type: string
+                  description: Its host, such as shop.azurecr.io.
+                tenantId:
+                  type: string
+                scope:
+                  description: Narrows the token, as repository:shop/web:pull does.
+                  type: string
+                environmentType:
+                  default: PublicCloud
+                  type: string
+                  enum:
+                    - PublicCloud
+                    - USGovernmentCloud
+                    - ChinaCloud
+                    - GermanCloud
+                    - AzureStackCloud
+                auth:
+                  type: object
+                  properties:
+                    servicePrincipal:
+                      type: object
+                      required:
+                        - secretRef
+                      properties:
+                        secretRef:
+                          type: object
+                          properties:
+                            clientId:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                            clientSecret:
+                              type: object
+                              properties:
+                                name:
+                                  type: string
+                                key:
+                                  type: string
+                                namespace:
+                                  description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                                  type: string
+                    managedIdentity:
+                      type: object
+                      properties:
+                        identityId:
+                          type: string
+                    workloadIdentity:
+                      type: object
+                      properties:
+                        serviceAccountRef:
+                          type: object
+                          required:
+                            - name
+                          properties:
+                            name:
+                              type: string
+                            namespace:
+                              description: For a ClusterSecretStore only. Without it, the namespace of the object that uses the store.
+                              type: string
+                            audiences:
+                              type: array
+                              items:
+                                type: string
 ---
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition

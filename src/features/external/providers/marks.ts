@@ -5,7 +5,7 @@ import type { Mark, RemoteSnapshot } from "./provider.ts";
 
 const MANAGED_BY = "managed-by";
 const PUSHED_FROM = "sealwright.dev/pushed-from";
-/** For a store whose tags may not have a slash in their names. */
+/** For a store whose tags may have no dot or slash in their names. */
 export const PLAIN_PUSHED_FROM = "sealwright-pushed-from";
 
 /** The tags or metadata that mark a pushed secret. The first is External Secrets Operator's own. */

@@ -13,6 +13,8 @@ export interface Destination {
   options: unknown;
   /** The options that the entry had at its last push. */
   lastOptions?: unknown;
+  /** Whether the entry names no `secretKey`. */
+  isWholeSecret?: boolean;
   /** The PushSecret's namespace. */
   namespace: string;
   /** Throws unless the namespace may be the first to put a secret there. */
@@ -104,6 +106,6 @@ export function removeFrom(
     if (snapshot.holder === "nobody" || foreignness(destination, snapshot, property)) return false;
     const isPart = property && !destination.provider.ignoresProperty;
     if ((isPart && !snapshot.has(property)) || (await spare(snapshot))) return false;
-    return (await unlessRefused(() => snapshot.remove(property))) || undefined;
+    return (await unlessRefused(() => snapshot.remove(property, destination.isWholeSecret))) || undefined;
   });
 }

@@ -5,10 +5,11 @@ import type { Connection } from "../../../../remote/connection.ts";
 import { within } from "../../api/read.ts";
 import { documentOf } from "../documents.ts";
 import { afterAdding } from "../edits.ts";
+import { PLAIN_PUSHED_FROM } from "../marks.ts";
 import { Remarks, type Provider, type RemoteSecret } from "../provider.ts";
 import { checkPayload, idOf, openSecretManager, type Secret } from "./api.ts";
 import type { GcpsmConfig } from "./schema.ts";
-import { disabledVersion, openSecret, placementOf, PUSHED_FROM } from "./snapshot.ts";
+import { disabledVersion, openSecret, placementOf } from "./snapshot.ts";
 
 /** @param what "the key" or "the version". Each becomes a part of a path. */
 function checkName(name: string, what = "the key"): string {
@@ -20,7 +21,7 @@ function checkName(name: string, what = "the key"): string {
 function metadataOf(secret: Secret): RemoteSecret {
   const maps = new Map([
     ["annotations", new Map(Object.entries(secret.annotations))],
-    ["labels", new Map(Object.entries(secret.labels).filter(([name]) => name !== PUSHED_FROM))],
+    ["labels", new Map(Object.entries(secret.labels).filter(([name]) => name !== PLAIN_PUSHED_FROM))],
   ]);
   const objects = Object.fromEntries([...maps].map(([kind, map]) => [kind, map.size ? Object.fromEntries(map) : null]));
   const spell = (value: object | null) => Buffer.from(value ? canonical(jsonOf(value), true) : "null");

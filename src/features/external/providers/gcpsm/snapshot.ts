@@ -5,15 +5,12 @@ import { Problem } from "../../../../problem.ts";
 import { strings } from "../../../../remote/references.ts";
 import { documentOf } from "../documents.ts";
 import { afterPushes, afterRemoving, dottedPaths, hasProperty } from "../edits.ts";
-import { holderOf, pushOptions, tagsFor } from "../marks.ts";
+import { holderOf, PLAIN_PUSHED_FROM, pushOptions, tagsFor } from "../marks.ts";
 import type { Mark, RemoteSnapshot, Write } from "../provider.ts";
 import { checkPayload, type Metadata, type Secret, type SecretManager } from "./api.ts";
 
-/** A label's name can hold neither the dot nor the slash of the usual mark. */
-export const PUSHED_FROM = "sealwright-pushed-from";
-
 const optionsSchema = z.strictObject({
-  labels: strings.refine((labels) => !(PUSHED_FROM in labels), `${PUSHED_FROM} is reserved`).default({}),
+  labels: strings.refine((labels) => !(PLAIN_PUSHED_FROM in labels), `${PLAIN_PUSHED_FROM} is reserved`).default({}),
   annotations: strings.default({}),
   mergePolicy: z.enum(["Replace", "Merge"]).default("Replace"),
   topics: z.array(z.string()).default([]),
@@ -35,16 +32,13 @@ export function placementOf({ parent }: SecretManager, options: Partial<Options>
   return { replication: replicas.length > 0 ? { userManaged: { replicas } } : { automatic: encryption } };
 }
 
-function holderIn(secret: Secret | undefined): RemoteSnapshot["holder"] {
-  if (!secret) return "nobody";
-  const isPushed = holderOf(new Map(Object.entries(secret.labels))) !== "stranger";
-  return isPushed ? { namespace: secret.labels[PUSHED_FROM] } : "stranger";
-}
+const holderIn = (secret: Secret | undefined): RemoteSnapshot["holder"] =>
+  secret ? holderOf(new Map(Object.entries(secret.labels))) : "nobody";
 
 function metadataFor(secret: Secret | undefined, { labels, annotations, mergePolicy }: Options, mark: Mark): Metadata {
   // A secret that is shared, or was handed over, stays so.
-  const namespace = secret ? secret.labels[PUSHED_FROM] : mark.namespace;
-  const marks = { ...tagsFor({}), ...(namespace && { [PUSHED_FROM]: namespace }) };
+  const namespace = secret ? secret.labels[PLAIN_PUSHED_FROM] : mark.namespace;
+  const marks = tagsFor({ namespace }, PLAIN_PUSHED_FROM);
   return { labels: { ...labels, ...(mergePolicy === "Merge" && secret?.labels), ...marks }, annotations };
 }
 
