@@ -27,6 +27,8 @@ export interface Job {
   caused(topic: string, isUnchanged: () => boolean): void;
   /** Queues this object again within this time. */
   after(ms: number): void;
+  /** Lets the pause between retries grow to this, past the usual minute, because each attempt uses up a quota. */
+  slowRetries(longestMs: number): void;
 }
 
 /** How a reconcile ended. Throwing is the same as `failed`, and a failure is retried without end. */
@@ -146,6 +148,7 @@ export class Controller {
     const heard = (tracked.heard = new Set<string>());
     const caused = new Map<string, () => boolean>();
     let soonest = Infinity;
+    let longestRetry: number | undefined;
     const budget = (tracked.budget = new Budget(parseKey(key).namespace, this.services.limits));
     // With a budget that is already spent, the reconcile reports the same refusal at no cost.
     const refusal = tracked.refusal && tracked.refusal.until > Date.now() ? tracked.refusal : undefined;
@@ -159,6 +162,7 @@ export class Controller {
       },
       caused: (topic, isUnchanged) => caused.set(topic, isUnchanged),
       after: (ms) => (soonest = Math.min(soonest, Math.max(ms, 0))),
+      slowRetries: (ms) => (longestRetry = ms),
     };
     const work = () => nextSlice(budget).then(() => this.options.reconcile(job));
     const result = await withBudget(budget, work).catch((thrown: unknown): ReconcileResult => {
@@ -194,7 +198,11 @@ export class Controller {
       }
     } else if (tracked.refusal) this.queue.addAfter(key, tracked.refusal.until - Date.now() + 1, "routine");
     else if (tracked.failures > 0)
-      this.queue.addAfter(key, Math.max(Math.min(soonest, backoff(tracked.failures)), restAfter(budget)), "routine");
+      this.queue.addAfter(
+        key,
+        Math.max(Math.min(soonest, backoff(tracked.failures, longestRetry)), restAfter(budget)),
+        "routine",
+      );
     else if (soonest < Infinity) this.queue.addAfter(key, soonest, "routine");
     this.#report(key, tracked, result);
     this.options.onResult?.(job, result, performance.now() - began);

@@ -160,6 +160,8 @@ export interface ProviderDefinition<Config = unknown> {
   usesOperatorIdentity?(config: Config): boolean;
   /** Says that the provider has no `open`, for a store that cannot connect until a namespace uses it. */
   readonly readOnly?: boolean;
+  /** For a service with a daily quota: the longest pause between the retries of an object that keeps failing. */
+  readonly longestRetryMs?: number;
   /** The `provider` label that External Secrets Operator's metric has for a call. By default, the provider's name. */
   metricLabel?(call: string): string | undefined;
   /** Why missing values cannot be created, where the configuration alone shows it. */

@@ -149,6 +149,7 @@ export class StoreRegistry {
 
   async connect(job: Job, source: Named, object: Declared, namespace: string): Promise<Provider> {
     const { spec, definition, config } = readStore(object);
+    if (definition.longestRetryMs) job.slowRetries(definition.longestRetryMs);
     const allowed = listIn(object, ALLOWED_PATHS);
     const mayRead = allowed && ((path: string) => isUnder(path, allowed, namespace, provider));
     const access = this.lookups.accessFor(job, source, namespace, mayRead);
