@@ -1,5 +1,6 @@
 // What code that calls a server outside the cluster is given.
 import type { DataObject } from "../kube/objects.ts";
+import { Problem } from "../problem.ts";
 import type { RetrySettings, SecretKeyRef, ServiceAccountRef, Trust } from "./references.ts";
 
 /** A provider's only way into the cluster. It keeps to the namespaces and identities that the store may use. */
@@ -60,6 +61,9 @@ export interface Environment {
 export class WriteRefused extends Error {
   override readonly name = "WriteRefused";
 }
+
+/** A server has answered that it did not do what was asked. */
+export class RequestRefused extends Problem {}
 
 export interface Connection {
   access: Access;

@@ -3,7 +3,7 @@ import type { z } from "zod";
 import { transiently } from "../budget/current.ts";
 import { Problem } from "../problem.ts";
 import { parseServer } from "./address.ts";
-import type { Connection } from "./connection.ts";
+import { RequestRefused, type Connection } from "./connection.ts";
 import { onlyReads, Server, withRetries, type Reply, type Request, type Tls } from "./http.ts";
 import { Identity, type Token } from "./identity.ts";
 import { retryPlan } from "./retry.ts";
@@ -183,7 +183,8 @@ export class Service {
       return new Problem("Denied", `${title} denied ${call.name} (403). ${cure}.`);
     }
     if (status >= 500) return new Problem("Unreachable", `${title} failed at ${call.name} (${status}).`);
-    return new Problem("InvalidReply", `${title} answered ${call.name} with ${status}. Check the store and the key.`);
+    const Failure = status >= 400 ? RequestRefused : Problem;
+    return new Failure("InvalidReply", `${title} answered ${call.name} with ${status}. Check the store and the key.`);
   }
 
   readonly #exchange: Exchange = async (url, call, shape) => {

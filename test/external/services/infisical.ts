@@ -90,20 +90,23 @@ function alone(connect, { mock, secrets, logins }) {
 
   test("a push keeps the references that are there, and adds none under allowed-paths", async () => {
     secrets.set("/HOST", "db").set("/LINKED", '{"url":"${HOST}"}');
-    const push = async (value, access?) => {
+    const push = async (value, access?, property = "more") => {
       const destination = {
         provider: await connect({}, { access }),
         key: "LINKED",
         namespace: "shop",
         owns: () => true,
       };
-      return pushTo(destination, [{ property: "more", value: Buffer.from(value), source }], true);
+      return pushTo(destination, [{ property, value: Buffer.from(value), source }], true);
     };
     await push("1");
     await expect(push("${HOST}", { mayRead: (path) => path === "/LINKED" })).rejects.toMatchObject({
       reason: "Forbidden",
     });
-    expect(secrets.get("/LINKED")).toBe('{"url":"${HOST}","more":"1"}');
+    const limited = { mayRead: (path) => path === "/LINKED" };
+    await expect(push("1", limited, "${PRIVATE}")).rejects.toMatchObject({ reason: "Forbidden" });
+    await push("2", limited);
+    expect(secrets.get("/LINKED")).toBe('{"url":"${HOST}","more":"2"}');
   });
 
   test("a hidden value is not taken for the value, nor a change that awaits approval for a write", async () => {

@@ -1,7 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { fileURLToPath } from "node:url";
 import { expect, test, vi } from "vitest";
-import { pushTo } from "../../../src/features/external/push/remote.ts";
+import { pushTo, removeFrom } from "../../../src/features/external/push/remote.ts";
 import { SharedObjects } from "../../../src/remote/shared.ts";
 import { to, withOptions } from "../behaviours/pushing.ts";
 import { source } from "../contract.ts";
@@ -106,6 +106,15 @@ function alone(connect, { mock, save, plant, titled }) {
     expect(await callsDuring(read)).toEqual(["items.list", "items.get"]);
     await read("cached/a", 1);
     expect(await callsDuring(() => read("cached/a", 1))).toEqual(["items.list", "items.get"]);
+  });
+
+  test("a removal keeps a field that was added since the item was cached", async () => {
+    const item = plant("grown", { ours: "1" });
+    const provider = await connect({ cache: { ttl: "1h" } }, { shared: new SharedObjects() });
+    await provider.open("grown");
+    save({ ...item, fields: [...item.fields, field("theirs", "2")] });
+    await removeFrom({ provider, key: "grown", namespace: "shop", owns: () => true }, "ours", async () => false);
+    expect(titled("grown").map(({ fields }) => fields.map(({ title }) => title))).toEqual([["theirs"]]);
   });
 
   test("a reference that the item does not settle is left to the SDK", async () => {

@@ -121,6 +121,11 @@ function alone(connect, { mock, add, titled, lag }) {
     expect(titled("slow").map(valuesOf)).toEqual([{ a: "1", b: "1", c: "1" }]);
   });
 
+  test("a refusal that follows a write does not pass for a refusal of it", async () => {
+    mock.fault = () => (titled("landed").length > 0 ? { status: 429, json: {} } : undefined);
+    await expect(push("landed", "a")).rejects.toMatchObject({ reason: "Unreachable" });
+  });
+
   test("an update keeps what the push does not name", async () => {
     const more = { urls: [{ href: "https://shop.invalid" }], favorite: true, tags: ["kept"], files: { f: "1" } };
     const { version, fields, ...before } = add("rich", { user: "shop" }, more);

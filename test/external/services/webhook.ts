@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { pushTo } from "../../../src/features/external/push/remote.ts";
+import { RequestRefused } from "../../../src/remote/connection.ts";
+import { SharedObjects } from "../../../src/remote/shared.ts";
 import { differs, eventually, extension, onPeer } from "../../support/index.ts";
 import { to } from "../behaviours/pushing.ts";
 import { source } from "../contract.ts";
@@ -46,6 +48,48 @@ function alone(connect, { mock, secrets }) {
     for (const key of ["..", "a/../b"]) expect(() => provider.locate(key)).toThrow(/"\.\." part/);
     await provider.read("a/b c?d#e", {});
     expect(mock.requests.at(-1).path).toBe("/secrets/a%2Fb+c%3Fd%23e");
+  });
+
+  test("a property or version cannot climb out either", async () => {
+    const url = `${mock.url}/secrets/${KEY}/{{ .remoteRef.version }}/{{ index .remoteRef "property" }}`;
+    const provider = await connect({ url });
+    for (const options of [{ version: "..", property: "other" }, { property: "../other" }, { property: "..\\other" }])
+      await expect(provider.read("shop", options)).rejects.toThrow(/"\.\." part/);
+  });
+
+  test("under allowed-paths, a variable cannot break out of the body or of jsonPath", async () => {
+    const limited = { access: { mayRead: (path) => path.startsWith("shop/") } };
+    const key = 'shop/a","key":"other';
+    for (const changes of [{ body: `{"key":"${KEY}"}` }, { result: { jsonPath: `$["${KEY}"]` } }]) {
+      const provider = await connect(changes, limited);
+      await expect(provider.read(key, {})).rejects.toMatchObject({ reason: "Forbidden" });
+      await expect(push(provider, key)).rejects.toMatchObject({ reason: "Forbidden" });
+      expect(await provider.read("shop/a b", { property: "$[0]" })).toBeUndefined();
+    }
+    expect(await (await connect({}, limited)).read(key, {})).toBeUndefined();
+  });
+
+  test("a pushed value cannot take the place of a variable", async () => {
+    const provider = await connect({ url: `${mock.url}/secrets/{{ .remoteRef.namespace }}/${KEY}` });
+    for (const key of ["namespace", "key", "remoteKey"])
+      await expect(push(provider, key)).rejects.toThrow(/Choose another remoteKey/);
+    expect(await push(provider, "version")).toBe("written");
+    expect([...secrets.keys()].filter((key) => key.includes("new"))).toEqual([]);
+  });
+
+  test("a namespace with its own credentials cannot pause a ClusterSecretStore for others", async () => {
+    const shared = new SharedObjects();
+    const read = async (access) => (await connect({}, { shared, access: { trusted: true, ...access } })).read("no", {});
+    mock.fault = () => ({ status: 429, headers: { "retry-after": "90" } });
+    const labelledSecret = async () => new Map([["key", Buffer.from("another")]]);
+    await expect(read({ namespace: "other", labelledSecret })).rejects.toMatchObject({ reason: "Throttled" });
+    mock.fault = undefined;
+    expect(await read({})).toBeUndefined();
+  });
+
+  test("a 409 is known for a refusal of the write", async () => {
+    mock.fault = ({ method }) => (method === "POST" ? { status: 409 } : undefined);
+    await expect(push(await connect(), "taken")).rejects.toBeInstanceOf(RequestRefused);
   });
 
   test("the rendered URL is guarded, and a rendered host is not shown", async () => {

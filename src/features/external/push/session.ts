@@ -3,6 +3,7 @@ import { problemOf } from "../../../converge/errors.ts";
 import { objectTopic } from "../../../converge/topics.ts";
 import { keyOf } from "../../../kube/objects.ts";
 import { Problem, type Reason } from "../../../problem.ts";
+import { RequestRefused } from "../../../remote/connection.ts";
 import { annotation, OVERWRITE } from "../api/annotations.ts";
 import { within } from "../api/read.ts";
 import { PUSH_SECRETS } from "../api/resources.ts";
@@ -21,7 +22,7 @@ import { foreignness, pushTo, removeFrom, snapshotOf, type Destination } from ".
 
 const LOST_ACCESS: Reason[] = ["MissingReference", "LoginFailed", "Denied", "Forbidden"];
 /** After any other failure, a write may have taken effect. */
-const REFUSALS: Reason[] = [...LOST_ACCESS, "Throttled", "InvalidValue", "InvalidSpec"];
+const REFUSALS: Reason[] = [...LOST_ACCESS, "Throttled", "InvalidValue", "InvalidSpec", "Contested", "ForbiddenServer"];
 
 /** Equal for entries that name one remote secret in the same way. */
 const secretOf = ({ store, entry }: Pushed) =>
@@ -131,7 +132,7 @@ export class PushSession {
     try {
       if (added.length > 0) await this.saveStatus(this.status);
       return (mayBeWritten = await write().catch((error: unknown) => {
-        mayBeWritten = !REFUSALS.includes(problemOf(error).reason);
+        mayBeWritten = !(error instanceof RequestRefused || REFUSALS.includes(problemOf(error).reason));
         throw error;
       }));
     } finally {
@@ -224,9 +225,11 @@ export class PushSession {
   /** Throws if another PushSecret holds one of these. Resolves with the claims that ours outrank. */
   async #claim(group: readonly Pushed[], snapshot: RemoteSnapshot): Promise<PropertyClaim[]> {
     const extents = await Promise.all(group.map(async (pushed) => [pushed, await this.#extentOf(pushed)] as const));
+    const keepsNoMarks = group[0] && (await this.#open(group[0].store)).provider.keepsNoMarks;
     const claims = extents.map(([pushed, extent]) => ({
       ours: this.#claimTo(pushed),
-      near: this.#near(extent, snapshot),
+      // With no marks, not even an absent secret shows that another namespace has no claim to it.
+      near: this.#near(extent, keepsNoMarks ? { holder: "stranger" } : snapshot),
     }));
     this.holders.announce(
       this.job,
@@ -264,7 +267,7 @@ export class PushSession {
   }
 
   /** Other namespaces can push to a secret only when its mark names none. */
-  #near(pushed: Pushed, { holder }: RemoteSnapshot): PropertyClaim[] {
+  #near(pushed: Pushed, { holder }: Pick<RemoteSnapshot, "holder">): PropertyClaim[] {
     const shared = holder === "stranger" || (typeof holder === "object" && !holder.namespace);
     return this.holders.near(this.#claimTo(pushed), shared ? undefined : this.job.namespace);
   }

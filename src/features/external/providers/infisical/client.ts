@@ -141,10 +141,14 @@ export async function connectInfisical(spec: InfisicalConfig, connection: Connec
           const payloads = pushes.map((push) => ({ ...push, value: escapedPayloadOf(push.value) }));
           const next = afterPushes(dottedPaths, current, payloads);
           if (current?.equals(next)) return undefined;
-          if (expandSecretReferences && !access.mayRead("*") && payloads.some(({ value }) => value.includes("${")))
+          // A property's name can hold a reference too.
+          const references = next.toString().match(/\$\{[^}]*\}?/g) ?? [];
+          const refers =
+            payloads.some(({ value }) => value.includes("${")) || references.some((one) => !current?.includes(one));
+          if (expandSecretReferences && !access.mayRead("*") && refers)
             throw new Problem(
               "Forbidden",
-              'the value holds "${", and a reference could lead outside allowed-paths. Encode it with b64enc.',
+              'the value or its property holds "${", and a reference could lead outside allowed-paths. Encode it with b64enc.',
             );
           const text = asText(next);
           return () => write(current ? "PATCH" : "POST", key, text);

@@ -1,4 +1,5 @@
 // One sync's calls of the SDK. None is made twice.
+import { isDeepStrictEqual } from "node:util";
 import { z } from "zod";
 import { hold } from "../../../../budget/current.ts";
 import { Problem } from "../../../../problem.ts";
@@ -120,6 +121,14 @@ export class SdkApi {
     const answer = await this.account.change(this.connection, name, args, itemId).finally(() => this.#reads.clear());
     if (answer === ABSENT && name === "ItemsCreate") throw this.#noVault();
     return answer !== OUTDATED && answer !== ABSENT;
+  }
+
+  /** A deletion names no version, so it looks once more, past the cache. Resolves to false if the item has changed. */
+  async delete(item: SdkItem): Promise<boolean> {
+    this.account.forget(item.id);
+    this.#reads.clear();
+    if (!isDeepStrictEqual(await this.get(item.id), item)) return false;
+    return this.change("ItemsDelete", [item.vaultId, item.id], item.id);
   }
 
   /** Titles are not unique, so it looks once more, past the cache. Resolves to false if the item is there by then. */

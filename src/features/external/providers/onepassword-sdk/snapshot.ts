@@ -49,8 +49,7 @@ export async function snapshotOf(api: SdkApi, key: string, item: SdkItem | undef
       if (!item || fields.length === held.length) return true;
       const sections = item.sections.map(({ id, title }) => id + title);
       const hasMore = Boolean(item.notes) || Boolean(item.document);
-      if (!hasMore && isEmpty(fields, item.files, sections))
-        return api.change("ItemsDelete", [vaultId, item.id], item.id);
+      if (!hasMore && isEmpty(fields, item.files, sections)) return api.delete(item);
       return api.change("ItemsPut", [{ ...item, fields: unlabelled(fields) }], item.id);
     },
   } satisfies RemoteSnapshot;

@@ -23,6 +23,12 @@ const optionsSchema = z.strictObject({ vault: z.string().optional(), tags: z.arr
 /** Connect has no check-and-set, so this process at least does not race with itself. */
 const writes = new Turns();
 
+/** A refusal of the read that follows a write must not pass for a refusal of the write. */
+function unconfirmed(error: unknown): never {
+  if (!(error instanceof Problem)) throw error;
+  throw new Problem("Unreachable", `Connect took the write, and it could not be read back: ${error.message}`);
+}
+
 function inOrder(vaults: ConnectConfig["vaults"]): [string, ...string[]] {
   const sorted = Object.entries(vaults).sort(([, a], [, b]) => a - b);
   const [first, ...others] = sorted.map(([name]) => name);
@@ -68,7 +74,7 @@ export async function connectOnePassword(spec: ConnectConfig, connection: Connec
         if (!isDeepStrictEqual(await reread(key), item)) return false;
         await send();
         for (let poll = 0; poll < POLLS; poll++) {
-          if (isShown(await reread(key))) return true;
+          if (isShown(await reread(key).catch(unconfirmed))) return true;
           await sleep(POLL_MS);
         }
         throw new Problem("Unreachable", "Connect took the write, and does not show it yet. Check its sync container.");

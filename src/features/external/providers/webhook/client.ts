@@ -1,10 +1,10 @@
-import { Problem } from "../../../../problem.ts";
 import type { Connection } from "../../../../remote/connection.ts";
 import { lastValue } from "../edits.ts";
 import type { Provider, RemoteSecret } from "../provider.ts";
 import { openWebhook, type Variables } from "./request.ts";
 import { fieldsIn, nothingSelected, valueIn } from "./result.ts";
 import { NO_CREATION, type WebhookConfig } from "./schema.ts";
+import { checkDots, checkValueName, checkVariables } from "./variables.ts";
 
 /** The answers to a GET of a URL that only takes pushes. */
 const TAKES_NO_GET = [400, 405, 501];
@@ -43,11 +43,12 @@ export async function connectWebhook(config: WebhookConfig, connection: Connecti
     creation: { refused: NO_CREATION },
     countsAsDeleted: ({ onlyProperty }) => !onlyProperty,
     locate(key) {
-      if (/(^|\/)\.\.?(\/|$)/.test(key)) throw new Problem("InvalidSpec", `the key has a "." or ".." part.`);
+      checkDots("key", key);
       return key;
     },
     validate: () => Promise.resolve(false),
     async read(key, { version = "", property = "" }) {
+      checkVariables(config, connection.access, { key, version, property });
       const variables = { key, version, property, namespace };
       const method = config.method || "GET";
       const changesNothing = ["GET", "POST"].includes(method);
@@ -55,6 +56,7 @@ export async function connectWebhook(config: WebhookConfig, connection: Connecti
       return reply.status === 404 ? undefined : secretIn(reply.bytes, variables);
     },
     async open(remoteKey) {
+      checkVariables(config, connection.access, { key: remoteKey, remoteKey });
       const variables = { key: remoteKey, remoteKey, version: "", property: "", namespace };
       // With a method of its own, the store would take a read for a push.
       const reply = config.method
@@ -80,6 +82,8 @@ export async function connectWebhook(config: WebhookConfig, connection: Connecti
           const value = lastValue(pushes);
           if (holds(current, value)) return undefined;
           const secretKey = pushes.at(-1)?.secretKey;
+          checkVariables(config, connection.access, { secretKey: secretKey ?? "" });
+          checkValueName(config, remoteKey, [...Object.keys(variables), "secretKey"]);
           const more = { ...(secretKey && { secretKey }), [remoteKey]: value };
           return () => write(config.method || "POST", more, config.body || value, []);
         },

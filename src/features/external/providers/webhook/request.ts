@@ -2,7 +2,7 @@
 import { unescape } from "node:querystring";
 import { mapValues } from "../../../../formats/json.ts";
 import { Problem } from "../../../../problem.ts";
-import type { Connection } from "../../../../remote/connection.ts";
+import { RequestRefused, type Connection } from "../../../../remote/connection.ts";
 import type { Reply } from "../../../../remote/http.ts";
 import { Service, succeeded } from "../../../../remote/service.ts";
 import { render } from "../../../../template/render.ts";
@@ -47,7 +47,9 @@ export async function openWebhook(config: WebhookConfig, connection: Connection)
     secrets.set(name, new Map([...(secrets.get(name) ?? []), ...data]));
   }
   const tls = { ca: await access.certificates(config) };
-  const identity = [access.trusted || access.namespace, config.headers, config.secrets];
+  // A ClusterSecretStore may read each consumer's own Secrets.
+  const credentials = [...secrets.values()].map((data) => [...mapValues(data, (value) => value.toString("base64"))]);
+  const identity = [access.trusted || access.namespace, config.headers, credentials];
 
   async function fill(name: string, template: string, variables: Variables, escape?: typeof queryEscaped) {
     const remoteRef = mapValues(Object.entries(variables), (value) => Buffer.from(escape?.(value) ?? value));
@@ -71,7 +73,8 @@ export async function openWebhook(config: WebhookConfig, connection: Connection)
     } catch (error) {
       // A host that a template made may hold a credential.
       if (!(error instanceof Problem) || config.url.includes(new URL(origin).hostname)) throw error;
-      throw new Problem(error.reason, error.message.replaceAll(new URL(origin).hostname, "(rendered host)"));
+      const message = error.message.replaceAll(new URL(origin).hostname, "(rendered host)");
+      throw new (error instanceof RequestRefused ? RequestRefused : Problem)(error.reason, message);
     }
   }
 
