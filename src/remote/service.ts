@@ -1,5 +1,5 @@
 // A client for a store's REST API. It logs in, keeps to rate limits, checks the shape of replies and words failures.
-import type { z } from "zod";
+import { z } from "zod";
 import { transiently } from "../budget/current.ts";
 import { Problem } from "../problem.ts";
 import { parseServer } from "./address.ts";
@@ -111,7 +111,10 @@ export class Service {
 
   /** The reply's JSON. Any status but a success is a failure. */
   async ask<Result>(call: Call, shape: z.ZodType<Result>): Promise<Result> {
-    return this.parse(call, await this.send(call), shape);
+    const reply = await this.send(call);
+    // A proxy's page must not pass for the empty answer to a write.
+    const isPage = reply.body === undefined && reply.bytes.length > 0;
+    return this.parse(call, reply, isPage ? z.never() : shape);
   }
 
   /** The same, but nothing if `isAbsent` knows the reply for the service's own answer that there is no such thing. */

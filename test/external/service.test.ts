@@ -92,6 +92,19 @@ test("a read is repeated after a 5xx, and a write is not", async (context) => {
   expect(mock.requests.slice(2).map(({ method }) => method)).toEqual(["GET", "GET", "GET", "POST"]);
 });
 
+test("a page is not taken for the empty answer to a write", async (context) => {
+  const { mock } = await setUp(context);
+  const service = new Service(
+    { provider: "test", title: "Test", url: mock.url, identity: "", logIn: "" },
+    connectionFor(),
+  );
+  const remove = () => service.ask({ name: "Delete", method: "DELETE", path: "/a" }, z.unknown());
+  mock.fault = () => ({ status: 204 });
+  expect(await remove()).toBeUndefined();
+  mock.fault = () => ({ body: "<html>Sign in</html>" });
+  await expect(remove()).rejects.toMatchObject({ reason: "InvalidReply" });
+});
+
 test("a query's values stay values", async (context) => {
   const { mock, ask } = await setUp(context);
   const query = { filter: 'title eq "a&b=c#d+é"', absent: undefined };
