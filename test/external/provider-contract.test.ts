@@ -283,7 +283,8 @@ describe("an AWS identity with few rights", () => {
     const variable = service === "ParameterStore" ? "AWS_SSM_ENDPOINT" : "AWS_SECRETSMANAGER_ENDPOINT";
     vi.stubEnv(variable, url);
     context.onTestFinished(() => void vi.stubEnv(variable, undefined));
-    return connect("aws", aws(service, url)());
+    // An access key of its own keeps this client, with its endpoint, apart from those of other tests.
+    return connect("aws", aws(service, `id${new URL(url).port}`)());
   }
 
   test.for(["GetParametersByPath", "DescribeParameters"])(
@@ -291,7 +292,7 @@ describe("an AWS identity with few rights", () => {
     async (action, context) => {
       const [Name, Tags] = [`/few/${action}/app`, [{ Key: "few", Value: action }]];
       await awsClients(moto.url, region).parameters.putParameter({ Name, Value: "one", Type: "String", Tags });
-      const provider = await limited(context, "ParameterStore", new RegExp(action));
+      const provider = await limited(context, "ParameterStore", new RegExp(`^AmazonSSM.${action} `));
       for (const query of [{ path: `/few/${action}`, name: {} }, { tags: { few: action } }])
         expect([...(await provider.find(query, () => true)).keys()]).toEqual([Name]);
     },
