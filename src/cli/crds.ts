@@ -3,7 +3,7 @@ import { stringify } from "yaml";
 import { specPolicies } from "../features/external/api/admission.ts";
 import { messageOf } from "../formats/text.ts";
 import { crdOf } from "../kube/crd.ts";
-import { features } from "../operator/features.ts";
+import { chosenFeatures } from "../operator/features.ts";
 import { flags } from "../operator/flags.ts";
 import { typePolicyOf } from "../operator/type-policy.ts";
 import { examples, printText, UsageError } from "./terminal.ts";
@@ -19,8 +19,7 @@ export function command(): Command {
       examples("sealwright crds | kubectl apply --server-side -f -", "sealwright crds --features=sealed"),
     )
     .action(async (options: { features?: string; typePolicy?: boolean; specPolicy?: boolean }) => {
-      const names = chosen(options.features);
-      const selected = features.filter(({ name }) => names.length === 0 || names.includes(name));
+      const selected = chosenFeatures(chosen(options.features));
       const definitions = (await Promise.all(selected.map((feature) => feature.definitions()))).flat();
       const policies = [
         ...(options.typePolicy ? definitions.flatMap(typePolicyOf) : []),

@@ -4,6 +4,7 @@ import type { Client } from "../kube/client.ts";
 import { hasStatus } from "../kube/errors.ts";
 import { keyOf } from "../kube/objects.ts";
 import { DEPLOYMENTS, NAME_LABEL, podOf, variableOf, type Workload } from "../kube/workloads.ts";
+import { chosenFeatures } from "../operator/features.ts";
 import { servedNamespaces, type Options } from "../operator/flags.ts";
 import { readOptions } from "./run.ts";
 import type { OperatorFlags } from "./sealing/flags.ts";
@@ -32,7 +33,7 @@ export async function operatorsIn(client: Client, namespace: string): Promise<Op
 }
 
 export const runs = ({ features }: Options, feature: string): boolean =>
-  features.length === 0 || features.includes(feature);
+  chosenFeatures(features).some(({ name }) => name === feature);
 
 /** A reader that judges by the flags of the operator that runs each feature. Where none or several do, by the defaults. */
 export async function openReader(client: Client, flags: OperatorFlags & { output: string }, home: string) {

@@ -8,6 +8,8 @@ import type { KubeObject } from "../kube/objects.ts";
 /** A feature's `index.ts`. It is always loaded, so it imports the rest of its folder only when asked. */
 export interface Feature<F extends Flags = Flags> {
   name: string;
+  /** The feature runs, and `crds` prints its CRDs, only if `--features` names it. */
+  optIn?: true;
   flags: F;
   definitions(): Promise<Definition[]>;
   /** Recognises the feature's keys. It applies even while the feature is switched off. */

@@ -9,4 +9,8 @@ export const features: readonly Feature[] = [
   (await import("../features/external/index.ts")).external,
 ];
 
+/** The features that a `--features` list stands for. An empty one means all that are not opt-in. */
+export const chosenFeatures = (names: readonly string[]): Feature[] =>
+  features.filter(({ name, optIn }) => (names.length === 0 ? !optIn : names.includes(name)));
+
 export const loadInspectors = (): Promise<Inspector[]> => Promise.all(features.map((feature) => feature.inspect()));

@@ -1,7 +1,7 @@
 import { RECREATE_POLICIES } from "../converge/desired.ts";
 import { choice, duration, integer, list, text, toggle, type Flag, type FlagValues } from "../converge/flags.ts";
 import { parseSelector } from "../kube/selector.ts";
-import { features } from "./features.ts";
+import { chosenFeatures, features } from "./features.ts";
 
 export interface Address {
   /** Absent for all interfaces. */
@@ -31,10 +31,11 @@ function checked<T>(flag: Flag<T>, isValid: (value: T) => boolean, expectation: 
 const positive = (help: string, fallback: string) => checked(duration(help, fallback), (ms) => ms > 0, "more than 0s");
 
 const names = features.map(({ name }) => name);
+const defaults = chosenFeatures([]).map(({ name }) => name);
 
 export const flags = {
   features: checked(
-    list(`the features to run; by default all: ${names.join(", ")}`),
+    list(`the features to run, of ${names.join(", ")}; by default ${defaults.join(",")}`),
     (chosen) => chosen.every((name) => names.includes(name)),
     `some of ${names.join(", ")}`,
   ),

@@ -4,7 +4,7 @@ import { Guard } from "../converge/guard.ts";
 import { loadCredentials } from "../kube/credentials.ts";
 import { Transport } from "../kube/transport.ts";
 import type { Core } from "./core.ts";
-import { features } from "./features.ts";
+import { chosenFeatures, features } from "./features.ts";
 import { servedNamespaces, type Options } from "./flags.ts";
 
 /** @param home the operator's namespace. By default, that of the credentials. */
@@ -26,7 +26,7 @@ export async function connectAs(options: Options, home: string | undefined) {
 
 /** Resolves with the names of the features that run. */
 export async function setUpFeatures({ runtime }: Core, options: Options): Promise<string[]> {
-  const chosen = features.filter(({ name }) => options.features.length === 0 || options.features.includes(name));
+  const chosen = chosenFeatures(options.features);
   for (const feature of features) await feature.watchKeys?.(runtime);
   for (const feature of chosen) await feature.setUp(runtime, options);
   return chosen.map(({ name }) => name);

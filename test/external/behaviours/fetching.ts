@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { differs, eventually, extension, onPeer } from "../../support/index.ts";
+import { eventually, extension, onPeer } from "../../support/index.ts";
 import { base64, entry, serve, type World } from "../world.ts";
 
 export function fetching(world: World) {

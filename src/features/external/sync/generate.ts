@@ -83,7 +83,7 @@ export async function generate(
       // The present credential stands in for the next, so that the rest of the Secret can be compared.
       const values = box.open(earlier.sealed);
       const generation = { ...earlier, at: now, forced: forceSyncOf(object), renewAt: undefined };
-      return { values: values ?? new Map(), generation, incomplete: !values, isNew: true };
+      return { values: values ?? new Map<string, Buffer>(), generation, incomplete: !values, isNew: true };
     }
     const undelivered = context.undelivered.get(job.key) ?? new Map<string, Output>();
     const id = JSON.stringify([object.metadata.uid, source, version]);

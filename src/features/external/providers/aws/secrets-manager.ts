@@ -51,7 +51,7 @@ interface Version {
 const contentOf = (value: Buffer, binary: boolean) =>
   binary ? { SecretBinary: value } : { SecretString: asText(value) };
 
-async function inTurn(changes: readonly Change[]): Promise<true> {
+async function inTurn(changes: readonly Change[]): Promise<boolean> {
   for (const change of changes) await change();
   return true;
 }
