@@ -25,6 +25,9 @@ const VAULT = "2.0.1";
 const KUBESEAL = "0.27.1";
 const HELM = "4.2.0";
 const KUSTOMIZE = "5.8.1";
+// 3.13.2 computes a wrong MAC for a comment in a list.
+const SOPS = "3.13.1";
+const AGE = "1.3.1";
 
 const kubernetes = (program: string, side: "server" | "client"): Source => ({
   conda: [`kubernetes-${side}=${KUBERNETES}`],
@@ -83,6 +86,16 @@ export const CATALOG = {
       return archive(base, `kustomize_v${KUSTOMIZE}_${os}_${arch}.tar.gz`, "checksums.txt", "kustomize");
     },
   },
+  sops: {
+    conda: [`go-sops=${SOPS}`],
+    release: ({ os, arch }) => {
+      const base = `https://github.com/getsops/sops/releases/download/v${SOPS}`;
+      return { url: `${base}/sops-v${SOPS}.${os}.${arch}`, checksums: `${base}/sops-v${SOPS}.checksums.txt` };
+    },
+  },
+  // Its makers publish no checksums.
+  age: { conda: [`age=${AGE}`], release: () => undefined },
+  "age-keygen": { conda: [`age=${AGE}`], release: () => undefined },
   moto_server: { conda: ["moto", "flask", "flask-cors"], release: () => undefined },
 } satisfies Record<string, Source>;
 
