@@ -3,7 +3,7 @@ import { z } from "zod";
 import { transiently } from "../budget/current.ts";
 import { Problem } from "../problem.ts";
 import { parseServer } from "./address.ts";
-import { RequestRefused, type Connection } from "./connection.ts";
+import { RequestRefused, type Access, type Connection, type Environment } from "./connection.ts";
 import { onlyReads, Server, withRetries, type Reply, type Request, type Tls } from "./http.ts";
 import { Identity, type Token } from "./identity.ts";
 import { retryPlan } from "./retry.ts";
@@ -63,6 +63,12 @@ export interface ServiceSettings {
   explain?(reply: Reply, call: Call): Problem | undefined;
 }
 
+/** The part of a store's connection that a Service uses. */
+export interface ServiceConnection extends Pick<Connection, "retry"> {
+  access: Pick<Access, "trusted"> & { operatorIdentity(): unknown };
+  environment: Pick<Environment, "share" | "measure" | "allowedServers" | "timeoutMs" | "readOnly">;
+}
+
 export const succeeded = ({ status }: Reply): boolean => status >= 200 && status < 300;
 
 /** A token from OAuth's usual reply. */
@@ -99,7 +105,7 @@ export class Service {
 
   constructor(
     private readonly settings: ServiceSettings,
-    private readonly connection: Connection,
+    private readonly connection: ServiceConnection,
   ) {
     const { provider, title, url, realm = url, identity, tls = {} } = settings;
     const { access, environment } = connection;

@@ -4,6 +4,7 @@ import {
   AssumeRoleWithWebIdentityCommand,
   GetCallerIdentityCommand,
   STSClient,
+  type AssumeRoleCommandInput,
   type Credentials,
   type Tag,
 } from "@aws-sdk/client-sts";
@@ -186,6 +187,12 @@ async function exchange(
   };
 }
 
+/** The keys of a role, which is assumed with the keys of `source`. */
+export const assumeRole =
+  (account: Account, source: Source, role: AssumeRoleCommandInput): Source =>
+  () =>
+    exchange(account, "sts:AssumeRole", source, (sts) => sts.send(new AssumeRoleCommand(role)));
+
 /** The credentials that come before any role, and what tells them from others. */
 async function baseOf(config: AwsIdentity, access: Access): Promise<[unknown, (account: Account) => Source]> {
   if (usesDefaultChain(config)) {
@@ -254,10 +261,10 @@ export async function openAccount(config: AwsIdentity, { access, environment, re
     ...(config.role ? [{ RoleArn: config.role, ...last }] : []),
   ];
   const chain = (account: Account) =>
-    roles.reduce<Source>((source, role) => {
-      const command = new AssumeRoleCommand({ ...role, RoleSessionName: config.sessionName ?? SESSION_NAME });
-      return () => exchange(account, "sts:AssumeRole", source, (sts) => sts.send(command));
-    }, base(account));
+    roles.reduce<Source>(
+      (source, role) => assumeRole(account, source, { ...role, RoleSessionName: config.sessionName ?? SESSION_NAME }),
+      base(account),
+    );
   const { retries } = retryPlan(retry, 3);
   const make = () => new Account(region, environment, retries, chain);
   return environment.share(["aws", region, identity, roles, retries, config.sessionName], make);

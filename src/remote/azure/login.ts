@@ -7,7 +7,7 @@ import type { Access, ServiceAccount } from "../connection.ts";
 import { encodePath } from "../http.ts";
 import type { Token } from "../identity.ts";
 import { nowInSeconds, signJwt } from "../jwt.ts";
-import { tokenFor, type Exchange, type LoginCall } from "../service.ts";
+import { tokenFor, type Exchange, type LoginCall, type ServiceConnection } from "../service.ts";
 import { clouds, isInDomain, type CloudName } from "./clouds.ts";
 
 export const CLIENT_ANNOTATION = "azure.workload.identity/client-id";
@@ -105,7 +105,7 @@ export function withServiceAccount(application: Application, account: ServiceAcc
 }
 
 /** The workload identity that Azure's webhook has given the operator's Pod. */
-export function withPodToken(access: Access, authority: string): AzureLogin {
+export function withPodToken(access: ServiceConnection["access"], authority: string): AzureLogin {
   access.operatorIdentity();
   const { AZURE_CLIENT_ID: client, AZURE_TENANT_ID: tenant, AZURE_FEDERATED_TOKEN_FILE: file } = process.env;
   if (!client || !tenant || !file) {
@@ -132,7 +132,7 @@ export function managedIdentityRequest(resource: string, id = ""): [url: string,
   return [METADATA_SERVER, { ...call, query: { "api-version": "2018-02-01", ...fields } }];
 }
 
-export function withManagedIdentity(access: Access, id: string | undefined): AzureLogin {
+export function withManagedIdentity(access: ServiceConnection["access"], id: string | undefined): AzureLogin {
   access.operatorIdentity();
   return {
     identity: ["managed", id],

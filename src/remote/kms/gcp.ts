@@ -1,7 +1,7 @@
 import { publicEncrypt } from "node:crypto";
 import { Problem } from "../../problem.ts";
 import { askGoogle, googleServer, googleTokens } from "./google.ts";
-import { kmsProblem, type Kms, type KmsContext } from "./kms.ts";
+import { contextBytes, kmsProblem, type Kms, type KmsContext } from "./kms.ts";
 
 interface GcpKey {
   /** Such as `projects/p/locations/l/keyRings/r/cryptoKeys/k`. An asymmetric key's ends in `/cryptoKeyVersions/N`. */
@@ -51,7 +51,7 @@ export function gcpKms({ name, pem }: GcpKey, credentials?: Buffer): Kms {
 
   const bound = (context: KmsContext | undefined) =>
     context && {
-      additionalAuthenticatedData: Buffer.from(JSON.stringify(Object.entries(context).sort())).toString("base64"),
+      additionalAuthenticatedData: contextBytes(context).toString("base64"),
     };
 
   return {

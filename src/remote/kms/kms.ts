@@ -5,6 +5,10 @@ export const KMS_TIMEOUT_MS = 10_000;
 /** Binds a wrapped key to its purpose: unwrapping needs the same pairs. */
 export type KmsContext = Record<string, string>;
 
+/** The same bytes for the same pairs, in whatever order. */
+export const contextBytes = (context: KmsContext): Buffer =>
+  Buffer.from(JSON.stringify(Object.entries(context).sort()));
+
 /** One key of a key service, under one identity. A fault of the service or the credentials rejects with a Problem. */
 export interface Kms {
   wrap(key: Buffer, context?: KmsContext): Promise<Buffer>;
