@@ -8,6 +8,8 @@ export const REASONS = [
   // SealedSecrets and EncryptedSecrets
   "ConfigNotFound", "CredentialsMissing", "DecryptionFailed", "InvalidConfig", "InvalidCredentials", "KeysElsewhere",
   "KeyStoreDamaged", "KeyStoreMissing", "KmsError", "NamespaceNotAllowed", "NoKeys", "NotRecreated",
+  // SopsSecrets
+  "NoKeyFits",
   // Mirrors
   "InvalidAnnotation", "LabelsNotAllowed", "NameTaken", "SourceNotAllowed", "WrongType",
   // Stores

@@ -20,7 +20,8 @@ export const command = (): Command =>
     .summary("find mistakes in manifests, with no cluster and no key")
     .description(
       "Look through YAML and JSON files for plaintext Secrets, damaged or moved ciphertexts, template errors, bad " +
-        "mirror patterns and invalid ExternalSecrets. It needs no cluster and no key.",
+        "mirror patterns, invalid ExternalSecrets, faulty SOPS files and age identities. It needs no cluster and no " +
+        "key. With an age identity, it also verifies the MAC of SOPS files.",
     )
     .argument("<path...>", "files and folders, or - for standard input")
     .addOption(outputOption("text", "json", "github"))
@@ -39,7 +40,7 @@ export const command = (): Command =>
 async function run(paths: string[], { output, exclude = [], strict }: Options): Promise<void> {
   const isExcluded = (file: string): boolean =>
     exclude.some((path) => (resolve(file) + sep).startsWith(resolve(path) + sep));
-  const files = (await findManifestFiles(paths)).filter((file) => !isExcluded(file));
+  const files = (await findManifestFiles(paths, { keyFiles: true })).filter((file) => !isExcluded(file));
   const findings: Finding[] = [];
   const inspectors = await loadInspectors();
   for (const file of files) findings.push(...(await checkFile(file, inspectors)));

@@ -1,5 +1,6 @@
 import { Option, type Command } from "commander";
 import { InputError } from "../manifests/error.ts";
+import { readSource } from "../manifests/files.ts";
 import { replaceFile } from "../manifests/write.ts";
 import { printDocuments, type Format } from "../manifests/print.ts";
 import { namespaceOption } from "./connection.ts";
@@ -7,9 +8,11 @@ import { GoStyleCommand, oneOf } from "./flags.ts";
 import { backupOption, identityOption } from "./sealing/flags.ts";
 import { recoverSecrets, type RecoveryFlags } from "./sealing/recovery.ts";
 import { SealedFile } from "./sealing/sealed-file.ts";
-import { examples, printData } from "./terminal.ts";
+import { sopsCommandsFor } from "./sops/load.ts";
+import { examples, printData, UsageError } from "./terminal.ts";
 
-interface Options extends RecoveryFlags {
+interface Options extends Partial<RecoveryFlags> {
+  name?: string;
   format: Format;
   key?: string;
   write?: string;
@@ -17,14 +20,18 @@ interface Options extends RecoveryFlags {
 
 export const command = (): Command =>
   new GoStyleCommand("unseal")
-    .summary("open SealedSecrets with a key backup, with no cluster")
-    .description("Print the Secrets that a file's SealedSecrets would become, using a key backup and no cluster.")
+    .summary("open SealedSecrets with a key backup, or a SOPS file, with no cluster")
+    .description(
+      "Print the Secrets that a file's SealedSecrets would become, using a key backup and no cluster. " +
+        "A SOPS file needs one of its private keys, and no backup.",
+    )
     .argument("[file]", "the file to open; by default standard input")
-    .addOption(backupOption().makeOptionMandatory())
+    .addOption(backupOption())
     .addOption(identityOption())
     .addOption(namespaceOption("the namespace, if the file does not show it"))
     .addOption(oneOf(new Option("-o, --format <format>", "the output's format").default("yaml"), ["yaml", "json"]))
     .option("--key <key>", "print only the bytes of this value")
+    .option("--name <name>", "in a SOPS file, open only this Secret")
     .option("-w, --write <file>", "write this file, with mode 0600, not standard output")
     .addHelpText(
       "after",
@@ -36,18 +43,29 @@ export const command = (): Command =>
     .action(run);
 
 async function run(path: string | undefined, options: Options): Promise<void> {
-  const file = await SealedFile.read(path ?? "-");
-  const secrets = await recoverSecrets(file, options);
+  const { backup } = options;
+  const missingBackup = new UsageError("required option '--backup <file>' not specified");
+  if (!backup && !path && process.stdin.isTTY) throw missingBackup;
+  const source = await readSource(path ?? "-");
+  const sops = await sopsCommandsFor(source);
+  const secrets = sops
+    ? await sops.unseal(source, options)
+    : backup && (await recoverSecrets(SealedFile.from(source), { ...options, backup }));
+  if (!secrets) throw missingBackup;
   const valueOf = (key: string): Buffer => {
+    if (Buffer.isBuffer(secrets)) return secrets;
     const [value, ...others] = secrets.flatMap(({ data }) => (Object.hasOwn(data, key) ? (data[key] ?? []) : []));
     if (value !== undefined && others.length === 0) return Buffer.from(value, "base64");
     throw new InputError(
-      file.source.name,
+      source.name,
       undefined,
       `${value === undefined ? "no" : "more than one"} Secret in it has the key ${key}`,
     );
   };
-  const content = options.key === undefined ? printDocuments(secrets, options.format) : valueOf(options.key);
+  const content =
+    options.key === undefined && Array.isArray(secrets)
+      ? printDocuments(secrets, options.format)
+      : valueOf(options.key ?? "");
   if (options.write) await replaceFile(options.write, content, 0o600);
   else await printData(content);
 }

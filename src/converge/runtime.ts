@@ -60,6 +60,8 @@ export interface Runtime {
   watch<T extends KubeObject>(resource: Resource, options?: WatchOptions<T>): Cache<T>;
   /** The shared cache of Secrets, ConfigMaps or Namespaces: metadata only, without bulky annotations. */
   metadata(resource: Resource): Cache;
+  /** The shared cache of Secrets, which from now on keeps their references to a controller of this kind. */
+  secretsWithOwners(owner: Resource): Cache;
   /** Reconciles the objects of a kind that has a status, while this replica leads. */
   serve<T extends WithStatus, Progress>(reconciler: Reconciler<T, Progress>, options?: QueueingOptions): void;
   /** The controller under `serve`, for work that has no object with a status. */

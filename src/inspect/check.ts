@@ -10,16 +10,23 @@ import { checkPlaintext } from "./plaintext.ts";
 const OF_INTEREST = /\bkind["']?\s*:\s*["']?\w*Secret|stringData|secretGenerator/;
 const IGNORE = /^\s*#\s*sealwright-check:\s*ignore\s+(.+)$/gm;
 
+const anyOf = (patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "i");
+
 /** All that is wrong with one file, in the order of its lines. */
 export async function checkFile(path: string, inspectors: Inspector[]): Promise<Finding[]> {
   const patterns = [OF_INTEREST, ...inspectors.flatMap(({ mentions }) => mentions ?? [])];
+  const formats = inspectors.flatMap(({ files }) => files ?? []);
   let source: Source | undefined;
   const findings: Finding[] = [];
   try {
-    source = await readIfMentions(path, new RegExp(patterns.map((each) => each.source).join("|"), "i"));
-    for (const manifest of source ? objectsIn(source) : []) {
+    source = await readIfMentions(path, anyOf([...patterns, ...formats.map(({ mentions }) => mentions)]));
+    for (const format of formats)
+      if (source && format.mentions.test(source.text)) findings.push(...(await format.check(source)));
+    // Where a file's format has judged a line, its advice is the one that fits.
+    const judged = new Set(findings.filter(({ severity }) => severity === "error").map(({ line }) => line));
+    for (const manifest of source && anyOf(patterns).test(source.text) ? objectsIn(source) : []) {
       for (const checker of [{ check: checkPlaintext }, ...inspectors])
-        findings.push(...(await apply(checker, manifest)));
+        findings.push(...(await apply(checker, manifest)).filter(({ line }) => !judged.has(line)));
     }
   } catch (error) {
     findings.push(findingOf(error, "unreadable"));

@@ -72,10 +72,14 @@ export class ClusterReader {
     return `${names.slice(0, LISTED_NAMES).join(", ")} and ${names.length - LISTED_NAMES} more`;
   }
 
-  /** Secrets, ConfigMaps and Namespaces come as metadata alone. A kind with no CRD has no objects. */
-  list<T extends KubeObject = KubeObject>(resource: Resource, namespace?: string): Promise<Listing<T>> {
+  /** Secrets, ConfigMaps and Namespaces come as metadata alone. A kind with no CRD has no objects. `quiet` gives no warning. */
+  list<T extends KubeObject = KubeObject>(
+    resource: Resource,
+    namespace?: string,
+    { quiet = false } = {},
+  ): Promise<Listing<T>> {
     const id = `${resource.kind} ${namespace ?? ""}`;
-    const listing = this.#listings.get(id) ?? this.#read(resource, resource.namespaced ? namespace : undefined);
+    const listing = this.#listings.get(id) ?? this.#read(resource, resource.namespaced ? namespace : undefined, quiet);
     this.#listings.set(id, listing);
     return listing as Promise<Listing<T>>;
   }
@@ -90,8 +94,9 @@ export class ClusterReader {
     }
   }
 
-  async #read(resource: Resource, namespace: string | undefined): Promise<Listing<KubeObject>> {
-    const { home, warn } = this.options;
+  async #read(resource: Resource, namespace: string | undefined, quiet: boolean): Promise<Listing<KubeObject>> {
+    const { home } = this.options;
+    const warn = quiet ? () => undefined : this.options.warn;
     const metadataOnly = [SECRETS, CONFIG_MAPS, NAMESPACES].includes(resource);
     const attempts = namespace === undefined && resource.namespaced ? [undefined, home] : [namespace];
     for (const scope of attempts) {

@@ -7,6 +7,9 @@ export type Rule =
   | "out-of-scope"
   | "template"
   | "mirror"
+  | "recipients"
+  | "mac"
+  | "private-key"
   | "invalid"
   | "unsupported";
 

@@ -1,8 +1,9 @@
 // What a feature tells `check`, `status` and `explain` about its objects.
 import type { TargetKind, TargetName } from "../converge/target.ts";
 import type { Manifest } from "../manifests/manifest.ts";
+import type { Source } from "../manifests/source.ts";
 import type { ClusterReader } from "./cluster-reader.ts";
-import type { Remark } from "./finding.ts";
+import type { Finding, Remark } from "./finding.ts";
 import type { Health } from "./health.ts";
 
 /** One box in the tree that `explain` draws: a key, a store, an object, a Secret or a mirror. Its children come from it. */
@@ -39,6 +40,8 @@ export interface Uses {
 export interface Inspector {
   /** `check` parses a file only if it has a kind that ends in Secret, or matches this. */
   mentions?: RegExp;
+  /** Judges a whole file that matches `mentions`, for a format that is more than Kubernetes objects. */
+  files?: { mentions: RegExp; check(source: Source): Promise<Finding[]> };
   /** Judges one object of a file, whatever its kind, with no cluster. */
   check(manifest: Manifest): Iterable<Remark> | Promise<Remark[]>;
   /** In one namespace, or in all. With `kind`, only the flows of targets of that kind are needed. */

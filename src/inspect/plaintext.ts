@@ -10,13 +10,15 @@ const STAND_IN = /^(ENC\[.*\]|\$\{[^}]+\}|<path:[^>]+>)$/s;
 /** What a typed mirror's placeholder is given to be valid: nothing, `{}` or `{"auths":{}}`. */
 const EMPTY = /^(|\{\}|e30=|e30K|\{\s*"auths":\s*\{\}\s*\}|eyJhdXRocyI6e319)$/;
 
+/** Whether a Secret's value may stand unencrypted in a file. */
+export const isHarmless = (key: string, text: string | undefined): boolean =>
+  PUBLIC_KEYS.includes(key) || (text !== undefined && [EMPTY, STAND_IN].some((form) => form.test(text.trim())));
+
 function readableValues(manifest: Manifest, fields: Path[]): Path[] {
   return fields.flatMap((field) =>
     manifest.keys(field).flatMap((key) => {
       const node = manifest.node([...field, key]);
-      const text = node?.kind === "scalar" ? node.text.trim() : undefined;
-      const harmless = PUBLIC_KEYS.includes(key) || (text !== undefined && (EMPTY.test(text) || STAND_IN.test(text)));
-      return harmless ? [] : [[...field, key]];
+      return isHarmless(key, node?.kind === "scalar" ? node.text : undefined) ? [] : [[...field, key]];
     }),
   );
 }

@@ -19,9 +19,7 @@ type Splice = Span & { text: string };
  * @param manifests all the objects of the file.
  */
 export function editManifests(source: Source, manifests: Manifest[], patches: ReadonlyMap<Manifest, Patch>): Buffer {
-  const editor = new Editor(source);
-  for (const [manifest, patch] of patches) editor.patch(manifest.root, patch);
-  const bytes = source.encode(editor.result());
+  const bytes = patchMappings(source, new Map([...patches].map(([{ root }, patch]) => [root, patch])));
 
   const actual = reread(new Source(source.name, bytes));
   const wrong = manifests.findIndex(
@@ -33,6 +31,13 @@ export function editManifests(source: Source, manifests: Manifest[], patches: Re
     manifests[wrong]?.line(),
     "this object cannot be edited without changing something else. Write out the anchors and aliases that it shares",
   );
+}
+
+/** As `editManifests`, for mappings at any depth. The caller must parse the result, and check that it is what was meant. */
+export function patchMappings(source: Source, patches: ReadonlyMap<MappingNode, Patch>): Buffer {
+  const editor = new Editor(source);
+  for (const [mapping, patch] of patches) editor.patch(mapping, patch);
+  return source.encode(editor.result());
 }
 
 function reread(source: Source): Manifest[] {
@@ -119,7 +124,11 @@ class Editor {
 
   #editBlock(mapping: MappingNode, entries: Entry[], removed: Set<Entry>, added: [string, Value][]): void {
     for (const { key, value } of removed) {
-      this.#splices.push({ start: this.#previousLineEnd(key.start), end: this.#lineEnd(value.end), text: "" });
+      const end = this.#lineEnd(value.end);
+      // At the start of the file or after a list's dash there is no line end to take along, so what follows moves up.
+      if (this.#lineStart(key.start) === 0 || this.#indentOf(key) === undefined)
+        this.#splices.push({ start: key.start, end: end + this.#text.slice(end).search(/\S|$/), text: "" });
+      else this.#splices.push({ start: this.#previousLineEnd(key.start), end, text: "" });
     }
     if (added.length === 0) return;
     const end = this.#lineEnd(mapping.end);

@@ -9,6 +9,9 @@ export const MAX_FILE_BYTES = 16 * 2 ** 20;
 
 const STDIN = ["-", "/dev/stdin"];
 
+/** The usual names of a file of age identities. */
+const KEY_FILE = /(\.agekey|\bage\.(key|txt)|\bkeys?\.txt)$/i;
+
 const FAULTS: Record<string, string> = {
   ENOENT: "no such file or directory",
   ENOTDIR: "no such file or directory",
@@ -67,7 +70,7 @@ export async function readLimited(name: string, stream: AsyncIterable<Uint8Array
 export const readSource = async (path: string): Promise<Source> => new Source(displayName(path), await readBytes(path));
 
 /** The files named, and the YAML and JSON files under the folders named. Links inside a folder are not followed. */
-export async function findManifestFiles(paths: string[]): Promise<string[]> {
+export async function findManifestFiles(paths: string[], { keyFiles = false } = {}): Promise<string[]> {
   const found = new Set<string>();
   const walk = async (folder: string): Promise<void> => {
     const entries = await readdir(folder, { withFileTypes: true });
@@ -75,6 +78,7 @@ export async function findManifestFiles(paths: string[]): Promise<string[]> {
       const path = join(folder, entry.name);
       if (entry.isDirectory() && ![".git", "node_modules"].includes(entry.name)) await walk(path);
       else if (entry.isFile() && /\.(ya?ml|json)$/i.test(entry.name)) found.add(path);
+      else if (entry.isFile() && keyFiles && KEY_FILE.test(entry.name)) found.add(path);
     }
   };
   for (const path of paths) {

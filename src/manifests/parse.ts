@@ -27,13 +27,13 @@ const PASTED: [line: RegExp, cause: string][] = [
 ];
 
 /** The documents of a YAML stream, or of JSON values one after another. Empty documents are left out. */
-export function parseDocuments(source: Source): Node[] {
+export function parseDocuments(source: Source, { verbatim = false } = {}): Node[] {
   // Each replacement keeps the length, so offsets hold for the source. A mark in mid-file comes from `cat a b`.
   const text = source.text.replace(/\r(?!\n)/g, "\n").replace(/^\ufeff(?=\{)/gm, " ");
   const stray = text.search(/\0|^\ufeff/m);
   if (stray >= 0) throw source.errorAt(stray, "files of different encodings or with byte order marks were joined here");
 
-  const builder = new TreeBuilder(source);
+  const builder = new TreeBuilder(source, verbatim);
   const spans = splitJson(source, text);
   try {
     if (!spans) return [...readYaml(builder, text, { start: 0, end: text.length })];

@@ -16,6 +16,8 @@ export interface ScalarNode extends Span {
   text: string;
   /** As kubectl reads it. */
   value: string | number | boolean | null;
+  /** Only when YAML is read verbatim: its tag, such as `binary`. Without one, `str` if it is quoted and `?` if not. */
+  tag?: string;
 }
 
 export interface Entry {
@@ -38,6 +40,7 @@ const MAX_DEPTH = 200;
 const MAX_VALUES = 1_000_000;
 const MAX_ALIASED_NODES = 100_000;
 const CORE_TAG = /^tag:yaml\.org,2002:(str|int|float|bool|null|map|seq|timestamp|merge)$/;
+const BINARY_TAG = "tag:yaml.org,2002:binary";
 
 /** Turns the parser's nodes into ours: aliases and merges resolved, duplicates refused, and expansion limited. */
 export class TreeBuilder {
@@ -47,7 +50,11 @@ export class TreeBuilder {
   #aliasedNodes = 0;
   #written = 0;
 
-  constructor(readonly source: Source) {}
+  /** @param verbatim keeps `<<` as a key, accepts `!!binary`, and notes each scalar's tag. */
+  constructor(
+    readonly source: Source,
+    private readonly verbatim = false,
+  ) {}
 
   /** @param base where the parsed text starts in the source. */
   document(root: ParsedNode, base: number): Node {
@@ -88,7 +95,7 @@ export class TreeBuilder {
       }
       return { ...anchored.node, ...span };
     }
-    if (parsed.tag !== undefined && !CORE_TAG.test(parsed.tag)) {
+    if (parsed.tag !== undefined && !CORE_TAG.test(parsed.tag) && !(this.verbatim && parsed.tag === BINARY_TAG)) {
       throw fail("a value that starts with ! is read as a tag: quote it");
     }
 
@@ -116,7 +123,9 @@ export class TreeBuilder {
       end = start + (/^.\d?\+/.test(raw) ? raw : raw.replace(/(\r?\n *)+$/, "")).replace(/\r?\n$|\r$/, "").length;
     }
     const typed = parsed.type === "PLAIN" && !parsed.tag?.endsWith(":str");
-    return { kind: "scalar", text, value: typed ? resolvePlain(text) : text, start, end };
+    const node: ScalarNode = { kind: "scalar", text, value: typed ? resolvePlain(text) : text, start, end };
+    if (this.verbatim) node.tag = parsed.tag?.replace(/^.*:/, "") ?? (typed ? "?" : "str");
+    return node;
   }
 
   #mapping(parsed: YAMLMap.Parsed, span: Span, child: (node: ParsedNode) => Node): MappingNode {
@@ -130,7 +139,7 @@ export class TreeBuilder {
       const absent: ScalarNode = { kind: "scalar", text: "", value: null, start: key.end, end: key.end };
       const value = pair.value ? child(pair.value) : absent;
       if (!parsed.flow) end = value.end;
-      if (key.text === "<<" && isScalar(pair.key) && pair.key.type === "PLAIN") {
+      if (key.text === "<<" && !this.verbatim && isScalar(pair.key) && pair.key.type === "PLAIN") {
         this.#merge(entries, key, value);
         continue;
       }

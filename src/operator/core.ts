@@ -94,6 +94,7 @@ export function assembleCore({ client, log, guard, options, namespace, install, 
     }),
     watch: (resource, watchOptions) => watches.watch(resource, watchOptions),
     metadata: (resource) => watches.metadata(resource),
+    secretsWithOwners: (owner) => watches.secretsWithOwners(owner),
     serve: (reconciler, queueing) => serve(runtime, reconciler, queueing),
     control({ cache, isPending, ...rest }) {
       const controller = new Controller(rest, { log, topics, limits, measure, preview });

@@ -1,4 +1,5 @@
 import type { WatchOptions } from "../converge/runtime.ts";
+import { controllerOfKind } from "../converge/owned.ts";
 import { RECORD } from "../converge/record.ts";
 import { kindTopic, objectTopic, type Topics } from "../converge/topics.ts";
 import { Cache } from "../kube/cache.ts";
@@ -15,10 +16,11 @@ const SMALL_ANNOTATION = 128;
 const OUR_ANNOTATIONS = /^(reflector\.v1\.k8s\.emberstack\.com|sealwright\.dev)\//;
 
 /** What is kept of every Secret in the cluster. An annotation such as last-applied is as large as the Secret. */
-function slimMetadata({ metadata }: KubeObject): KubeObject {
+function slimMetadata({ metadata }: KubeObject, ownerKinds: readonly Resource[]): KubeObject {
   const { name, namespace, uid, resourceVersion, deletionTimestamp, finalizers, labels, annotations } = metadata;
   const isWorthKeeping = ([key, value]: [string, string]) =>
     key !== RECORD && (value.length <= SMALL_ANNOTATION || OUR_ANNOTATIONS.test(key));
+  const ownerReferences = ownerKinds.flatMap((kind) => controllerOfKind(metadata, kind) ?? []);
   const kept = Object.entries(annotations ?? {}).filter(isWorthKeeping);
   return {
     metadata: {
@@ -28,6 +30,7 @@ function slimMetadata({ metadata }: KubeObject): KubeObject {
       resourceVersion,
       deletionTimestamp,
       ...(finalizers && { finalizers }),
+      ...(ownerReferences.length > 0 && { ownerReferences }),
       labels,
       annotations: kept.length > 0 ? Object.fromEntries(kept) : undefined,
     },
@@ -40,6 +43,7 @@ const isCustom = ({ group }: Resource): boolean => group.includes(".") && !group
 export class Watches {
   readonly all: Pick<Cache, "resource" | "start" | "stop" | "stalled" | "failing" | "stateOf">[] = [];
   readonly #shared = new Map<string, Cache>();
+  readonly #ownerKinds: Resource[] = [];
   readonly #crds = new Map<string, InstalledCrd>();
 
   constructor(
@@ -76,11 +80,16 @@ export class Watches {
   metadata(resource: Resource): Cache {
     const fieldSelector = resource === SECRETS ? "type!=helm.sh/release.v1" : undefined;
     const optional = !resource.namespaced && this.scope.namespaces !== undefined;
+    const slim = (object: KubeObject) => slimMetadata(object, this.#ownerKinds);
     const cache =
-      this.sharedIfAny(resource) ??
-      this.watch(resource, { metadataOnly: true, slim: slimMetadata, fieldSelector, optional });
+      this.sharedIfAny(resource) ?? this.watch(resource, { metadataOnly: true, slim, fieldSelector, optional });
     this.#shared.set(qualifiedName(resource), cache);
     return cache;
+  }
+
+  secretsWithOwners(owner: Resource): Cache {
+    this.#ownerKinds.push(owner);
+    return this.metadata(SECRETS);
   }
 
   sharedIfAny(resource: Resource): Cache | undefined {

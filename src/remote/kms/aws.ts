@@ -14,10 +14,12 @@ interface AwsKey {
   role?: string | undefined;
   /** A URL, in place of the region's own. */
   endpoint?: string | undefined;
+  /** Refuses to unwrap what another key wrapped, even if the identity may use that key too. */
+  onlyThisKey?: boolean;
 }
 
 /** @param keys absent for the SDK's default chain. */
-export function awsKms({ keyID, region: stated, role, endpoint }: AwsKey, keys?: Keys): Kms {
+export function awsKms({ keyID, region: stated, role, endpoint, onlyThisKey }: AwsKey, keys?: Keys): Kms {
   const region = stated || (keyID.startsWith("arn:") ? keyID.split(":")[3] : undefined) || "";
   // The region becomes part of a host name.
   if (!/^[a-z0-9-]{1,40}$/.test(region))
@@ -48,9 +50,9 @@ export function awsKms({ keyID, region: stated, role, endpoint }: AwsKey, keys?:
       if (Plaintext?.length !== NumberOfBytes || !CiphertextBlob) return failed();
       return { key: Buffer.from(Plaintext), wrapped: Buffer.from(CiphertextBlob) };
     },
-    // No KeyId is sent, so that values outlive the moving of an alias.
+    // By default no KeyId is sent, so that values outlive the moving of an alias.
     unwrap: (CiphertextBlob, EncryptionContext) =>
-      client.decrypt({ CiphertextBlob, EncryptionContext }).then(
+      client.decrypt({ CiphertextBlob, EncryptionContext, KeyId: onlyThisKey ? keyID : undefined }).then(
         ({ Plaintext }) => Buffer.from(Plaintext ?? fail("Decrypt")()),
         (error: unknown) => (NOT_OUR_CIPHERTEXT.includes((error as Error).name) ? undefined : fail("Decrypt")(error)),
       ),
