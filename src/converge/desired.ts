@@ -3,6 +3,8 @@ import type { Target } from "./target.ts";
 
 export const PAUSED = "sealwright.dev/paused";
 export const RECREATE = "sealwright.dev/recreate";
+/** On a Secret whose former value will stop working: the time at which restarts for it, or its mirrors, stop waiting for a window. */
+export const RESTART_BY = "sealwright.dev/restart-by";
 
 /** `auto` recreates a Secret whose type must change, if it is wholly ours and not immutable. */
 export type RecreatePolicy = "auto" | "never" | "always";

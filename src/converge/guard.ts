@@ -13,6 +13,12 @@ export const MIRROR_OF = "reflector.v1.k8s.emberstack.com/reflects";
 /** Whoever controls a mirror's source controls its data, so a mirror is never used as a key. */
 export const isMirror = ({ annotations = {} }: ObjectMeta): boolean => MIRROR_OF in annotations;
 
+/** What a mirror says that it is a copy of. Nothing for another object, or for a malformed annotation. */
+export function originalOf(mirror: ObjectMeta | undefined): { namespace: string; name: string } | undefined {
+  const [namespace, name, ...extra] = (mirror?.annotations?.[MIRROR_OF] ?? "").split("/").map((part) => part.trim());
+  return namespace && name && extra.length === 0 ? { namespace, name } : undefined;
+}
+
 /** Recognises a Secret that holds a feature's keys, by its metadata. */
 export type KeyRule = (secret: ObjectMeta) => boolean;
 

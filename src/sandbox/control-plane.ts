@@ -21,7 +21,10 @@ const AUDIT_POLICY = {
   ],
 };
 
-/** etcd, kube-apiserver and the garbage collector, on loopback. There are no nodes, so no Pod runs. */
+const CONTROLLERS = ["garbage-collector", "namespace"];
+const WORKLOAD_CONTROLLERS = ["deployment", "replicaset", "statefulset", "daemonset", "job"];
+
+/** etcd, kube-apiserver and some of Kubernetes' controllers, on loopback. There are no nodes, so no Pod runs. */
 export class ControlPlane {
   readonly #tokens = { admin: randomBytes(16).toString("hex"), operator: randomBytes(16).toString("hex") };
   readonly #daemons = new Map<string, Daemon>();
@@ -56,7 +59,9 @@ export class ControlPlane {
     return join(this.folder, "audit.log");
   }
 
-  async start(crds: KubeObject[]): Promise<void> {
+  /** @param workloads whether Deployments and their like get Pods. */
+  async start(crds: KubeObject[], workloads = false): Promise<void> {
+    const controllers = [...CONTROLLERS, ...(workloads ? WORKLOAD_CONTROLLERS : [])];
     const { privateKey } = generateKeyPairSync("ec", { namedCurve: "P-256" });
     const { admin, operator } = this.#tokens;
     await this.#write("service-accounts.key", privateKey.export({ type: "sec1", format: "pem" }).toString());
@@ -71,7 +76,7 @@ export class ControlPlane {
     await this.api.installCrds(crds);
     await this.#launch("kube-controller-manager", [
       `--kubeconfig=${this.kubeconfig}`,
-      "--controllers=garbage-collector-controller,namespace-controller",
+      `--controllers=${controllers.map((name) => `${name}-controller`).join()}`,
       "--leader-elect=false",
       "--secure-port=0",
       "--kube-api-qps=200",

@@ -4,22 +4,29 @@ import { join } from "node:path";
 import type { KubeObject } from "../kube/objects.ts";
 import { ControlPlane } from "./control-plane.ts";
 import { onOurDeath } from "./daemon.ts";
+import { Kubelet } from "./kubelet.ts";
 import { startVault, type Vault } from "./vault.ts";
 
 export interface Sandbox {
   controlPlane: ControlPlane;
   vault: Vault | undefined;
+  /** It runs only if workloads were asked for. */
+  kubelet: Kubelet;
   /** Ends every server and removes their folder. */
   stop(): Promise<void>;
 }
 
 /** Starts a throwaway cluster, and a Vault if asked. A failure leaves nothing behind. */
-export async function startSandbox(options: { crds: KubeObject[]; vault: boolean }): Promise<Sandbox> {
+export async function startSandbox(options: {
+  crds: KubeObject[];
+  vault: boolean;
+  workloads?: boolean;
+}): Promise<Sandbox> {
   const folder = await mkdtemp(join(tmpdir(), "sealwright-"));
   const keepFolder = onOurDeath('sleep 1; rm -rf "$0"', folder);
   const controlPlane = new ControlPlane(folder);
   const starting = [
-    controlPlane.start(options.crds),
+    controlPlane.start(options.crds, options.workloads),
     options.vault ? startVault(folder) : Promise.resolve(undefined),
   ] as const;
   const [cluster, vaultResult] = await Promise.allSettled(starting);
@@ -36,5 +43,15 @@ export async function startSandbox(options: { crds: KubeObject[]; vault: boolean
     await stop();
     throw result.reason;
   }
-  return { controlPlane, vault, stop };
+  const kubelet = new Kubelet(controlPlane.api);
+  if (options.workloads) void kubelet.run();
+  return {
+    controlPlane,
+    vault,
+    kubelet,
+    stop() {
+      kubelet.stop();
+      return stop();
+    },
+  };
 }

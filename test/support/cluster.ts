@@ -32,8 +32,8 @@ export async function readCrds(crds: Crds) {
 }
 
 /** A real control plane for one test file. `stop()` also ends the operators that were started on it. */
-export async function startCluster({ crds = "ours", vault = false }: { crds?: Crds; vault?: boolean } = {}) {
-  const sandbox = await startSandbox({ crds: await readCrds(crds), vault });
+export async function startCluster({ crds = "ours" as Crds, vault = false, workloads = false } = {}) {
+  const sandbox = await startSandbox({ crds: await readCrds(crds), vault, workloads });
   const { controlPlane } = sandbox;
   const { api, kubeconfig, folder } = controlPlane;
   const operators: OperatorProcess[] = [];
@@ -68,6 +68,7 @@ export async function startCluster({ crds = "ours", vault = false }: { crds?: Cr
     controlPlane,
     operators,
     vault: sandbox.vault,
+    kubelet: sandbox.kubelet,
 
     request: api.request.bind(api),
     create: api.create.bind(api),

@@ -1,3 +1,4 @@
+import { originalOf } from "../../converge/guard.ts";
 import { keyOf, type ObjectMeta } from "../../kube/objects.ts";
 
 export const REFLECTOR = "reflector.v1.k8s.emberstack.com/";
@@ -35,13 +36,12 @@ export interface Link {
 
 /** Returns nothing for an object that is not a mirror, which includes one whose `reflects` is malformed. */
 export function linkOf(metadata: ObjectMeta | undefined): Link | undefined {
-  const [namespace, name, ...extra] = valueOf(metadata, REFLECTS)
-    .split("/")
-    .map((part) => part.trim());
-  if (!metadata || !namespace || !name || extra.length > 0) return undefined;
+  const source = originalOf(metadata);
+  if (!metadata || !source) return undefined;
+  const { namespace, name } = source;
   // An automatic mirror has its source's name. Any other that says so is a hand-made copy of one.
   const automatic = isTrue(metadata, AUTO_REFLECTS) && name === metadata.name && namespace !== metadata.namespace;
-  return { source: { namespace, name }, automatic };
+  return { source, automatic };
 }
 
 export const sameLink = (a: Link | undefined, b: Link): boolean =>
