@@ -6,11 +6,11 @@ import { newKeySecret } from "../src/features/sealed/new-key.ts";
 import { inParallel } from "./bare.ts";
 import { range, type Rig } from "./rig.ts";
 
-const NAMESPACES = 20;
+export const NAMESPACES = 20;
 const DAY = 86_400_000;
 const made = [];
 
-const placeOf = (index) => ({ namespace: `team-${index % NAMESPACES}`, name: `app-${index}` });
+export const placeOf = (index) => ({ namespace: `team-${index % NAMESPACES}`, name: `app-${index}` });
 const password = () => randomBytes(16).toString("hex");
 
 export const pathOf = ({ apiVersion, kind, metadata }) =>

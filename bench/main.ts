@@ -13,6 +13,7 @@ import { idle } from "./rows/idle.ts";
 import { large } from "./rows/large.ts";
 import { restart } from "./rows/restart.ts";
 import { seal } from "./rows/seal.ts";
+import { sops } from "./rows/sops.ts";
 
 const ROWS = {
   "no-hints": noHints,
@@ -20,6 +21,7 @@ const ROWS = {
   "one-key": oneKey,
   external,
   restart,
+  sops,
   diff,
   "fan-out": fanOut,
   large,

@@ -45,8 +45,9 @@ async function startRig(options) {
   const [caches, daemons] = [[], []];
 
   /** Sealwright runs as it is installed: all features, leader election on, default flags, the image's Node options. */
-  async function start(contender: Contender, kind?) {
-    if (contender === "sealwright") return startOperator(cluster, { args: ["--leader-elect"], env: { NODE_OPTIONS } });
+  async function start(contender: Contender, kind?, { args = [], env: more = {} } = {}) {
+    if (contender === "sealwright")
+      return startOperator(cluster, { args: ["--leader-elect", ...args], env: { NODE_OPTIONS, ...more } });
     const vault = cluster.vault && { url: cluster.vault.url, token: cluster.vault.token };
     const env = { ...cleanEnvironment(cluster.folder), KUBECONFIG: operatorKubeconfig, POD_NAMESPACE: "kube-system" };
     const floor = fileURLToPath(new URL("sealwright-floor.mjs", import.meta.url));
@@ -78,7 +79,7 @@ async function startRig(options) {
       inParallel(range(count), (index) => admin.post("/api/v1/namespaces", { metadata: { name: `team-${index}` } })),
 
     /** Seconds from starting the contender until every object's status says that it is done. */
-    async coldStart(contender: Contender, resource) {
+    async coldStart(contender: Contender, resource, setting?) {
       const cache = await watch(resource, {
         slim: ({ metadata: { namespace, name, resourceVersion }, status }) => ({
           metadata: { namespace, name, resourceVersion },
@@ -93,7 +94,7 @@ async function startRig(options) {
       // The API server and the garbage collector are still busy with the objects that were just loaded.
       await sleep(2000);
       const began = performance.now();
-      const running = await start(contender, resource.kind);
+      const running = await start(contender, resource.kind, setting);
       const died = running.exited.then(({ code }) =>
         code === 0 ? done : Promise.reject(new Error(`it exited early:\n${running.logs().slice(-2000)}`)),
       );

@@ -8,6 +8,7 @@ const ESO = "external-secrets/external-secrets/v2.9.0/config/crds/bases";
 const kinds = (list) => list.split(" ");
 const FILES = [
   "bitnami-labs/sealed-secrets/v0.38.4/helm/sealed-secrets/crds/bitnami.com_sealedsecrets.yaml",
+  "isindir/sops-secrets-operator/0.21.1/config/crd/bases/isindir.github.com_sopssecrets.yaml",
   ...kinds("encryptedsecret secretencryptionconfig").map(
     (kind) => `amaizfinance/secreter/v0.0.4/deploy/crds/k8s_v1alpha1_${kind}_crd.yaml`,
   ),

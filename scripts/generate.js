@@ -32,6 +32,7 @@ async function emit(path, text) {
   process.exitCode = 1;
 }
 
+const byDefault = run(process.execPath, "dist/sealwright.js", "crds");
 const resources = [];
 const folders = await readdir(`${root}src/features`, { withFileTypes: true });
 for (const { name: feature } of folders.filter((entry) => entry.isDirectory())) {
@@ -48,7 +49,8 @@ for (const { name: feature } of folders.filter((entry) => entry.isDirectory())) 
   if (crds.length === 0) continue;
   for (const { metadata } of crds) Object.assign(metadata.annotations, NEVER_PRUNED);
   await emit(`chart/definitions/${feature}.yaml`, asYaml(crds));
-  resources.push(`chart/definitions/${feature}.yaml`);
+  // The plain manifests run no opt-in feature, and must not replace its tool's CRD.
+  if (byDefault.includes(`name: ${crds[0].metadata.name}\n`)) resources.push(`chart/definitions/${feature}.yaml`);
   for (const [folder, prefix] of Object.entries(POLICIES)) {
     const policies = objects.filter(({ metadata }) => metadata.name.startsWith(prefix));
     if (policies.length > 0) await emit(`chart/${folder}/${feature}.yaml`, asYaml(policies));

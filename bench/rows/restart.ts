@@ -7,7 +7,7 @@ import type { Row } from "../result.ts";
 import { onRig, reached, settled } from "../rig.ts";
 import { EXTERNAL_SECRETS } from "./cold-start.ts";
 
-async function writesOfARestart(rig, operator) {
+export async function writesOfARestart(rig, operator) {
   const before = await settled(rig);
   await operator.restart();
   await idle(operator);

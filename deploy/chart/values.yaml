@@ -38,6 +38,15 @@ external:
   # Adds the namespaced kinds to Kubernetes' view, edit and admin roles, as External Secrets Operator's chart does.
   # A list names only some of those roles, as in [admin].
   aggregateRoles: true
+sops:
+  enabled: false
+  # A Secret in the release's namespace with age identities, one to a line.
+  ageKeySecret:
+    name: ""
+    key: keys.txt
+  # The keys that SopsSecrets may use, as {key, namespaces}. Without namespaces, a key serves all. A key service is asked
+  # only for a key that is listed. Age identities serve all namespaces until one is listed, and then each must be.
+  keys: []
 
 # Serve only these namespaces, with a Role in each and no cluster-wide right on Secrets. Empty for all.
 namespaces: []

@@ -9,6 +9,7 @@ import type { KubeObject } from "../kube/objects.ts";
 import { MAX_FILE_BYTES } from "../manifests/files.ts";
 import { parseManifests } from "../manifests/manifest.ts";
 import { Source } from "../manifests/source.ts";
+import { features } from "../operator/features.ts";
 import { cleanEnvironment } from "../sandbox/daemon.ts";
 import { findExamples, linkPrograms, runExample, shellQuote, type Example } from "../sandbox/examples.ts";
 import { startOperatorProcess, type OperatorProcess } from "../sandbox/operator-process.ts";
@@ -32,6 +33,8 @@ export const command = (): Command =>
     .addHelpText("after", examples("sealwright sandbox", "sealwright sandbox --once"))
     .action(run);
 
+const EVERY_FEATURE = `--features=${features.map(({ name }) => name).join()}`;
+
 async function run(options: Options): Promise<void> {
   const script = realpathSync(process.argv[1] ?? "");
   const all = await findExamples(options.examples ?? join(dirname(script), "..", "examples"));
@@ -50,8 +53,10 @@ async function run(options: Options): Promise<void> {
 
   const serve = async (): Promise<void> => {
     print("Starting the operator");
-    operator = await startOperatorProcess(script, sandbox.controlPlane, { log: logPath(sandbox) });
-    const variables = await variablesOf(sandbox, operator, script);
+    const age = await makeAgeKey(sandbox);
+    const settings = { args: [EVERY_FEATURE], env: age, log: logPath(sandbox) };
+    operator = await startOperatorProcess(script, sandbox.controlPlane, settings);
+    const variables = { ...(await variablesOf(sandbox, operator, script)), ...age };
     const failed = await runExamples(all, sandbox, variables);
     if (failed.length > 0) {
       print(`\nThe operator's last lines:\n${operator.logs().split("\n").slice(-20).join("\n")}`);
@@ -75,8 +80,16 @@ const binPath = (sandbox: Sandbox): string => join(sandbox.controlPlane.folder, 
 
 async function readCrds(script: string): Promise<KubeObject[]> {
   const options = { encoding: "buffer", maxBuffer: MAX_FILE_BYTES } as const;
-  const { stdout } = await promisify(execFile)(process.execPath, [script, "crds"], options);
+  const { stdout } = await promisify(execFile)(process.execPath, [script, "crds", EVERY_FEATURE], options);
   return parseManifests(new Source("sealwright crds", stdout)).map(({ value }) => value as unknown as KubeObject);
+}
+
+/** Resolves with the variables by which the operator and sops find the key. */
+async function makeAgeKey({ controlPlane }: Sandbox): Promise<Record<string, string>> {
+  const { generateIdentity, identityToRecipient } = await import("age-encryption");
+  const [identity, file] = [await generateIdentity(), join(controlPlane.folder, "age-keys.txt")];
+  await writeFile(file, `${identity}\n`, { mode: 0o600 });
+  return { SOPS_AGE_KEY_FILE: file, SOPS_AGE_RECIPIENTS: await identityToRecipient(identity) };
 }
 
 /** What points kubectl, vault and sealwright at the sandbox. */

@@ -26,7 +26,7 @@ interface Named {
 }
 
 interface Items {
-  items?: { key: string }[];
+  items?: { key: string; path?: string }[];
   optional?: boolean;
 }
 

@@ -16,6 +16,7 @@ import { holds, isKept } from "./installers.ts";
 import { presenceOf, type Inventory, type Live } from "./inventory.ts";
 import { keyNamespacesOf } from "./keys.ts";
 import { whyAddressChanges } from "./kubeseal.ts";
+import { whyClosed } from "./sops.ts";
 
 type FindingReason =
   | "Unsupported"
@@ -25,6 +26,7 @@ type FindingReason =
   | "ServiceAccount"
   | "CannotCreate"
   | "KeyMaterial"
+  | "KeyNotListed"
   | "TokenType"
   | "Version"
   | "SeveralInstalls"
@@ -55,13 +57,17 @@ export function findObstacles(inventory: Inventory, external: ExternalObjects): 
   const keys = new Set(
     inventory.secrets.filter(({ metadata }) => guard.isKeyMaterial(metadata)).map(({ metadata }) => keyOf(metadata)),
   );
-  const objectsOf = (feature: "sealed" | "encrypted") => presenceOf(inventory, feature)?.objects ?? [];
+  const objectsOf = (feature: "sealed" | "encrypted" | "sops") => presenceOf(inventory, feature)?.objects ?? [];
   const sealedMoves = presenceOf(inventory, "sealed")?.found ?? false;
   const mirrored = presenceOf(inventory, "mirror") ? [...inventory.secrets, ...inventory.configMaps] : [];
   return [
     ...inInstalls(inventory),
     ...objectsOf("sealed").flatMap((object) => orInvalid(object, inSealedSecret(object, guard, sealedMoves))),
     ...objectsOf("encrypted").flatMap((object) => orInvalid(object, inConfig(object))),
+    ...objectsOf("sops").flatMap((object) => {
+      const why = whyClosed(object);
+      return why ? about(object, why.reason, why.message) : [];
+    }),
     ...mirrored.flatMap((object) => [...inMirrorSource(object, keys)]),
     ...external.all.flatMap((object) => [
       ...inExternal(object, external, keys),

@@ -11,6 +11,7 @@ import { nameOf, step, takesValues, valuesInGit, type Action, type MigrationStep
 const WAITING = new Map([
   ["SealedSecret", "null in a SealedSecret's template.data, unless the CRD is of 0.40 or later"],
   ["EncryptedSecret", "the Ready condition of EncryptedSecrets"],
+  ["SopsSecret", "the Ready condition of SopsSecrets"],
   [
     "ExternalSecret",
     "the Created condition of ExternalSecrets, and external-secrets.io/v1beta1 unless it is served now",

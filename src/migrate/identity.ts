@@ -38,7 +38,7 @@ export function identityOf({
   destination,
 }: Inventory): IdentityValues & { withheld: string[] } {
   const controllers = moving
-    .filter(({ tool }) => ["encrypted", "external"].includes(tool.feature))
+    .filter(({ tool }) => ["encrypted", "external", "sops"].includes(tool.feature))
     .flatMap((each) => each.controllers);
   const marksIn = (maps: (Record<string, string> | undefined)[]) =>
     maps.flatMap((map) => Object.entries(map ?? {})).filter(([name]) => CLOUD_MARK.test(name));

@@ -15,7 +15,7 @@ import {
 } from "../kube/objects.ts";
 import { matchesLabels, requirementsOf } from "../kube/selector.ts";
 import { DEPLOYMENTS, NAME_LABEL, podOf, type Container, type Workload } from "../kube/workloads.ts";
-import { features } from "../operator/features.ts";
+import { chosenFeatures, features } from "../operator/features.ts";
 import { TOOLS, type Tool } from "../operator/replaced-tools.ts";
 import { sdkServers } from "./bitwarden.ts";
 import { Installers, isKept, RELEASE_NAME, RELEASE_NAMESPACE, type Installer } from "./installers.ts";
@@ -224,7 +224,7 @@ function destinationIn(
     .map((deployment) => {
       const { labels, namespace: home = "" } = deployment.metadata;
       const flags = flagsOf(podOf(deployment).containers?.[0] ?? {});
-      const running = flags.get("features")?.split(",") ?? TOOLS.map(({ feature }) => feature);
+      const running = flags.get("features")?.split(",") ?? chosenFeatures([]).map(({ name }) => name);
       return {
         name: labels?.["app.kubernetes.io/instance"] ?? "sealwright",
         namespace: home,

@@ -5,6 +5,7 @@ import { CONFIGS } from "../features/encrypted/schema.ts";
 import { linkOf } from "../features/mirror/annotations.ts";
 import type { Tool } from "../operator/replaced-tools.ts";
 import { presenceOf, type Inventory, type Live } from "./inventory.ts";
+import { ageKeySecrets } from "./sops.ts";
 import { sealedSetting } from "./tools.ts";
 
 /** The Secrets that hold a tool's keys. */
@@ -12,6 +13,7 @@ export function keysOf(inventory: Inventory, feature: Tool["feature"]): Live[] {
   const presence = presenceOf(inventory, feature);
   const secrets = presence ? inventory.secrets.filter(({ metadata }) => !linkOf(metadata)) : [];
   if (feature === "encrypted") return secrets.filter(({ metadata }) => CHECKSUM in (metadata.annotations ?? {}));
+  if (feature === "sops") return ageKeySecrets(inventory);
   if (feature !== "sealed") return [];
   const legacy = presence?.controllers.map(
     (controller) =>

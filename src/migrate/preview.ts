@@ -42,6 +42,7 @@ export function preview(
   const settings = ["diff.only=true", ...(storeClass ? [quoted(`flags.controller-class=${storeClass}`)] : [])];
   const manual = [
     "This only reads. It exits 1 if a Secret would change or an object be refused: settle those first.",
+    ...(values.sops ? ["For SopsSecrets, set SOPS_AGE_KEY_FILE to a file with the operator's age identities."] : []),
     ...code(`POD_NAMESPACE=${namespace} sealwright diff ${words.join(" ")}`),
     "If only the cluster can reach a store, run it as a Job. Add your image's name to the saved values:",
     ...code(`${invocation} -o values > ${VALUES_FILE}`),

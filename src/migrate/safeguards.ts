@@ -35,7 +35,7 @@ export function backUp(inventory: Inventory, installed: boolean): MigrationStep[
           `sealwright keys backup ${namespace}-sealing-keys${index || ""}.yaml --key-namespace ${namespace}${flag}`,
       );
     }),
-    ...keysOf(inventory, "encrypted").map(
+    ...[...keysOf(inventory, "encrypted"), ...keysOf(inventory, "sops")].map(
       ({ metadata: { namespace = "", name } }) =>
         `(umask 077; kubectl get secret -n ${namespace} ${name} -o yaml > ${namespace}-${name}.yaml)`,
     ),

@@ -18,8 +18,8 @@ export function containerOf(tool: Tool, workload: Workload, all: Workload[]): Co
   if (all.some((other) => other.metadata.namespace === namespace && canRunIt(other) && byImage(other)))
     return undefined;
   const [first] = podOf(workload).containers ?? [];
-  // The charts give no command, or Sealed Secrets' "controller".
-  return /^$|controller$/.test(first?.command?.[0] ?? "") ? first : undefined;
+  // The charts give no command, Sealed Secrets' "controller", or sops-secrets-operator's "manager".
+  return /^$|controller$|\/manager$/.test(first?.command?.[0] ?? "") ? first : undefined;
 }
 
 /** External Secrets Operator's webhook and its certificates run from the controller's image, and write no target. */

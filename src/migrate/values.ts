@@ -10,6 +10,7 @@ import { identityOf, type IdentityValues } from "./identity.ts";
 import { presenceOf, type Controller, type Inventory } from "./inventory.ts";
 import { keyNamespacesOf } from "./keys.ts";
 import { serviceValues } from "./kubeseal.ts";
+import { sopsSettings, type SopsValues } from "./sops.ts";
 import { dashed, flagsOf, sealedSetting } from "./tools.ts";
 
 export interface ChartValues extends IdentityValues {
@@ -17,6 +18,7 @@ export interface ChartValues extends IdentityValues {
   encrypted: { enabled: boolean; namespace?: string };
   mirror: { enabled: boolean };
   external: { enabled: boolean } & ExternalValues;
+  sops?: SopsValues;
   namespaces?: string[];
   labelSelector?: string;
   flags?: Record<string, string>;
@@ -39,7 +41,9 @@ export function chartValues(inventory: Inventory, external: ExternalObjects): { 
   const service = serviceValues(inventory);
   const eso = externalSettings(inventory, external);
   const { carried, refused } = sealedSettings(sealed);
+  const sops = sopsSettings(inventory);
   const flags = {
+    ...sops.flags,
     ...carried,
     ...mirrorSettings(first("mirror")),
     ...eso.flags,
@@ -61,13 +65,14 @@ export function chartValues(inventory: Inventory, external: ExternalObjects): { 
     encrypted: { ...enabled("encrypted"), ...(namespace && { namespace }) },
     mirror: enabled("mirror"),
     external: { ...enabled("external"), ...eso.values },
+    ...(sops.values && { sops: sops.values }),
     ...scope,
     ...(Object.keys(flags).length > 0 && { flags }),
     ...(blind && { crds: { install: false } }),
     ...(eso.specPolicy && { specPolicy: { enabled: true } }),
     ...identity,
   };
-  return { values, gaps: [...refused, ...eso.gaps, ...gaps, ...withheld] };
+  return { values, gaps: [...refused, ...eso.gaps, ...sops.gaps, ...gaps, ...withheld] };
 }
 
 function sealedSettings(controller: Controller | undefined): { carried: Record<string, string>; refused: string[] } {
@@ -98,6 +103,7 @@ function namespacesServedBy(feature: Tool["feature"], controller: Controller): s
   const { container, workload } = controller;
   const home = workload.metadata.namespace ?? "";
   if (feature === "external") return flagsOf(container).get("namespace")?.split(",");
+  if (feature === "sops") return flagsOf(container).get("watch-namespace")?.match(/.+/g) ?? undefined;
   if (feature === "encrypted") {
     const watched = container.env?.find(({ name }) => name === "WATCH_NAMESPACE");
     return watched?.valueFrom ? [home] : watched?.value ? [watched.value] : undefined;

@@ -52,4 +52,14 @@ export const TOOLS: Tool[] = [
     crds: /^\w+\.(generators\.)?external-secrets\.io$/,
     stopped: { replicaCount: 0 },
   },
+  {
+    name: "sops-secrets-operator",
+    title: "sops-secrets-operator",
+    feature: "sops",
+    images: ["sops-secrets-operator"],
+    chart: "sops-secrets-operator",
+    crds: /^sopssecrets\.isindir\.github\.com$/,
+    writes: { owner: "SopsSecret", manager: /^manager$/ },
+    stopped: { replicaCount: 0 },
+  },
 ];

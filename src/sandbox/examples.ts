@@ -52,10 +52,11 @@ export async function runExample(
   return once(child, "close").then(([code]) => code === 0);
 }
 
-/** Fills a folder with `kubectl`, `vault` and `sealwright`, to go first on PATH. */
+/** Fills a folder with `kubectl`, `vault`, `sops` and `sealwright`, to go first on PATH. */
 export async function linkPrograms(folder: string, script: string): Promise<void> {
   await mkdir(folder);
-  for (const program of ["kubectl", "vault"] as const) await symlink(await findProgram(program), join(folder, program));
+  for (const program of ["kubectl", "vault", "sops"] as const)
+    await symlink(await findProgram(program), join(folder, program));
   const launcher = `#!/bin/sh\nexec ${shellQuote(process.execPath)} ${shellQuote(script)} "$@"\n`;
   await writeFile(join(folder, "sealwright"), launcher, { mode: 0o755 });
 }

@@ -3,7 +3,7 @@
 import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { subjects } from "../promises/subject.ts";
+import { servingAll, subjects } from "../promises/subject.ts";
 import { eventually, idle, textOf } from "../support/index.ts";
 import { faults } from "./faults.ts";
 import { changesState, HOME, journalOf, journals, startRig } from "./rig.ts";
@@ -123,7 +123,7 @@ describe.each(SEEDS)("a random run with seed %s", (seed) => {
     const lookAgain = async () => {
       for (const { operator } of rig.replicas) await operator.stop();
       const [{ operator }] = rig.replicas;
-      await operator.restart({ args: ["--log-level=debug"] });
+      await operator.restart(servingAll({ args: ["--log-level=debug"] }));
       await idle(operator);
     };
     await lookAgain();

@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { subjects } from "../promises/subject.ts";
+import { features, servingAll, subjects } from "../promises/subject.ts";
 import { startCluster, startOperator } from "../support/index.ts";
 import { startApiProxy, startProxy, type Passing } from "../support/proxy.ts";
 
@@ -40,12 +40,12 @@ async function logInWithAppRole(cluster, server) {
 
 /** A real cluster and Vault, and operators that reach them only through proxies. Users reach them directly. */
 export async function startRig({ replicas: count = 1, args = [] } = {}) {
-  const cluster = await startCluster({ vault: true });
+  const cluster = await startCluster({ features, vault: true });
   const vaultProxy = await startProxy(cluster.vault.url);
   const replicas = [];
   for (let index = 0; index < count; index++) {
     const proxy = await startApiProxy(cluster);
-    const options = { kubeconfig: proxy.kubeconfig, args: ["--log-level=debug", ...args] };
+    const options = servingAll({ kubeconfig: proxy.kubeconfig, args: ["--log-level=debug", ...args] });
     replicas.push({ proxy, operator: await startOperator(cluster, options) });
   }
   const drivers = new Map();

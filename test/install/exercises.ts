@@ -3,6 +3,7 @@ import { expect } from "vitest";
 import { config, curve, encrypted, encryptedSecret, publishedKey } from "../encrypted/objects.ts";
 import { autoSource } from "../mirror/mirroring.ts";
 import { certificateOf, sealedSecret, synced } from "../sealed/sealing.ts";
+import { sopsSecret } from "../sops/objects.ts";
 import { eventually, gone, secretWith } from "../support/index.ts";
 
 const V1 = "external-secrets.io/v1";
@@ -44,6 +45,17 @@ export const exercises = {
     await cluster.apply(encryptedSecret({ namespace: here, name: "encrypted" }, here, data));
     await secretWith(cluster, here, "encrypted", { a: "1" });
     await eventually(async () => (await cluster.get("EncryptedSecret", here, "encrypted")).status.decrypted === true);
+  },
+
+  async sops({ cluster, here }) {
+    const declare = async (name) =>
+      cluster.apply(await sopsSecret({ namespace: here, name: "sops" }, [{ name, stringData: { a: "1" } }]));
+    for (const name of ["sops-first", "sops-second"]) {
+      await declare(name);
+      await secretWith(cluster, here, name, { a: "1" });
+    }
+    await gone(cluster, "Secret", here, "sops-first");
+    await eventually(async () => (await cluster.get("SopsSecret", here, "sops")).status.message === "Healthy");
   },
 
   async mirror({ cluster, here, there }) {

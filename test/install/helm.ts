@@ -1,12 +1,15 @@
-import { features } from "../../src/operator/features.ts";
+import { chosenFeatures, features } from "../../src/operator/features.ts";
+import { AGE } from "../sops/objects.ts";
 import { output, parseYaml, ROOT, run, startOperator } from "../support/index.ts";
 
 export const CHART = `${ROOT}deploy/chart`;
-export const FEATURES = features.map(({ name }) => name);
+/** Those that run by default. */
+export const FEATURES = chosenFeatures([]).map(({ name }) => name);
+export const ALL_FEATURES = features.map(({ name }) => name);
 
 /** The values that switch off every other feature. */
 export const only = (...wanted) =>
-  Object.fromEntries(FEATURES.map((feature) => [feature, { enabled: wanted.includes(feature) }]));
+  Object.fromEntries(ALL_FEATURES.map((feature) => [feature, { enabled: wanted.includes(feature) }]));
 
 export const template = (values = {}) =>
   run("helm", ["template", "sealwright", CHART, "-n", "kube-system", "-f", "-"], { input: JSON.stringify(values) });
@@ -28,7 +31,11 @@ export async function runDeployment(cluster, namespace = "kube-system", name = "
     valueFrom?.fieldRef?.fieldPath === "metadata.namespace" ? namespace : value;
   return startOperator(cluster, {
     args: args.slice(1).filter((arg) => !arg.startsWith("--listen-")),
-    env: { POD_NAMESPACE: "", ...Object.fromEntries(env.map((variable) => [variable.name, valueOf(variable)])) },
+    env: {
+      POD_NAMESPACE: "",
+      ...AGE.env,
+      ...Object.fromEntries(env.map((variable) => [variable.name, valueOf(variable)])),
+    },
     kubeconfig: await cluster.kubeconfigFor(namespace, serviceAccountName),
   });
 }

@@ -5,16 +5,16 @@ import { entry, tenant } from "../external/world.ts";
 import { journalOf } from "../faults/rig.ts";
 import { autoSource } from "../mirror/mirroring.ts";
 import { eventually, gone, idle, secretWith, startApiProxy, startCluster, startOperator } from "../support/index.ts";
-import { reportsFailure, reportsSuccess, subjects } from "./subject.ts";
+import { features, reportsFailure, reportsSuccess, servingAll, subjects } from "./subject.ts";
 
 const A = { a: "1" };
 
 let cluster, proxy, operator;
 const drivers = new Map();
 beforeAll(async () => {
-  cluster = await startCluster({ vault: true });
+  cluster = await startCluster({ features, vault: true });
   proxy = await startApiProxy(cluster);
-  operator = await startOperator(cluster, { kubeconfig: proxy.kubeconfig });
+  operator = await startOperator(cluster, servingAll({ kubeconfig: proxy.kubeconfig }));
   for (const subject of subjects) drivers.set(subject, await subject.prepare(cluster, operator, cluster.vault.url));
 });
 afterEach(() => (proxy.interfere = undefined));

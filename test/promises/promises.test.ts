@@ -13,7 +13,7 @@ import {
   textOf,
   onBothCrds,
 } from "../support/index.ts";
-import { reportsFailure, reportsSuccess, subjects } from "./subject.ts";
+import { features, reportsFailure, reportsSuccess, servingAll, subjects } from "./subject.ts";
 
 const TLS = { values: { "tls.crt": "c", "tls.key": "k" }, type: "kubernetes.io/tls" };
 const RECREATE = "sealwright.dev/recreate";
@@ -24,8 +24,8 @@ onBothCrds((crds) => {
   let cluster, operator;
   const drivers = new Map();
   beforeAll(async () => {
-    cluster = await startCluster({ crds, vault: true });
-    operator = await startOperator(cluster, { args: ["--log-level=debug"] });
+    cluster = await startCluster({ crds, features, vault: true });
+    operator = await startOperator(cluster, servingAll({ args: ["--log-level=debug"] }));
     for (const subject of subjects) drivers.set(subject, await subject.prepare(cluster, operator, cluster.vault.url));
   });
   afterAll(() => cluster?.stop());

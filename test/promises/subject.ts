@@ -1,4 +1,5 @@
 import { expect } from "vitest";
+import { chosenFeatures } from "../../src/operator/features.ts";
 import { eventually, type Cluster } from "../support/index.ts";
 
 /** What a user asks for, in terms that every feature has. */
@@ -24,6 +25,8 @@ export interface Subject {
   kind?: string;
   /** The annotation by which a stranger's Secret is handed over. `always` if the replaced tool needs none. */
   optIn?: Record<string, string> | "always";
+  /** For a feature that runs only when it is named: its name, and what it needs in the operator's environment. */
+  optInFeature?: { name: string; env?: object };
   /** What the feature reports after `spoil`. */
   spoilt: RegExp;
   /** Keys that others add to the Secret are removed. */
@@ -37,6 +40,16 @@ export interface Subject {
 export const subjects: Subject[] = Object.values(
   import.meta.glob("./subjects/*.ts", { eager: true, import: "subject" }),
 );
+
+const optedIn = subjects.flatMap(({ optInFeature }) => optInFeature ?? []);
+/** The features that the subjects need, for `startCluster`. */
+export const features = [...chosenFeatures([]), ...optedIn].map(({ name }) => name);
+/** Options for `startOperator`, with which it serves every subject. */
+export const servingAll = ({ args = [], ...options } = {}) => ({
+  ...options,
+  args: [`--features=${features.join()}`, ...args],
+  env: Object.assign({}, ...optedIn.map(({ env }) => env)),
+});
 
 const readyOf = (object) => object?.status?.conditions?.find(({ type }) => type === "Ready");
 

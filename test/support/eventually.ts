@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** On a peer, each test of a deliberate difference waits for this long in vain. */
-const USUAL_MS = process.env.PEER_FEATURE === "external" ? 12_000 : 30_000;
+const USUAL_MS = ["external", "sops"].includes(process.env.PEER_FEATURE) ? 12_000 : 30_000;
 
 /**
  * Calls `attempt` until it neither throws nor gives `false`, and resolves to what it gave. To wait for an object,

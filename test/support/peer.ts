@@ -2,7 +2,7 @@
 import { answers, cleanEnvironment, Daemon } from "../../src/sandbox/daemon.ts";
 import { freePort, LOOPBACK } from "../../src/sandbox/ports.ts";
 
-/** The feature whose replaced tool is under test: "sealed" or "external". Absent while Sealwright is. */
+/** The feature whose replaced tool is under test: "sealed", "external" or "sops". Absent while Sealwright is. */
 export const peerFeature = process.env.PEER_FEATURE;
 export const onPeer = peerFeature !== undefined;
 
@@ -42,10 +42,11 @@ const GENERATOR_STATES = {
 /** Starts the peer's command with its listeners on loopback. The result has the shape of `startOperator`'s. */
 export async function startPeer(cluster, options: { args?: string[]; env?: object } = {}) {
   const [address, metricsAddress] = [`${LOOPBACK}:${await freePort()}`, `${LOOPBACK}:${await freePort()}`];
-  const listeners =
-    peerFeature === "sealed"
-      ? [`--listen-addr=${address}`, `--listen-metrics-addr=${metricsAddress}`]
-      : [`--live-addr=${address}`, `--metrics-addr=${metricsAddress}`];
+  const listeners = {
+    sealed: [`--listen-addr=${address}`, `--listen-metrics-addr=${metricsAddress}`],
+    external: [`--live-addr=${address}`, `--metrics-addr=${metricsAddress}`],
+    sops: [`--health-probe-bind-address=${address}`, `--metrics-bind-address=${metricsAddress}`],
+  }[peerFeature];
   if (peerFeature === "external") await cluster.controlPlane.api.installCrds([GENERATOR_STATES]);
   const runs = [];
   const launch = async ({ args = [], env }) => {

@@ -28,7 +28,7 @@ export interface Result {
 export async function run(program: string, args: string[], { input, env, cwd }: RunOptions = {}): Promise<Result> {
   const path = program in CATALOG ? await findProgram(program as Program) : program;
   const inherited = Object.entries(process.env).filter(
-    ([name]) => !/^(KUBERNETES_|VAULT_|AWS_|SEALED_SECRETS_|GITHUB_|FORCE_COLOR)/.test(name),
+    ([name]) => !/^(KUBERNETES_|VAULT_|SOPS_|AWS_|SEALED_SECRETS_|GITHUB_|FORCE_COLOR)/.test(name),
   );
   const child = spawn(path, args, {
     cwd,

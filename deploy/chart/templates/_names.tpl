@@ -39,8 +39,8 @@ annotations: {{- toYaml . | nindent 2 }}
 {{/* The features that are on, separated by commas. */}}
 {{- define "sealwright.features" -}}
 {{- $on := list -}}
-{{- range list "sealed" "encrypted" "mirror" "external" -}}
-{{- if (get $.Values .).enabled }}{{ $on = append $on . }}{{ end -}}
+{{- range list "sealed" "encrypted" "mirror" "external" "sops" -}}
+{{- if (get $.Values . | default dict).enabled }}{{ $on = append $on . }}{{ end -}}
 {{- end -}}
 {{- join "," $on | required "every feature is switched off. Enable at least one of sealed, encrypted, mirror and external" -}}
 {{- end -}}

@@ -11,6 +11,8 @@
 {{- $root := .root }}
 {{- $command := .command }}
 {{- $serves := eq $command "run" }}
+{{- $sops := ternary $root.Values.sops dict (($root.Values.sops).enabled | default false) }}
+{{- $ageKey := ($sops.ageKeySecret).name }}
 {{- with $root -}}
 serviceAccountName: {{ include "sealwright.serviceAccount" . | quote }}
 automountServiceAccountToken: true
@@ -53,6 +55,14 @@ containers:
       - {{ print "--" $name "=" (include "sealwright.flagValue" $value) | quote }}
       {{- end }}
       {{- end }}
+      {{- range $entry := $sops.keys }}
+      {{- range .namespaces | default (list "*") }}
+      - {{ print "--sops-keys=" $entry.key "=" . | quote }}
+      {{- end }}
+      {{- end }}
+      {{- with $ageKey }}
+      - {{ print "--protected-secrets=" . | quote }}
+      {{- end }}
       {{- range $name, $value := .Values.flags }}
       {{- if not (kindIs "invalid" $value) }}
       - {{ print "--" $name "=" (include "sealwright.flagValue" $value) | quote }}
@@ -63,6 +73,15 @@ containers:
         valueFrom:
           fieldRef:
             fieldPath: metadata.namespace
+      {{- $mounts := .Values.extraVolumeMounts | default list }}
+      {{- $volumes := .Values.extraVolumes | default list }}
+      {{- with $ageKey }}
+      {{- /* Optional, so that a missing key stops no other feature. The operator reads the file once it appears. */}}
+      {{- $volumes = append $volumes (dict "name" "sops-age" "secret" (dict "secretName" . "optional" true)) }}
+      {{- $mounts = append $mounts (dict "name" "sops-age" "mountPath" "/etc/sealwright/sops" "readOnly" true) }}
+      - name: SOPS_AGE_KEY_FILE
+        value: {{ print "/etc/sealwright/sops/" ($sops.ageKeySecret.key | default "keys.txt") | quote }}
+      {{- end }}
       {{- with .Values.extraEnv }}
       {{- toYaml . | nindent 6 }}
       {{- end }}
@@ -87,10 +106,10 @@ containers:
     {{- end }}
     resources: {{- toYaml .Values.resources | nindent 6 }}
     securityContext: {{- toYaml .Values.securityContext | nindent 6 }}
-    {{- with .Values.extraVolumeMounts }}
+    {{- with $mounts }}
     volumeMounts: {{- toYaml . | nindent 6 }}
     {{- end }}
-{{- with .Values.extraVolumes }}
+{{- with $volumes }}
 volumes: {{- toYaml . | nindent 2 }}
 {{- end }}
 {{- end }}

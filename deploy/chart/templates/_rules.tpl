@@ -16,6 +16,9 @@
 {{- if .Values.encrypted.enabled }}
 {{- include "sealwright.rules.reconcile" (list "k8s.amaiz.com" "encryptedsecrets") }}
 {{- end }}
+{{- if (.Values.sops).enabled }}
+{{- include "sealwright.rules.reconcile" (list "isindir.github.com" "sopssecrets") }}
+{{- end }}
 {{- if .Values.mirror.enabled }}
 - apiGroups: [""]
   resources: [configmaps]

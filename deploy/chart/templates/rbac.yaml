@@ -35,6 +35,7 @@ subjects: {{- toYaml .subjects | nindent 2 }}
 {{- if or .Values.rbac.clusterRead (not .Values.namespaces) }}{{ $needs = append $needs (list "" "clusterRead") }}{{ end }}
 {{- if not .Values.namespaces }}{{ $needs = append $needs (list "" "clusterWrite") }}{{ end }}
 {{- if .Values.sealed.enabled }}{{ $needs = append $needs (list (.Values.sealed.keyNamespace | default $home) "keys") }}{{ end }}
+{{- if (.Values.sops).enabled }}{{ $needs = append $needs (list $home "keys") }}{{ end }}
 {{- if .Values.encrypted.enabled }}
 {{- $place := .Values.encrypted.namespace | default $home }}
 {{- $needs = concat $needs (list (list $place "keys") (list $place "configs")) }}
