@@ -1,6 +1,7 @@
 import { Option, type Command } from "commander";
 import { InputError } from "../manifests/error.ts";
 import { readSource } from "../manifests/files.ts";
+import type { Source } from "../manifests/source.ts";
 import { replaceFile } from "../manifests/write.ts";
 import { printDocuments, type Format } from "../manifests/print.ts";
 import { namespaceOption } from "./connection.ts";
@@ -42,18 +43,25 @@ export const command = (): Command =>
     )
     .action(run);
 
-async function run(path: string | undefined, options: Options): Promise<void> {
-  const { backup } = options;
-  const missingBackup = new UsageError("required option '--backup <file>' not specified");
-  if (!backup && !path && process.stdin.isTTY) throw missingBackup;
-  const source = await readSource(path ?? "-");
+const missingBackup = () => new UsageError("required option '--backup <file>' not specified");
+
+/** The file's Secrets. Bytes, if `--key` is the path of a value in a SOPS file. */
+async function open(source: Source, options: Options) {
   const sops = await sopsCommandsFor(source);
-  const secrets = sops
-    ? await sops.unseal(source, options)
-    : backup && (await recoverSecrets(SealedFile.from(source), { ...options, backup }));
-  if (!secrets) throw missingBackup;
+  if (sops) return sops.unseal(source, options);
+  const { backup, name } = options;
+  if (!backup) throw missingBackup();
+  if (name) throw new UsageError("--name is only for SOPS files");
+  return recoverSecrets(SealedFile.from(source), { ...options, backup });
+}
+
+async function run(path: string | undefined, options: Options): Promise<void> {
+  if (!options.backup && !path && process.stdin.isTTY) throw missingBackup();
+  const source = await readSource(path ?? "-");
+  const opened = await open(source, options);
+  const secrets = Buffer.isBuffer(opened) ? [] : opened;
   const valueOf = (key: string): Buffer => {
-    if (Buffer.isBuffer(secrets)) return secrets;
+    if (Buffer.isBuffer(opened)) return opened;
     const [value, ...others] = secrets.flatMap(({ data }) => (Object.hasOwn(data, key) ? (data[key] ?? []) : []));
     if (value !== undefined && others.length === 0) return Buffer.from(value, "base64");
     throw new InputError(
@@ -62,10 +70,7 @@ async function run(path: string | undefined, options: Options): Promise<void> {
       `${value === undefined ? "no" : "more than one"} Secret in it has the key ${key}`,
     );
   };
-  const content =
-    options.key === undefined && Array.isArray(secrets)
-      ? printDocuments(secrets, options.format)
-      : valueOf(options.key ?? "");
+  const content = options.key === undefined ? printDocuments(secrets, options.format) : valueOf(options.key);
   if (options.write) await replaceFile(options.write, content, 0o600);
   else await printData(content);
 }

@@ -109,7 +109,10 @@ async function encrypted(name, plain, creationRule) {
 }
 
 const decrypted = (name, input) => sops(["decrypt", "--filename-override", name], { input });
-const read = (text) => parseAllDocuments(text, { intAsBigInt: true }).map((each) => each.toJS({ mapAsMap: true }));
+const read = (text) =>
+  parseAllDocuments(text.replaceAll("!!merge <<", "'<<'"), { intAsBigInt: true }).map((each) =>
+    each.toJS({ mapAsMap: true }),
+  );
 const at = (root, path) => path.reduce((node, step) => (node instanceof Map ? node.get(step) : node?.[step]), root);
 
 /** A comment in a list is an item of the encrypted file, and none of the decrypted one. */

@@ -146,6 +146,7 @@ export class SopsReconciler implements Reconciler<SopsSecret> {
       );
     };
     const target = { kind: "Secret", namespace: job.namespace, name } as const;
-    return this.runtime.writer.remove(job, { target, origin: { resource: SOPS_SECRETS, object } }, confirm);
+    const origin = { resource: SOPS_SECRETS, object };
+    return this.runtime.writer.remove(job, { target, origin, mayMakeKeys: true }, confirm);
   }
 }

@@ -35,7 +35,7 @@ const at = (document: Manifest, { path, ...remark }: Remark): Finding => ({
 });
 
 export async function checkSource(source: Source): Promise<Finding[]> {
-  const isPiped = source.name === "<stdin>";
+  const isPiped = /^(<stdin>$|\/dev\/(stdin|fd))/.test(source.name);
   const findings = await identitiesIn(source, isPiped);
   if (!source.text.includes("ENC[AES256_GCM") || !(isPiped || /\.(ya?ml|json)$/i.test(source.name))) return findings;
 

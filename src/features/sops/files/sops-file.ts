@@ -153,4 +153,4 @@ export const JOINED =
 
 export const WRONG_MAC =
   "the MAC does not match: a value was added, removed, moved or changed without sops. If you trust the file, " +
-  "renew the MAC with: sops rotate -i --ignore-mac FILE";
+  "renew the MAC with: sops --ignore-mac --rotate -i FILE";

@@ -25,7 +25,7 @@ export interface DataKey {
 const KEY_BYTES = 32;
 /** A post-quantum recipient's entry has 2.3 kB. Each further stanza in one would cost a key exchange. */
 const MAX_AGE_LENGTH = 8192;
-/** Of one reconcile or command, so that a file cannot spend the service's quota. */
+/** For one key group, so that a file cannot spend the service's quota. */
 const MAX_REQUESTS = 8;
 const MOST_NAMED = 6;
 
