@@ -26,7 +26,7 @@ rules:
     labels: { severity: warning }
     annotations:
       summary: "{{ $value }} objects of kind {{ $labels.kind }} are failing or paused."
-      description: Their Secrets keep the last good data. `sealwright status -A -o wide` gives each cause and its cure.
+      description: Their Secrets keep the last good data. `sealwright status -A -o wide` gives each cause and its cure, and for a workload its Events do.
   - alert: SealwrightQueueSlow
     expr: histogram_quantile(0.9, sum by (kind, le) (rate(sealwright_queue_wait_seconds_bucket{INSTALL}[10m]))) > 30
     for: 15m
@@ -43,6 +43,13 @@ rules:
     annotations:
       summary: Over a quarter of the requests to {{ $labels.provider }} stores fail.
       description: "`kubectl get secretstores,clustersecretstores -A -o wide` shows which."
+  - alert: SealwrightRestartsHeld
+    expr: sum by (state) (sealwright_restarts{INSTALL,state=~"stalled|held"}) > 0
+    for: 5m
+    labels: { severity: warning }
+    annotations:
+      summary: "The restarts of {{ $value }} workloads are {{ $labels.state }}."
+      description: A new value may be bad. Look for Events with the reasons RestartStalled and RestartHeld.
   - alert: SealwrightSealingKeyOld
     expr: max(sealwright_sealing_key_age_seconds{INSTALL}) > MAX_KEY_AGE_DAYS * 86400
     for: 1h

@@ -38,6 +38,12 @@ external:
   # Adds the namespaced kinds to Kubernetes' view, edit and admin roles, as External Secrets Operator's chart does.
   # A list names only some of those roles, as in [admin].
   aggregateRoles: true
+# Restarts the workloads that use a changed Secret or ConfigMap, as Reloader does.
+restart:
+  enabled: false
+  # Leaves out the admission policy that lets the operator change only its own annotations on a workload. That policy
+  # needs Kubernetes 1.30. Without it, the operator's account could run any image as any ServiceAccount.
+  unconfined: false
 
 # Serve only these namespaces, with a Role in each and no cluster-wide right on Secrets. Empty for all.
 namespaces: []

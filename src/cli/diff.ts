@@ -14,7 +14,7 @@ interface Options {
 }
 
 const PROGRESS_MS = { terminal: 100, log: 2000 };
-const HARMLESS: Change["action"][] = ["update", "pause"];
+const HARMLESS: Change["action"][] = ["update", "pause", "restart"];
 
 export function command(): Command {
   const given = new Map<string, unknown>();
@@ -22,7 +22,7 @@ export function command(): Command {
     .summary("show what the operator would change, without writing anything")
     .description(
       "Run the operator once with these flags, as if every refresh were due, and list what it would create, change, " +
-        "delete, push or refuse. Nothing is written to the cluster or to a store, and no value is shown. " +
+        "delete, push, restart or refuse. Nothing is written to the cluster or to a store, and no value is shown. " +
         "It exits with status 1 if any data or type would change, or any object would be refused.",
     )
     .addOption(outputOption("text", "json"))
@@ -71,7 +71,7 @@ function detailsOf({ keys, type, metadata = [], reason, message }: Change): stri
       keys?.[how].length ? `${how}: ${keys[how].map(marked).join(", ")}` : [],
     ),
     ...(metadata.length > 0 ? [`metadata: ${metadata.join(", ")}`] : []),
-    ...(message ? [reason === "NotRun" ? message : `${reason ?? ""}: ${message}`] : []),
+    ...(message ? [!reason || reason === "NotRun" ? message : `${reason}: ${message}`] : []),
   ];
 }
 

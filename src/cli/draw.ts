@@ -59,7 +59,7 @@ export function asGraph(roots: LineageNode[]) {
   const steps = stepsOf(roots);
   const indexes = new Map(steps.map((step, index) => [step, index]));
   return {
-    steps: steps.map(({ children, ...fields }) => fields),
+    steps: steps.map(({ children, copy, ...fields }) => fields),
     edges: steps.flatMap((step, from) => step.children.map((child) => ({ from, to: indexes.get(child) }))),
   };
 }

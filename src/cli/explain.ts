@@ -22,8 +22,8 @@ export function command(): Command {
   const explain = new GoStyleCommand("explain")
     .summary("show where a Secret comes from, where it goes, and what is stuck")
     .description(
-      "Draw a Secret's way from its key or store to every mirror, with the reason for each namespace that has none, " +
-        "and the next step for whatever is stuck. No value is shown.",
+      "Draw a Secret's way from its key or store to every mirror and workload, with the reason for each namespace " +
+        "that has no mirror, and the next step for whatever is stuck. No value is shown.",
     )
     .argument("<namespace/name>", "a Secret, a mirror, or the object that makes one")
     .addOption(namespaceOption("the namespace, for a bare name"))
@@ -52,7 +52,7 @@ async function run(argument: string, options: Options): Promise<void> {
   else {
     print(drawText(roots).join("\n"));
     const steps = stepsOf(roots);
-    if (steps.length === 1 && !steps[0]?.message) print("\nSealwright does not make, mirror or push it.");
+    if (lineage.isUnmanaged) print("\nSealwright does not make, mirror or push it.");
     const stuck = steps.filter(({ message }) => message);
     if (stuck.length > 0) print(styleText("bold", "\nNext steps"));
     for (const step of stuck) print(`  ${titleOf(step)}: ${step.message ?? ""}`);

@@ -33,7 +33,9 @@ function releaseName(name: string): string {
 
 export function command(): Command {
   const migrate = new GoStyleCommand("migrate")
-    .summary("plan the move from Sealed Secrets, secreter, Reflector and External Secrets Operator")
+    .summary(
+      "plan the move from Sealed Secrets, External Secrets Operator and the other tools that Sealwright replaces",
+    )
     .description(
       "Find the tools that Sealwright replaces, list what it could not serve, and print the steps and chart values " +
         "for this cluster. Without --apply it only reads. Run it again after each step.",

@@ -9,6 +9,7 @@ import type { KubeObject } from "../kube/objects.ts";
 import { MAX_FILE_BYTES } from "../manifests/files.ts";
 import { parseManifests } from "../manifests/manifest.ts";
 import { Source } from "../manifests/source.ts";
+import { features } from "../operator/features.ts";
 import { cleanEnvironment } from "../sandbox/daemon.ts";
 import { findExamples, linkPrograms, runExample, shellQuote, type Example } from "../sandbox/examples.ts";
 import { startOperatorProcess, type OperatorProcess } from "../sandbox/operator-process.ts";
@@ -20,11 +21,15 @@ interface Options {
   examples?: string;
 }
 
+const ALL_FEATURES = `--features=${features.map(({ name }) => name).join()}`;
+/** One restart at a time, so that the order can be seen. */
+const ARGS = [ALL_FEATURES, "--restart-concurrency=1"];
+
 export const command = (): Command =>
   new Command("sandbox")
     .summary("try everything on a throwaway local cluster")
     .description(
-      "Start etcd, an API server, the garbage collector, a Vault and the operator on loopback, run the examples, and " +
+      "Start etcd, an API server, Kubernetes' controllers, a Vault and the operator on loopback, run the examples, and " +
         "stay up until Ctrl-C. Your own cluster and kubeconfig are never touched.",
     )
     .option("--once", "exit after the examples, with status 1 if one failed")
@@ -36,8 +41,8 @@ async function run(options: Options): Promise<void> {
   const script = realpathSync(process.argv[1] ?? "");
   const all = await findExamples(options.examples ?? join(dirname(script), "..", "examples"));
 
-  print("Starting etcd, kube-apiserver, the garbage collector and Vault on loopback");
-  const sandbox = await startSandbox({ crds: await readCrds(script), vault: true });
+  print("Starting etcd, kube-apiserver, kube-controller-manager and Vault on loopback");
+  const sandbox = await startSandbox({ crds: await readCrds(script), vault: true, workloads: true });
   let operator: OperatorProcess | undefined;
   const stop = async (): Promise<void> => {
     await operator?.stop("SIGKILL");
@@ -50,7 +55,7 @@ async function run(options: Options): Promise<void> {
 
   const serve = async (): Promise<void> => {
     print("Starting the operator");
-    operator = await startOperatorProcess(script, sandbox.controlPlane, { log: logPath(sandbox) });
+    operator = await startOperatorProcess(script, sandbox.controlPlane, { args: ARGS, log: logPath(sandbox) });
     const variables = await variablesOf(sandbox, operator, script);
     const failed = await runExamples(all, sandbox, variables);
     if (failed.length > 0) {
@@ -75,7 +80,7 @@ const binPath = (sandbox: Sandbox): string => join(sandbox.controlPlane.folder, 
 
 async function readCrds(script: string): Promise<KubeObject[]> {
   const options = { encoding: "buffer", maxBuffer: MAX_FILE_BYTES } as const;
-  const { stdout } = await promisify(execFile)(process.execPath, [script, "crds"], options);
+  const { stdout } = await promisify(execFile)(process.execPath, [script, "crds", ALL_FEATURES], options);
   return parseManifests(new Source("sealwright crds", stdout)).map(({ value }) => value as unknown as KubeObject);
 }
 

@@ -3,6 +3,7 @@ import type { TargetName } from "../converge/target.ts";
 import { inBatches } from "../inspect/cluster-reader.ts";
 import type { Health } from "../inspect/health.ts";
 import type { Flow } from "../inspect/inspector.ts";
+import { unusedAmong } from "../inspect/unused.ts";
 import { keyOf } from "../kube/objects.ts";
 import { loadInspectors } from "../operator/features.ts";
 import { addConnectionFlags, currentNamespace, namespaceOption, openCluster } from "./connection.ts";
@@ -15,6 +16,7 @@ interface Options extends OperatorFlags {
   allNamespaces?: true;
   output: "table" | "wide" | "json";
   exitCode?: true;
+  unused?: true;
 }
 
 type Row = TargetName & Pick<Flow, "origin"> & Health;
@@ -26,6 +28,7 @@ export function command(): Command {
     .option("-A, --all-namespaces", "show all namespaces")
     .addOption(outputOption("table", "wide", "json"))
     .option("--exit-code", "exit with status 1 if anything is not Ready")
+    .option("--unused", "show only the Secrets that no workload, ServiceAccount or Ingress names")
     .addOption(controllerNamespaceOption());
   return addConnectionFlags(status)
     .addHelpText("after", examples("sealwright status -A", "sealwright status -n shop -o wide"))
@@ -38,7 +41,8 @@ async function run(options: Options): Promise<void> {
   const cluster = await openReader(client, options, home);
   const only = options.allNamespaces ? undefined : home;
   const flows = (await Promise.all((await loadInspectors()).map((inspector) => inspector.flows(cluster, only)))).flat();
-  const shown = flows.filter(({ target }) => only === undefined || target.namespace === only);
+  const here = flows.filter(({ target }) => only === undefined || target.namespace === only);
+  const shown = options.unused ? await unusedAmong(cluster, here, flows) : here;
   const rows: Row[] = await inBatches(shown, async (flow) => ({
     ...flow.target,
     origin: flow.origin,
@@ -47,14 +51,17 @@ async function run(options: Options): Promise<void> {
   const rank = ({ origin }: Row) => Number(origin.relation === "mirrored");
   rows.sort((a, b) => a.namespace.localeCompare(b.namespace) || a.name.localeCompare(b.name) || rank(a) - rank(b));
 
+  const subject = options.unused ? "unused Secrets" : "managed Secrets";
   const stuck = rows.find(({ state }) => state !== "Ready");
   if (stuck && options.exitCode) process.exitCode = EXIT.failed;
   if (options.output === "json") printJson({ items: rows });
-  else if (rows.length === 0) note(only ? `No managed Secrets in namespace "${only}". Try -A.` : "No managed Secrets.");
+  else if (rows.length === 0) note(only ? `No ${subject} in namespace "${only}". Try -A.` : `No ${subject}.`);
   else {
     const columns = (cells: string[]): string[] =>
       cells.slice(only ? 1 : 0, options.output === "wide" ? undefined : -1);
     printTable(columns(["NAMESPACE", "NAME", "ORIGIN", "STATE", "REASON", "MESSAGE"]), rows.map(cellsOf).map(columns));
+    if (options.unused)
+      note("\nPrograms that read Secrets from the API, such as stores, Flux and Gateways, cannot be seen.");
     if (stuck?.name && stuck.namespace) note(`\nFor the cause and the cure: sealwright explain ${keyOf(stuck)}`);
   }
 }

@@ -29,6 +29,8 @@ export interface PlannedPush {
 export interface Preview {
   write(write: PlannedWrite): void;
   push(push: PlannedPush): void;
+  /** @param why names the sources and keys. */
+  restart(workload: Origin, why: string): void;
   /** How an object's last reconcile ended. */
   result(kind: string, key: string, problem: Problem | undefined): void;
 }

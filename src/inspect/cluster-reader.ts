@@ -3,9 +3,10 @@ import { Guard, type GuardOptions } from "../converge/guard.ts";
 import { readRecord } from "../converge/record.ts";
 import type { PlanContext } from "../converge/refusals.ts";
 import { decodeTarget, resourceOf, type Target, type TargetName } from "../converge/target.ts";
-import type { Client } from "../kube/client.ts";
+import type { Client, ListOptions } from "../kube/client.ts";
 import { hasStatus } from "../kube/errors.ts";
 import {
+  apiVersionOf,
   CONFIG_MAPS,
   keyOf,
   NAMESPACES,
@@ -80,6 +81,21 @@ export class ClusterReader {
     return listing as Promise<Listing<T>>;
   }
 
+  /** For a caller that says in its own words what was left out. Undefined if the list is forbidden. */
+  tryList<T extends KubeObject>(resource: Resource, options: ListOptions): Promise<T[] | undefined> {
+    return this.client.list<T>(resource, options).catch((error: unknown) => {
+      if (hasStatus(error, 403, 404)) return error.status === 404 ? [] : undefined;
+      throw error;
+    });
+  }
+
+  /** A list of a kind with no CRD is forbidden, and not absent, to a user with few rights. Discovery is open to all. */
+  async isServed(resource: Resource): Promise<boolean> {
+    const path = `/apis/${apiVersionOf(resource)}`;
+    const reply = resource.group ? await this.client.request({ method: "GET", path }) : undefined;
+    return reply?.status !== 404 && (reply?.status !== 200 || reply.body.includes(`"${resource.plural}"`));
+  }
+
   /** Undefined when it is absent, or may not be read. */
   async peek<T extends KubeObject>(resource: Resource, name: ObjectName): Promise<T | undefined> {
     try {
@@ -95,10 +111,7 @@ export class ClusterReader {
     const metadataOnly = [SECRETS, CONFIG_MAPS, NAMESPACES].includes(resource);
     const attempts = namespace === undefined && resource.namespaced ? [undefined, home] : [namespace];
     for (const scope of attempts) {
-      const items = await this.client.list(resource, { namespace: scope, metadataOnly }).catch((error: unknown) => {
-        if (hasStatus(error, 403, 404)) return error.status === 404 ? [] : undefined;
-        throw error;
-      });
+      const items = await this.tryList(resource, { namespace: scope, metadataOnly });
       if (!items) continue;
       if (scope !== namespace)
         warn(`you may list ${qualifiedName(resource)} only in "${home}", so the rest are left out`);

@@ -1,5 +1,6 @@
 // What a feature tells `check`, `status` and `explain` about its objects.
 import type { TargetKind, TargetName } from "../converge/target.ts";
+import type { ObjectMeta } from "../kube/objects.ts";
 import type { Manifest } from "../manifests/manifest.ts";
 import type { ClusterReader } from "./cluster-reader.ts";
 import type { Remark } from "./finding.ts";
@@ -10,6 +11,8 @@ export interface LineageNode extends Partial<Health> {
   kind: string;
   name: string;
   detail?: string | undefined;
+  /** For a copy of the Secret or ConfigMap. The workloads that use it become its children. */
+  copy?: TargetName;
   children: LineageNode[];
 }
 
@@ -44,6 +47,8 @@ export interface Inspector {
   /** In one namespace, or in all. With `kind`, only the flows of targets of that kind are needed. */
   flows(cluster: ClusterReader, namespace?: string, kind?: TargetKind): Promise<Flow[]>;
   uses?(cluster: ClusterReader, target: TargetName): Promise<Uses>;
+  /** What the feature knows of a workload that uses a Secret. */
+  healthOfWorkload?(workload: ObjectMeta): Health | undefined;
   /** For a name that no Secret has: the Secret that the user may have expected a copy of. */
   suggest?(cluster: ClusterReader, asked: TargetName): Promise<TargetName | undefined>;
   /** For a name that no Secret has: the tree of the feature's object of that name. */

@@ -1,11 +1,15 @@
 import { resourceOf, type TargetKind, type TargetName } from "../converge/target.ts";
 import { keyOf, type DataObject, type ObjectMeta } from "../kube/objects.ts";
-import type { ClusterReader } from "./cluster-reader.ts";
+import { inBatches, type ClusterReader } from "./cluster-reader.ts";
+import { consumerNodes } from "./consumer-nodes.ts";
+import { Consumers } from "./consumers.ts";
 import type { Flow, Inspector, LineageNode, Uses } from "./inspector.ts";
 
 export interface Lineage {
   roots: LineageNode[];
   absences: NonNullable<Uses["absences"]>;
+  /** No feature makes, mirrors or pushes the Secret, or finds fault with it. */
+  isUnmanaged?: boolean;
 }
 
 /** Everything that leads to a Secret or ConfigMap, and follows from it. Undefined when nothing has that name. */
@@ -41,16 +45,29 @@ export async function traceLineage(
   const absences = uses.flatMap((each) => each.absences ?? []);
   for (const { namespaces, reason } of absences)
     children.push({ kind: "No mirror in", name: cluster.listed(namespaces), detail: reason, children: [] });
+  const health = uses.find((each) => each.health)?.health;
+  const isUnmanaged = makers.length + children.length === 0 && !health;
+  const copies = children.flatMap(({ copy }) => copy ?? []);
+  const consumers = await Consumers.in(
+    cluster,
+    [head, ...copies].map(({ namespace }) => namespace),
+  );
+  if (consumers.unseen.length > 0)
+    cluster.options.warn(`you may not list all ${consumers.unseen.join(", ")}, so some workloads may be left out`);
+  const workloadsOf = (source: TargetName) => consumerNodes(cluster, inspectors, consumers, source);
+  await inBatches(children, async (node) => node.copy && node.children.push(...(await workloadsOf(node.copy))));
+  children.unshift(...(await workloadsOf(head)));
+
   const absent = objects.covers(head.namespace) ? "does not exist" : "you may not read it";
   const middle: LineageNode = {
     kind: head.kind,
     name: keyOf(head),
-    ...uses.find(({ health }) => health)?.health,
+    ...health,
     detail: metadata ? await contentsOf(cluster, head.kind, metadata) : absent,
     children,
   };
   const roots = (await Promise.all(makers.flatMap((flow) => flow.explain?.([middle]) ?? []))).flat();
-  return { roots: roots.length > 0 ? roots : [middle], absences };
+  return { roots: roots.length > 0 ? roots : [middle], absences, isUnmanaged };
 }
 
 /** The Secret in the middle of the tree: the one asked for, the original of a copy, or what an object of that name makes. */

@@ -74,3 +74,14 @@ export function matchesLabels(requirements: readonly Requirement[], labels: Reco
     }
   });
 }
+
+/** A manifest's selector as the text that a request takes. */
+export function formatSelector(selector: LabelSelector): string {
+  const spell = ({ key, operator, values = [] }: Requirement) =>
+    operator === "Exists"
+      ? key
+      : operator === "DoesNotExist"
+        ? `!${key}`
+        : `${key} ${operator.toLowerCase()} (${values.join()})`;
+  return requirementsOf(selector).map(spell).join();
+}

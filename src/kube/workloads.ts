@@ -92,3 +92,6 @@ export const podOf = (workload: Workload): PodSpec => templateOf(workload)?.spec
 
 export const variableOf = ({ env = [] }: Container, name: string): string | undefined =>
   env.find((entry) => entry.name === name)?.value;
+
+/** A ReplicaSet has its Deployment's or Rollout's name, and a hash after it. */
+export const parentOfReplicaSet = (name: string): string => name.replace(/-[^-]*$/, "");

@@ -16,6 +16,7 @@ import { holds, isKept } from "./installers.ts";
 import { presenceOf, type Inventory, type Live } from "./inventory.ts";
 import { keyNamespacesOf } from "./keys.ts";
 import { whyAddressChanges } from "./kubeseal.ts";
+import { reloaderFindings } from "./reloader.ts";
 
 type FindingReason =
   | "Unsupported"
@@ -60,6 +61,7 @@ export function findObstacles(inventory: Inventory, external: ExternalObjects): 
   const mirrored = presenceOf(inventory, "mirror") ? [...inventory.secrets, ...inventory.configMaps] : [];
   return [
     ...inInstalls(inventory),
+    ...reloaderFindings(inventory),
     ...objectsOf("sealed").flatMap((object) => orInvalid(object, inSealedSecret(object, guard, sealedMoves))),
     ...objectsOf("encrypted").flatMap((object) => orInvalid(object, inConfig(object))),
     ...mirrored.flatMap((object) => [...inMirrorSource(object, keys)]),

@@ -14,8 +14,19 @@ import {
   type Resource,
 } from "../kube/objects.ts";
 import { matchesLabels, requirementsOf } from "../kube/selector.ts";
-import { DEPLOYMENTS, NAME_LABEL, podOf, type Container, type Workload } from "../kube/workloads.ts";
-import { features } from "../operator/features.ts";
+import {
+  CRON_JOBS,
+  DAEMON_SETS,
+  DEPLOYMENTS,
+  JOBS,
+  NAME_LABEL,
+  podOf,
+  PODS,
+  STATEFUL_SETS,
+  type Container,
+  type Workload,
+} from "../kube/workloads.ts";
+import { chosenFeatures, features } from "../operator/features.ts";
 import { TOOLS, type Tool } from "../operator/replaced-tools.ts";
 import { sdkServers } from "./bitwarden.ts";
 import { Installers, isKept, RELEASE_NAME, RELEASE_NAMESPACE, type Installer } from "./installers.ts";
@@ -23,15 +34,13 @@ import { findAddress, type KubesealAddress } from "./kubeseal-address.ts";
 import { readRights, type Rights } from "./rights.ts";
 import { containerOf, flagsOf, isController } from "./tools.ts";
 
-const builtIn = (group: string, kind: string, namespaced = true): Resource => ({
-  group,
+const WEBHOOKS: Resource = {
+  group: "admissionregistration.k8s.io",
   version: "v1",
-  kind,
-  plural: `${kind.toLowerCase()}s`,
-  namespaced,
-});
-const [CRON_JOBS, PODS] = [builtIn("batch", "CronJob"), builtIn("", "Pod")];
-const WEBHOOKS = builtIn("admissionregistration.k8s.io", "ValidatingWebhookConfiguration", false);
+  kind: "ValidatingWebhookConfiguration",
+  plural: "validatingwebhookconfigurations",
+  namespaced: false,
+};
 
 /** An object with its kind filled in, which lists leave out, and the resource by which to change it. */
 export type Live<T extends KubeObject = KubeObject> = T & { kind: string; resource: Resource };
@@ -105,6 +114,8 @@ export interface Inventory {
   webhooks: Live<Webhooks>[];
   /** What makes up each bitwarden-sdk-server. */
   sdkServers: Live[];
+  /** The workloads that Reloader could restart. Empty unless it is among the tools that move. */
+  restartable: Live<Workload>[];
   /** Whether the API server has ValidatingAdmissionPolicies. */
   hasAdmissionPolicies: boolean;
   /** These two are absent unless their tool's controller is among those that move. */
@@ -194,7 +205,12 @@ export async function takeInventory(client: Client, choices: Choices): Promise<I
   ]);
   const hasAdmissionPolicies = admission.body.includes('"validatingadmissionpolicies"');
   const servers = await sdkServers<Live>(client, deployments, [...secrets, ...serviceAccounts]);
-  const objects = { secrets, configMaps, namespaces, serviceAccounts, webhooks, sdkServers: servers };
+  const hasReloader = moving.some(({ tool, found }) => tool.feature === "restart" && found);
+  const others = hasReloader
+    ? [STATEFUL_SETS, DAEMON_SETS, JOBS].map((resource) => list<Workload>(client, resource))
+    : [];
+  const restartable = hasReloader ? [everyWorkload, ...(await Promise.all(others))].flat() : [];
+  const objects = { restartable, secrets, configMaps, namespaces, serviceAccounts, webhooks, sdkServers: servers };
   return { destination, moving, staying, ...objects, hasAdmissionPolicies, kubeseal, externalRights, installerOf };
 }
 
@@ -224,7 +240,7 @@ function destinationIn(
     .map((deployment) => {
       const { labels, namespace: home = "" } = deployment.metadata;
       const flags = flagsOf(podOf(deployment).containers?.[0] ?? {});
-      const running = flags.get("features")?.split(",") ?? TOOLS.map(({ feature }) => feature);
+      const running = flags.get("features")?.split(",") ?? chosenFeatures([]).map(({ name }) => name);
       return {
         name: labels?.["app.kubernetes.io/instance"] ?? "sealwright",
         namespace: home,

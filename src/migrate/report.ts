@@ -6,6 +6,7 @@ import { followsGit } from "./installers.ts";
 import { presenceOf, type Inventory, type Presence } from "./inventory.ts";
 import { redirect } from "./kubeseal.ts";
 import { preview } from "./preview.ts";
+import { stopReloader } from "./reloader.ts";
 import { backUp, detach, findRisks, keep } from "./safeguards.ts";
 import { split } from "./split.ts";
 import { nameOf, type MigrationStep } from "./step.ts";
@@ -47,14 +48,18 @@ export async function reportOn(inventory: Inventory, invocation: string): Promis
   const storeClass = splitting?.state === "due" ? external.oldClass : undefined;
   if (found.length > 0) steps.push(preview(inventory, values, { installed, invocation, storeClass }));
   if (splitting) steps.push(splitting);
-  steps.push(...stop(leaving, installed ? undefined : `${invocation} -o values`));
+  const stoppingFirst = leaving.filter(({ tool }) => tool.feature !== "restart");
+  steps.push(...stop(stoppingFirst, installed ? undefined : `${invocation} -o values`));
   if (found.length > 0) steps.push(install(inventory, installed, gaps, after("split", "stop")));
+  steps.push(...stopReloader(inventory, after("install")));
   const sealedInGit = presenceOf(inventory, "sealed")?.installers.some(followsGit) ?? false;
   steps.push(...redirect(inventory, sealedInGit, after("install")));
   if (eso && !external.isSplit) steps.push(...cleanUp(inventory, eso));
   steps.push(...handOver(inventory, leaving));
   const isSafe = after("keep", "detach").length === 0;
-  steps.push(...remove(inventory, leaving, after("keep", "detach", "stop", "install", "clean-up"), isSafe));
+  steps.push(
+    ...remove(inventory, leaving, after("keep", "detach", "stop", "install", "stop-reloader", "clean-up"), isSafe),
+  );
   steps.push(...upgrade(inventory, leaving, after("install", "hand-over", "remove")));
   return {
     tools: found.map(describe),

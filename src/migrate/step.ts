@@ -21,6 +21,7 @@ export interface MigrationStep {
     | "split"
     | "stop"
     | "install"
+    | "stop-reloader"
     | "redirect"
     | "clean-up"
     | "hand-over"

@@ -28,7 +28,7 @@ export function stop(leaving: Presence[], saveValues: string | undefined): Migra
   return [step("stop", "Stop the old controllers", { why, manual, waitsFor: leaving.flatMap(untilReplaceable) })];
 }
 
-function stopping({ tool }: Presence, { workload, installer }: Controller): string[] {
+export function stopping({ tool }: Presence, { workload, installer }: Controller): string[] {
   const { namespace = "", name } = workload.metadata;
   const scheduled = workload.kind === "CronJob";
   if (scheduled ? workload.spec.suspend : workload.spec.replicas === 0)

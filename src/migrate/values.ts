@@ -10,6 +10,7 @@ import { identityOf, type IdentityValues } from "./identity.ts";
 import { presenceOf, type Controller, type Inventory } from "./inventory.ts";
 import { keyNamespacesOf } from "./keys.ts";
 import { serviceValues } from "./kubeseal.ts";
+import { reloaderNamespaces, reloaderSettings } from "./reloader.ts";
 import { dashed, flagsOf, sealedSetting } from "./tools.ts";
 
 export interface ChartValues extends IdentityValues {
@@ -17,6 +18,7 @@ export interface ChartValues extends IdentityValues {
   encrypted: { enabled: boolean; namespace?: string };
   mirror: { enabled: boolean };
   external: { enabled: boolean } & ExternalValues;
+  restart?: { enabled: boolean };
   namespaces?: string[];
   labelSelector?: string;
   flags?: Record<string, string>;
@@ -39,10 +41,13 @@ export function chartValues(inventory: Inventory, external: ExternalObjects): { 
   const service = serviceValues(inventory);
   const eso = externalSettings(inventory, external);
   const { carried, refused } = sealedSettings(sealed);
+  const reloader = reloaderSettings(inventory);
+  const restarts = presenceOf(inventory, "restart")?.found || destination.features.includes("restart");
   const flags = {
     ...carried,
     ...mirrorSettings(first("mirror")),
     ...eso.flags,
+    ...reloader.flags,
   };
   const { gaps, ...scope } = scopeOf(inventory);
   const { withheld, ...identity } = identityOf(inventory);
@@ -61,13 +66,14 @@ export function chartValues(inventory: Inventory, external: ExternalObjects): { 
     encrypted: { ...enabled("encrypted"), ...(namespace && { namespace }) },
     mirror: enabled("mirror"),
     external: { ...enabled("external"), ...eso.values },
+    ...(restarts && { restart: { enabled: true } }),
     ...scope,
     ...(Object.keys(flags).length > 0 && { flags }),
     ...(blind && { crds: { install: false } }),
     ...(eso.specPolicy && { specPolicy: { enabled: true } }),
     ...identity,
   };
-  return { values, gaps: [...refused, ...eso.gaps, ...gaps, ...withheld] };
+  return { values, gaps: [...refused, ...eso.gaps, ...reloader.gaps, ...gaps, ...withheld] };
 }
 
 function sealedSettings(controller: Controller | undefined): { carried: Record<string, string>; refused: string[] } {
@@ -103,6 +109,7 @@ function namespacesServedBy(feature: Tool["feature"], controller: Controller): s
     return watched?.valueFrom ? [home] : watched?.value ? [watched.value] : undefined;
   }
   if (feature === "mirror") return undefined;
+  if (feature === "restart") return reloaderNamespaces(controller);
   const more = sealedSetting(controller, "additional-namespaces");
   if (more) return [home, ...more.split(",")];
   return /^(0|f|false)$/i.test(sealedSetting(controller, "all-namespaces") ?? "") ? [home] : undefined;

@@ -7,6 +7,7 @@ export const features: readonly Feature[] = [
   (await import("../features/encrypted/index.ts")).encrypted,
   (await import("../features/mirror/index.ts")).mirror,
   (await import("../features/external/index.ts")).external,
+  (await import("../features/restart/index.ts")).restart,
 ];
 
 /** The features that a `--features` list stands for. An empty one means all that are not opt-in. */

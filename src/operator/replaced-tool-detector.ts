@@ -35,6 +35,7 @@ interface Sighting extends Suspect {
 function suspectOf(resource: Resource, metadata: ObjectMeta, entry: ManagedFieldsEntry): Suspect | undefined {
   const suspect = (kind: string, isIt: (tool: Tool) => unknown) =>
     TOOLS.filter(isIt).map((tool) => ({ tool, kind }))[0];
+  if (entry.manager === "Reloader") return suspect(resource.kind, ({ feature }) => feature === "restart");
   if (resource.group)
     return suspect(resource.kind, ({ crds }) => entry.subresource === "status" && crds?.test(qualifiedName(resource)));
   if (entry.fieldsV1?.["f:metadata"]?.["f:annotations"]?.[REFLECTED_AT])

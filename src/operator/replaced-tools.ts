@@ -52,4 +52,12 @@ export const TOOLS: Tool[] = [
     crds: /^\w+\.(generators\.)?external-secrets\.io$/,
     stopped: { replicaCount: 0 },
   },
+  {
+    name: "reloader",
+    title: "Reloader",
+    feature: "restart",
+    images: ["reloader"],
+    chart: "reloader",
+    stopped: { reloader: { deployment: { replicas: 0 } } },
+  },
 ];

@@ -39,10 +39,10 @@ annotations: {{- toYaml . | nindent 2 }}
 {{/* The features that are on, separated by commas. */}}
 {{- define "sealwright.features" -}}
 {{- $on := list -}}
-{{- range list "sealed" "encrypted" "mirror" "external" -}}
-{{- if (get $.Values .).enabled }}{{ $on = append $on . }}{{ end -}}
+{{- range list "sealed" "encrypted" "mirror" "external" "restart" -}}
+{{- if (get $.Values . | default dict).enabled }}{{ $on = append $on . }}{{ end -}}
 {{- end -}}
-{{- join "," $on | required "every feature is switched off. Enable at least one of sealed, encrypted, mirror and external" -}}
+{{- join "," $on | required "every feature is switched off. Enable at least one of sealed, encrypted, mirror, external and restart" -}}
 {{- end -}}
 
 {{/* Not empty if an object exists and is not this release's. Takes: root, apiVersion, kind, namespace and name. */}}

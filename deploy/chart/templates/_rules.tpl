@@ -54,6 +54,35 @@
   verbs: [create]
 {{- end }}
 {{- end }}
+{{- if (.Values.restart).enabled }}
+{{- include "sealwright.rules.restart" . }}
+{{- end }}
+{{- end }}
+
+{{/* templates/restart-policy.yaml confines `patch`. Nothing can confine the right to create Jobs. */}}
+{{- define "sealwright.rules.restart" }}
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [get, list, watch]
+- apiGroups: [""]
+  resources: [pods]
+  verbs: [list]
+- apiGroups: [apps]
+  resources: [deployments, statefulsets, daemonsets]
+  verbs: [list, watch, patch]
+{{- if include "sealwright.isOn" (list . "is-argo-rollouts") }}
+- apiGroups: [argoproj.io]
+  resources: [rollouts]
+  verbs: [list, watch, patch]
+{{- end }}
+{{- if include "sealwright.isOn" (list . "restart-jobs") }}
+- apiGroups: [batch]
+  resources: [cronjobs, jobs]
+  verbs: [get, list, watch, patch]
+- apiGroups: [batch]
+  resources: [jobs]
+  verbs: [create]
+{{- end }}
 {{- end }}
 
 {{/* Cluster-wide reads, none of which shows a Secret. */}}
@@ -71,7 +100,7 @@
   resourceNames: {{- toYaml . | nindent 4 }}
   verbs: [get, list, watch]
 {{- end }}
-{{- if or .Values.mirror.enabled .Values.external.enabled }}
+{{- if or .Values.mirror.enabled .Values.external.enabled (.Values.restart).enabled }}
 - apiGroups: [""]
   resources: [namespaces]
   verbs: [get, list, watch]

@@ -22,7 +22,7 @@ import {
   type Named,
 } from "./support.ts";
 import { createOptionsOf } from "./sync/create-options.ts";
-import { checkPattern } from "./values/pattern.ts";
+import { checkPattern } from "../../template/pattern.ts";
 
 /** Finds a store or generator that an object names. Kinds that begin with "Cluster" have no namespace. */
 export type Lookup = (source: Named, namespace: string | undefined) => Declared | undefined;

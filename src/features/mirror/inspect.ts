@@ -50,6 +50,7 @@ export const inspector: Inspector = {
       name: keyOf(mirror.target),
       ...(await mirrors.healthOf(mirror, true)),
       detail: mirror.link?.automatic ? "automatic mirror" : "requested mirror",
+      copy: mirror.target,
       children: [],
     }));
     const faults = metadata ? rulesOf(metadata).faults.map(describeFault) : [];

@@ -10,7 +10,18 @@ import type { Problem } from "../../problem.ts";
 
 export interface Change {
   /** `update` leaves the data alone. `generate` needs a value that a dry run does not make. */
-  action: "create" | "change" | "recreate" | "update" | "delete" | "push" | "remove" | "generate" | "refuse" | "pause";
+  action:
+    | "create"
+    | "change"
+    | "recreate"
+    | "update"
+    | "delete"
+    | "push"
+    | "remove"
+    | "generate"
+    | "refuse"
+    | "pause"
+    | "restart";
   kind: string;
   namespace: string;
   name: string;
@@ -119,6 +130,11 @@ export class Changes implements Preview {
       place,
       keys: { added: [], changed, removed, random },
     });
+  }
+
+  restart({ resource: { kind }, object }: Origin, message: string): void {
+    const { namespace = "", name } = object.metadata;
+    this.#others.set([kind, namespace, name].join("\n"), { action: "restart", kind, namespace, name, message });
   }
 
   /** A write of an object that another one makes, as a ClusterExternalSecret makes ExternalSecrets. */

@@ -4,7 +4,7 @@ import { parseDuration } from "../../../formats/duration.ts";
 import { Problem, type Path } from "../../../problem.ts";
 import { cronOf } from "../sync/schedule.ts";
 import { isSecretKey } from "../values/keys.ts";
-import { checkPattern } from "../values/pattern.ts";
+import { checkPattern } from "../../../template/pattern.ts";
 import type { DataFromEntry, ExternalSecretSpec, Template } from "./external-secret.ts";
 import type { PushSecretSpec } from "./push-secret.ts";
 

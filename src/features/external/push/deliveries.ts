@@ -8,7 +8,7 @@ import { parse, within } from "../api/read.ts";
 import type { Provider, Push } from "../providers/provider.ts";
 import type { Named } from "../support.ts";
 import { reverseKey, rewriteKeys, type Values } from "../values/keys.ts";
-import { matchesPattern } from "../values/pattern.ts";
+import { matchesPattern } from "../../../template/pattern.ts";
 import { placeOf, type Pushed } from "./ledger.ts";
 
 export interface Source extends Omit<Push["source"], "keys"> {

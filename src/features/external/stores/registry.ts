@@ -27,7 +27,7 @@ import type { Generated } from "../generators/generator.ts";
 import { generators } from "../generators/index.ts";
 import type { Provider } from "../providers/provider.ts";
 import { classOf, generatorOfKind, lackIn, readGenerator, readStore, type Named } from "../support.ts";
-import { matchesPattern } from "../values/pattern.ts";
+import { matchesPattern } from "../../../template/pattern.ts";
 import type { Lookups } from "./access.ts";
 import { isUnder } from "./paths.ts";
 

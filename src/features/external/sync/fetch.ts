@@ -8,7 +8,7 @@ import { EXTERNAL_SECRETS } from "../api/resources.ts";
 import { acceptsCorrections, meaningChanged } from "../corrections.ts";
 import { decode } from "../values/decode.ts";
 import { checkKeys, convertKeys, rewriteKeys, type Values } from "../values/keys.ts";
-import { matchesPattern } from "../values/pattern.ts";
+import { matchesPattern } from "../../../template/pattern.ts";
 import type { SyncContext } from "./context.ts";
 import { Creator, type Entry } from "./create.ts";
 import { BAD_ANNOTATION } from "./create-options.ts";

@@ -13,7 +13,7 @@ import {
 import { Problem } from "../../../problem.ts";
 import { render } from "../../../template/render.ts";
 import type { Rewrite } from "../api/external-secret.ts";
-import { replaceAll } from "./pattern.ts";
+import { replaceAll } from "../../../template/pattern.ts";
 
 export type Values = Map<string, Buffer>;
 

@@ -1,7 +1,7 @@
-import { Problem } from "../../../problem.ts";
-import { Fault } from "../../../template/error.ts";
-import { Pattern } from "../../../template/go/regexp.ts";
-import { decode, encode } from "../../../template/go/runes.ts";
+import { Problem } from "../problem.ts";
+import { Fault } from "./error.ts";
+import { Pattern } from "./go/regexp.ts";
+import { decode, encode } from "./go/runes.ts";
 
 const MAX_KEPT = 256;
 /** In instructions. */
