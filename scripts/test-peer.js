@@ -18,6 +18,7 @@ const TOOLS = [
       "test/cli/diff.test.ts",
     ],
   },
+  { feature: "restart", flag: "--reload-strategy", files: ["test/restart/reloader.test.ts"] },
 ];
 
 function stop(message) {
@@ -33,7 +34,7 @@ const help = PEER && spawnSync("/bin/sh", ["-c", `${PEER} --help 2>&1`], { encod
 const tools = PEER ? TOOLS.filter(({ flag }) => help.includes(flag)) : TOOLS;
 if (PEER && tools.length !== 1)
   stop(
-    "PEER must start the controller of Sealed Secrets or of External Secrets Operator. Unset it to test Sealwright.",
+    "PEER must start the controller of Sealed Secrets, External Secrets Operator or Reloader. Unset it to test Sealwright.",
   );
 
 const { status } = spawnSync("vitest", ["run", ...tools.flatMap(({ files }) => files), ...process.argv.slice(2)], {

@@ -2,7 +2,7 @@
 import { answers, cleanEnvironment, Daemon } from "../../src/sandbox/daemon.ts";
 import { freePort, LOOPBACK } from "../../src/sandbox/ports.ts";
 
-/** The feature whose replaced tool is under test: "sealed" or "external". Absent while Sealwright is. */
+/** The feature whose replaced tool is under test: "sealed", "external" or "restart". Absent while Sealwright is. */
 export const peerFeature = process.env.PEER_FEATURE;
 export const onPeer = peerFeature !== undefined;
 
@@ -42,10 +42,14 @@ const GENERATOR_STATES = {
 /** Starts the peer's command with its listeners on loopback. The result has the shape of `startOperator`'s. */
 export async function startPeer(cluster, options: { args?: string[]; env?: object } = {}) {
   const [address, metricsAddress] = [`${LOOPBACK}:${await freePort()}`, `${LOOPBACK}:${await freePort()}`];
-  const listeners =
-    peerFeature === "sealed"
-      ? [`--listen-addr=${address}`, `--listen-metrics-addr=${metricsAddress}`]
-      : [`--live-addr=${address}`, `--metrics-addr=${metricsAddress}`];
+  const listeners = {
+    sealed: [`--listen-addr=${address}`, `--listen-metrics-addr=${metricsAddress}`],
+    external: [`--live-addr=${address}`, `--metrics-addr=${metricsAddress}`],
+    restart: [],
+  }[peerFeature];
+  // Reloader has one port, and no flag for it.
+  const isReloader = peerFeature === "restart";
+  const reloaderEnv = isReloader && { LISTEN_ADDR: metricsAddress, METRICS_COUNT_BY_NAMESPACE: "enabled" };
   if (peerFeature === "external") await cluster.controlPlane.api.installCrds([GENERATOR_STATES]);
   const runs = [];
   const launch = async ({ args = [], env }) => {
@@ -58,11 +62,12 @@ export async function startPeer(cluster, options: { args?: string[]; env?: objec
         KUBECONFIG: cluster.controlPlane.operatorKubeconfig,
         POD_NAMESPACE: "kube-system",
         AWS_EC2_METADATA_DISABLED: "true",
+        ...reloaderEnv,
         ...env,
       },
     );
     runs.push(daemon);
-    await daemon.ready(() => answers(`http://${address}/healthz`));
+    await daemon.ready(() => answers(isReloader ? `http://${metricsAddress}/metrics` : `http://${address}/healthz`));
   };
   await launch(options);
   const peer = {
