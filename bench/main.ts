@@ -13,6 +13,7 @@ import { idle } from "./rows/idle.ts";
 import { large } from "./rows/large.ts";
 import { restart } from "./rows/restart.ts";
 import { seal } from "./rows/seal.ts";
+import { workloads } from "./rows/workloads.ts";
 
 const ROWS = {
   "no-hints": noHints,
@@ -26,14 +27,15 @@ const ROWS = {
   idle,
   seal,
   hogs,
+  workloads,
 };
 
 const USAGE = `Usage: npm run bench -- [options]
   --rows LIST     some of ${Object.keys(ROWS).join(", ")}
   --runs N        the median of N runs of each race against the floor (default: 1)
   --scale X       multiplies every number of objects, for a quick trial (default: 1)
-  --peer COMMAND  another controller for the same SealedSecrets, or with "external=" before it, ExternalSecrets.
-                  It gets KUBECONFIG and POD_NAMESPACE. The flag may be given twice.
+  --peer COMMAND  another controller for the same SealedSecrets, or with "external=" or "restart=" before it, for
+                  the ExternalSecrets or the workloads. It gets KUBECONFIG and POD_NAMESPACE. The flag may be repeated.
   --write         puts the table and the chart into docs/`;
 
 const { values: flags } = parseArgs({
@@ -58,7 +60,7 @@ if (
 
 const peers = new Map(
   flags.peer
-    .map((text) => /^(?:(sealed|external)=)?(.*)$/s.exec(text))
+    .map((text) => /^(?:(sealed|external|restart)=)?(.*)$/s.exec(text))
     .map(([, kind = "sealed", command]) => [kind, { command }]),
 );
 const settings: Settings = {

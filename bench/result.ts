@@ -4,7 +4,7 @@ export interface Settings {
   /** Scales a number of objects, for a quick trial. */
   sized(count: number): number;
   runs: number;
-  peer(kind: "sealed" | "external"): Contender | undefined;
+  peer(kind: "sealed" | "external" | "restart"): Contender | undefined;
 }
 
 /** One line of the table. */

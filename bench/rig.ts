@@ -45,8 +45,9 @@ async function startRig(options) {
   const [caches, daemons] = [[], []];
 
   /** Sealwright runs as it is installed: all features, leader election on, default flags, the image's Node options. */
-  async function start(contender: Contender, kind?) {
-    if (contender === "sealwright") return startOperator(cluster, { args: ["--leader-elect"], env: { NODE_OPTIONS } });
+  async function start(contender: Contender, kind?, args = []) {
+    if (contender === "sealwright")
+      return startOperator(cluster, { args: ["--leader-elect", ...args], env: { NODE_OPTIONS } });
     const vault = cluster.vault && { url: cluster.vault.url, token: cluster.vault.token };
     const env = { ...cleanEnvironment(cluster.folder), KUBECONFIG: operatorKubeconfig, POD_NAMESPACE: "kube-system" };
     const floor = fileURLToPath(new URL("sealwright-floor.mjs", import.meta.url));

@@ -39,7 +39,9 @@ test.concurrent.for([...sections.keys()].filter((title) => /^[a-z]+$/.test(title
   async (name) => {
     const own = await helpOf(name);
     const helps = [own, ...(await Promise.all(commandsIn(own).map((sub) => helpOf(name, sub))))];
-    const shared = flagsInTables(sections.get("Reaching the cluster"));
+    // Another test finds each of the operator's flags on its feature's page.
+    const ofOperator = name === "diff" ? flagsInHelp(await helpOf("run")) : [];
+    const shared = [...flagsInTables(sections.get("Reaching the cluster")), ...ofOperator];
     expect(distinct(flagsInTables(sections.get(name)))).toEqual(
       distinct(helps.flatMap(flagsInHelp)).filter((flag) => !shared.includes(flag)),
     );

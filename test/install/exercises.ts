@@ -2,6 +2,7 @@
 import { expect } from "vitest";
 import { config, curve, encrypted, encryptedSecret, publishedKey } from "../encrypted/objects.ts";
 import { autoSource } from "../mirror/mirroring.ts";
+import { scene } from "../restart/workloads.ts";
 import { certificateOf, sealedSecret, synced } from "../sealed/sealing.ts";
 import { eventually, gone, secretWith } from "../support/index.ts";
 
@@ -22,6 +23,13 @@ export const fetching = (kind, name) => ({
 export const externalSecret = (metadata, spec) => ({ apiVersion: V1, kind: "ExternalSecret", metadata, spec });
 
 export const exercises = {
+  async restart({ cluster }) {
+    const t = await scene(cluster);
+    await t.deploy("web", { replicas: 0 });
+    await t.set({ password: "second" });
+    await t.event("web", "Reloaded");
+  },
+
   async sealed({ cluster, operator, home, here, renew }) {
     const certificate = await certificateOf(operator);
     await cluster.apply(sealedSecret(certificate, here, "sealed", { a: "1" }));

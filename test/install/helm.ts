@@ -1,12 +1,14 @@
-import { features } from "../../src/operator/features.ts";
+import { chosenFeatures, features } from "../../src/operator/features.ts";
 import { output, parseYaml, ROOT, run, startOperator } from "../support/index.ts";
 
 export const CHART = `${ROOT}deploy/chart`;
-export const FEATURES = features.map(({ name }) => name);
+/** Those that run by default. */
+export const FEATURES = chosenFeatures([]).map(({ name }) => name);
+export const ALL_FEATURES = features.map(({ name }) => name);
 
 /** The values that switch off every other feature. */
 export const only = (...wanted) =>
-  Object.fromEntries(FEATURES.map((feature) => [feature, { enabled: wanted.includes(feature) }]));
+  Object.fromEntries(ALL_FEATURES.map((feature) => [feature, { enabled: wanted.includes(feature) }]));
 
 export const template = (values = {}) =>
   run("helm", ["template", "sealwright", CHART, "-n", "kube-system", "-f", "-"], { input: JSON.stringify(values) });

@@ -17,10 +17,11 @@ import {
   startOperator,
 } from "../support/index.ts";
 import { exercises, externalSecret, fakeStore, fetching } from "./exercises.ts";
-import { CHART, FEATURES, helm, install, may, only, rendered, runDeployment } from "./helm.ts";
+import { ALL_FEATURES, CHART, FEATURES, helm, install, may, only, rendered, runDeployment } from "./helm.ts";
 
 const OPERATOR = "system:serviceaccount:kube-system:sealwright";
 const RIGHTS = {
+  restart: "patch deployments.apps",
   sealed: "list sealedsecrets.bitnami.com",
   encrypted: "list encryptedsecrets.k8s.amaiz.com",
   mirror: "update configmaps",
@@ -136,10 +137,11 @@ test("a missing right is named, stops only what needs it, and is used once it is
   expect(await metric(operator, "sealwright_watches_failing")).toBe(0);
 });
 
-test.for(FEATURES)("%s works alone, without the other features' rights", async (feature) => {
+test.for(ALL_FEATURES)("%s works alone, without the other features' rights", async (feature) => {
   await install(cluster, only(feature));
   await eventually(async () => {
-    for (const other of FEATURES) expect(await may(cluster, OPERATOR, RIGHTS[other]), other).toBe(other === feature);
+    for (const other of ALL_FEATURES)
+      expect(await may(cluster, OPERATOR, RIGHTS[other]), other).toBe(other === feature);
   });
   expect((await exercise([feature])).forbidden).toEqual([]);
 });

@@ -4,6 +4,7 @@
 {{- $install := printf "job=\"%s-metrics\",namespace=\"%s\"" $name $.Release.Namespace }}
 {{- $text := $.Files.Get "alerts.yaml" | replace "INSTALL" $install | replace "MAX_KEY_AGE_DAYS" (toJson .maxKeyAgeDays) }}
 {{- $disabled := concat .disabled (ternary (list "SealwrightSealingKeyOld") list (empty .maxKeyAgeDays)) }}
+{{- if not ($.Values.restart).enabled }}{{ $disabled = append $disabled "SealwrightRestartsHeld" }}{{ end }}
 {{- $rules := list }}
 {{- range (fromYaml $text).rules }}
 {{- $_ := merge .labels (dict "job" (print $name "-metrics") "namespace" $.Release.Namespace) }}
