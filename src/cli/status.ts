@@ -40,7 +40,11 @@ async function run(options: Options): Promise<void> {
   const home = await currentNamespace(options);
   const cluster = await openReader(client, options, home);
   const only = options.allNamespaces ? undefined : home;
-  const flows = (await Promise.all((await loadInspectors()).map((inspector) => inspector.flows(cluster, only)))).flat();
+  // A Secret is also in use through its mirrors in other namespaces.
+  const scope = options.unused ? undefined : only;
+  const flows = (
+    await Promise.all((await loadInspectors()).map((inspector) => inspector.flows(cluster, scope)))
+  ).flat();
   const here = flows.filter(({ target }) => only === undefined || target.namespace === only);
   const shown = options.unused ? await unusedAmong(cluster, here, flows) : here;
   const rows: Row[] = await inBatches(shown, async (flow) => ({

@@ -1,5 +1,5 @@
 import type { TargetName } from "../converge/target.ts";
-import { keyOf, SERVICE_ACCOUNTS, type KubeObject, type Resource } from "../kube/objects.ts";
+import { keyOf, SECRETS, SERVICE_ACCOUNTS, type KubeObject, type Resource } from "../kube/objects.ts";
 import type { ClusterReader } from "./cluster-reader.ts";
 import { Consumers } from "./consumers.ts";
 import type { Flow } from "./inspector.ts";
@@ -11,6 +11,8 @@ const INGRESSES: Resource = {
   plural: "ingresses",
   namespaced: true,
 };
+
+const MIRRORS_ALLOWED = "reflector.v1.k8s.emberstack.com/reflection-allowed";
 
 interface Naming extends KubeObject {
   secrets?: { name?: string }[];
@@ -57,5 +59,10 @@ export async function unusedAmong(cluster: ClusterReader, shown: Flow[], all: Fl
     ...copies.flatMap(({ target, copyOf }) => (copyOf && isNamed(target) ? keyOf(copyOf.original) : [])),
     ...candidates.flatMap(({ target, origin }) => (origin.relation === "pushed" ? keyOf(target) : [])),
   ]);
-  return candidates.filter(({ target }) => !isNamed(target) && !passedOn.has(keyOf(target)));
+  const secrets = await cluster.list(SECRETS);
+  const mayHaveUnseenMirror = (secret: TargetName) =>
+    !secrets.covers("") && MIRRORS_ALLOWED in (secrets.get(secret)?.metadata.annotations ?? {});
+  return candidates.filter(
+    ({ target }) => !isNamed(target) && !passedOn.has(keyOf(target)) && !mayHaveUnseenMirror(target),
+  );
 }

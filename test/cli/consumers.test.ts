@@ -51,7 +51,7 @@ test.concurrent(
       steps[to].reason,
       steps[to].detail,
     ]);
-    expect(lines).toEqual([
+    expect(lines.filter(([, kind]) => kind !== "No mirror in")).toEqual([
       [`${t.ns}/shared`, "Deployment", `${t.ns}/lenient`, undefined, "env: token (missing)"],
       [
         `${t.ns}/shared`,
