@@ -10,6 +10,7 @@ import { identityOf, type IdentityValues } from "./identity.ts";
 import { presenceOf, type Controller, type Inventory } from "./inventory.ts";
 import { keyNamespacesOf } from "./keys.ts";
 import { serviceValues } from "./kubeseal.ts";
+import { reloaderNamespaces, reloaderSettings } from "./reloader.ts";
 import { sopsSettings, type SopsValues } from "./sops.ts";
 import { dashed, flagsOf, sealedSetting } from "./tools.ts";
 
@@ -18,6 +19,7 @@ export interface ChartValues extends IdentityValues {
   encrypted: { enabled: boolean; namespace?: string };
   mirror: { enabled: boolean };
   external: { enabled: boolean } & ExternalValues;
+  restart?: { enabled: boolean };
   sops?: SopsValues;
   namespaces?: string[];
   labelSelector?: string;
@@ -41,12 +43,15 @@ export function chartValues(inventory: Inventory, external: ExternalObjects): { 
   const service = serviceValues(inventory);
   const eso = externalSettings(inventory, external);
   const { carried, refused } = sealedSettings(sealed);
+  const reloader = reloaderSettings(inventory);
+  const restarts = presenceOf(inventory, "restart")?.found || destination.features.includes("restart");
   const sops = sopsSettings(inventory);
   const flags = {
     ...sops.flags,
     ...carried,
     ...mirrorSettings(first("mirror")),
     ...eso.flags,
+    ...reloader.flags,
   };
   const { gaps, ...scope } = scopeOf(inventory);
   const { withheld, ...identity } = identityOf(inventory);
@@ -65,6 +70,7 @@ export function chartValues(inventory: Inventory, external: ExternalObjects): { 
     encrypted: { ...enabled("encrypted"), ...(namespace && { namespace }) },
     mirror: enabled("mirror"),
     external: { ...enabled("external"), ...eso.values },
+    ...(restarts && { restart: { enabled: true } }),
     ...(sops.values && { sops: sops.values }),
     ...scope,
     ...(Object.keys(flags).length > 0 && { flags }),
@@ -72,7 +78,7 @@ export function chartValues(inventory: Inventory, external: ExternalObjects): { 
     ...(eso.specPolicy && { specPolicy: { enabled: true } }),
     ...identity,
   };
-  return { values, gaps: [...refused, ...eso.gaps, ...sops.gaps, ...gaps, ...withheld] };
+  return { values, gaps: [...refused, ...eso.gaps, ...reloader.gaps, ...sops.gaps, ...gaps, ...withheld] };
 }
 
 function sealedSettings(controller: Controller | undefined): { carried: Record<string, string>; refused: string[] } {
@@ -109,6 +115,7 @@ function namespacesServedBy(feature: Tool["feature"], controller: Controller): s
     return watched?.valueFrom ? [home] : watched?.value ? [watched.value] : undefined;
   }
   if (feature === "mirror") return undefined;
+  if (feature === "restart") return reloaderNamespaces(controller);
   const more = sealedSetting(controller, "additional-namespaces");
   if (more) return [home, ...more.split(",")];
   return /^(0|f|false)$/i.test(sealedSetting(controller, "all-namespaces") ?? "") ? [home] : undefined;

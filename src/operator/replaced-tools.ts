@@ -53,6 +53,14 @@ export const TOOLS: Tool[] = [
     stopped: { replicaCount: 0 },
   },
   {
+    name: "reloader",
+    title: "Reloader",
+    feature: "restart",
+    images: ["reloader"],
+    chart: "reloader",
+    stopped: { reloader: { deployment: { replicas: 0 } } },
+  },
+  {
     name: "sops-secrets-operator",
     title: "sops-secrets-operator",
     feature: "sops",

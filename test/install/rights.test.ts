@@ -21,6 +21,7 @@ import { ALL_FEATURES, CHART, FEATURES, helm, install, may, only, rendered, runD
 
 const OPERATOR = "system:serviceaccount:kube-system:sealwright";
 const RIGHTS = {
+  restart: "patch deployments.apps",
   sealed: "list sealedsecrets.bitnami.com",
   encrypted: "list encryptedsecrets.k8s.amaiz.com",
   mirror: "update configmaps",

@@ -6,8 +6,8 @@ import { InputError } from "../../../manifests/error.ts";
 import { readSource } from "../../../manifests/files.ts";
 import { parseDocuments } from "../../../manifests/parse.ts";
 import { Problem } from "../../../problem.ts";
+import { matchesPattern } from "../../../template/pattern.ts";
 import { awsName, joinUrl } from "../format/metadata.ts";
-import { matcherOf } from "../format/rule.ts";
 import { describePath } from "../format/values.ts";
 import { textsOf } from "./sops-file.ts";
 
@@ -45,7 +45,7 @@ const creationRule = z
     ...{ azure_keyvault: names, hc_vault_transit_uri: names },
   })
   .transform(({ path_regex, key_groups, ...lists }) => ({
-    matches: matcherOf("path_regex", path_regex ?? ""),
+    pattern: path_regex ?? "",
     groups: (key_groups?.length ? key_groups : [Object.values(lists).flat()]).map((each) =>
       each.map((name) => joinUrl(name.trim())).filter(Boolean),
     ),
@@ -80,9 +80,9 @@ export async function wantedRecipients(file: string): Promise<{ config: string; 
   configs.set(config, rules);
   const path = relative(dirname(found), file).replaceAll(sep, "/");
   try {
-    const rule = (await rules).find(({ matches }) => matches(path));
+    const rule = (await rules).find(({ pattern }) => matchesPattern(pattern, path));
     return rule && { config, groups: rule.groups };
   } catch (error) {
-    throw error instanceof Problem ? new InputError(config, undefined, error.message) : error;
+    throw error instanceof Problem ? new InputError(config, undefined, `path_regex ${error.message}`) : error;
   }
 }
