@@ -37,6 +37,8 @@ export type Core = ReturnType<typeof assembleCore>;
 
 /** Above this many waiting objects, Normal Events wait too. */
 const BUSY_DEPTH = 8;
+/** For a moment after a CRD has changed, the API server still prunes a status by the old schema. */
+const CRD_SETTLES_MS = 5000;
 
 /** Puts together the Runtime that features see, and keeps hold of what they declare through it. */
 export function assembleCore({ client, log, guard, options, namespace, install, leading, preview }: Setting) {
@@ -100,7 +102,11 @@ export function assembleCore({ client, log, guard, options, namespace, install, 
       const controller = new Controller(rest, { log, topics, limits, measure, preview });
       if (cache) controller.follow(cache, isPending);
       // Another CRD may keep more of a status, or less.
-      if (cache?.resource.group) watches.crd(cache.resource).cache.onChange(() => controller.sweep());
+      if (cache?.resource.group)
+        watches.crd(cache.resource).cache.onChange(({ previous }) => {
+          controller.sweep();
+          if (previous) setTimeout(() => controller.sweep(), CRD_SETTLES_MS).unref();
+        });
       controllers.push(controller);
       return controller;
     },

@@ -111,13 +111,6 @@ test(
     await output(sealwright(["migrate", "--features=sops", "--apply", "--yes"], { env: cluster.env }));
     await helm(cluster, "uninstall", "sops-secrets-operator", "-n", "sops");
     await install(cluster, report.values);
-    console.log(
-      "ZZ",
-      JSON.stringify((await cluster.get(CRD, "", NAME)).metadata),
-      (await cluster.get(CRD, "", NAME)).spec.versions.length,
-      (await migrate(cluster, "--features=sops")).states,
-      operator.logs(),
-    );
     await eventually(async () =>
       expect((await cluster.get(kind, "default", "app")).status.conditions).toMatchObject([{ status: "True" }]),
     );

@@ -30,10 +30,10 @@ export class Keyring {
   /** Loads the identities, and again whenever their file changes, as a mounted Secret does. */
   async start(): Promise<void> {
     const reload = () => void (this.#loading = this.#loading.then(() => this.#load()));
-    for (const path of identityFiles().slice(0, 1)) {
-      watchFile(path, { interval: POLL_MS, persistent: false }, reload);
-      this.runtime.onStop(() => unwatchFile(path, reload));
-    }
+    const [path = ""] = identityFiles();
+    // Node also reports a file that is absent from the start.
+    watchFile(path, { interval: POLL_MS, persistent: false }, (now, before) => (now.ino || before.ino) && reload());
+    this.runtime.onStop(() => unwatchFile(path));
     reload();
     await this.#loading;
   }
