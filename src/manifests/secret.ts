@@ -41,7 +41,8 @@ export function keyFault(key: string): string | undefined {
 }
 
 /** Other API groups have kinds named Secret too. */
-export const isSecret = ({ kind, apiVersion }: Manifest): boolean => kind === "Secret" && !apiVersion.includes("/");
+export const isSecret = ({ kind, apiVersion }: Pick<Manifest, "kind" | "apiVersion">): boolean =>
+  kind === "Secret" && !apiVersion.includes("/");
 
 /** A Secret, or what was meant for one: a slip in its kind or version must not let its values pass unnoticed. */
 export function resemblesSecret(manifest: Manifest): boolean {

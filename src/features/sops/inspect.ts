@@ -68,10 +68,10 @@ const showsOurWork = ({ status = {} }: SopsSecret, secrets: (ObjectMeta | undefi
 /** sops-secrets-operator's CRD keeps only the message. */
 function healthOfSopsSecret(object: SopsSecret): Health {
   const { message, conditions } = object.status ?? {};
-  if (conditions ?? !message) return healthOf(object);
+  if (conditions !== undefined || !message) return healthOf(object);
   if (message === HEALTHY) return READY;
   if (message === SUSPENDED) return failed({ reason: "Paused", message: "writes are paused by spec.suspend." });
-  const [, reason = "DecryptionFailed", cause = message ?? ""] = FAILURE.exec(message ?? "") ?? [];
+  const [, reason = "DecryptionFailed", cause = message] = FAILURE.exec(message) ?? [];
   return failed({ reason, message: cause });
 }
 

@@ -20,7 +20,7 @@ export interface SecretInFile {
   path: Path;
 }
 
-export const isSopsSecret = ({ kind, apiVersion }: Manifest): boolean =>
+export const isSopsSecret = ({ kind, apiVersion }: Pick<Manifest, "kind" | "apiVersion">): boolean =>
   kind === SOPS_SECRETS.kind && apiVersion.startsWith(`${SOPS_SECRETS.group}/`);
 
 export function textIn(tree: Tree, ...path: string[]): string | undefined {
@@ -31,7 +31,7 @@ export function textIn(tree: Tree, ...path: string[]): string | undefined {
 export function secretsIn(trees: ReadonlyMap<Manifest, Tree>): SecretInFile[] {
   return [...trees].flatMap(([document, tree]): SecretInFile[] => {
     // With sops' default rule, even these are encrypted.
-    const type = { kind: textIn(tree, "kind"), apiVersion: textIn(tree, "apiVersion") ?? "" } as Manifest;
+    const type = { kind: textIn(tree, "kind") ?? "", apiVersion: textIn(tree, "apiVersion") ?? "" };
     const common = { document, tree, namespace: textIn(tree, "metadata", "namespace") };
     if (isSecret(type)) return [{ ...common, kind: "Secret", name: textIn(tree, "metadata", "name"), path: [] }];
     const templates = isSopsSecret(type) ? within(document, () => templatesIn(tree)) : [];
