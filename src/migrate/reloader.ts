@@ -29,9 +29,10 @@ export function reloaderNamespaces({ container, workload }: Controller): string[
 
 /** Reloader's lists may be given in several flags. */
 function listOf({ args = [] }: Container, name: string): string | undefined {
-  const values = args.flatMap((word, index) =>
-    word.startsWith(`--${name}`) ? (flagsOf({ args: args.slice(index, index + 2) }).get(name) ?? []) : [],
-  );
+  const values = args.flatMap((word, index) => {
+    const words = word === `--${name}` && !args[index + 1]?.startsWith("-") ? args.slice(index, index + 2) : [word];
+    return flagsOf({ args: words }).get(name) ?? [];
+  });
   return values.join().replaceAll('"', "") || undefined;
 }
 

@@ -91,19 +91,11 @@ test("the account restarts every kind of workload, and the policy lets it change
   };
   await install(cluster, { ...only("restart"), flags });
   const t = await scene(cluster);
-  const asOperator = (kind, name, patch) =>
-    cluster.kubectl([
-      "patch",
-      kind,
-      name,
-      "-n",
-      t.ns,
-      `--as=${OPERATOR}`,
-      "--type=merge",
-      "--dry-run=server",
-      "-p",
-      JSON.stringify(patch),
-    ]);
+  const asOperator = async (kind, patch) => {
+    const path = await cluster.controlPlane.api.path(kind, t.ns, kind.toLowerCase());
+    const headers = { "impersonate-user": OPERATOR, "content-type": "application/merge-patch+json" };
+    return (await cluster.request("PATCH", `${path}?dryRun=All`, patch, headers)).body.message;
+  };
   const before = (await cluster.requests()).length;
   const operator = await runDeployment(cluster);
   const kinds = ["Deployment", "StatefulSet", "DaemonSet", "Rollout", "CronJob", "Job"];
@@ -112,22 +104,22 @@ test("the account restarts every kind of workload, and the policy lets it change
 
   const { template } = workload(t.ns, "deployment", { container: { image: "other" } }).spec;
   const forbidden = [
-    ...["deployment", "statefulset", "daemonset", "rollout"].map((kind) => [
+    ...["Deployment", "StatefulSet", "DaemonSet", "Rollout"].map((kind) => [
       kind,
       { spec: { template: { spec: template.spec } } },
     ]),
-    ["cronjob", { spec: { jobTemplate: { spec: { template: { spec: { serviceAccountName: "admin" } } } } } }],
-    ["job", { spec: { parallelism: 9 } }],
-    ["deployment", { spec: { replicas: 0 } }],
-    ["deployment", { spec: { paused: true } }],
-    ["deployment", { spec: { template: { metadata: { annotations: { "inject.example/sidecar": "true" } } } } }],
-    ["deployment", { spec: { template: { metadata: { labels: { trusted: "true" } } } } }],
-    ["deployment", { metadata: { annotations: { [`secret.${R}reload`]: null } } }],
-    ["deployment", { metadata: { annotations: { [`deployment.${R}paused-at`]: "now" } } }],
-    ["deployment", { metadata: { finalizers: ["example.com/stay"] } }],
+    ["CronJob", { spec: { jobTemplate: { spec: { template: { spec: { serviceAccountName: "admin" } } } } } }],
+    ["Job", { spec: { parallelism: 9 } }],
+    ["Deployment", { spec: { replicas: 0 } }],
+    ["Deployment", { spec: { paused: true } }],
+    ["Deployment", { spec: { template: { metadata: { annotations: { "inject.example/sidecar": "true" } } } } }],
+    ["Deployment", { spec: { template: { metadata: { labels: { trusted: "true" } } } } }],
+    ["Deployment", { metadata: { annotations: { [`secret.${R}reload`]: null } } }],
+    ["Deployment", { metadata: { annotations: { [`deployment.${R}paused-at`]: "now" } } }],
+    ["Deployment", { metadata: { finalizers: ["example.com/stay"] } }],
   ];
   for (const [kind, patch] of forbidden)
-    await eventually(() => expect(asOperator(kind, kind, patch)).rejects.toThrow(/only its own annotations/));
+    await eventually(async () => expect(await asOperator(kind, patch)).toMatch(/only its own annotations/));
 
   const paused = {
     metadata: { annotations: { [`deployment.${R}paused-at`]: "2020-01-01T00:00:00Z" } },
