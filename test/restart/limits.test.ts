@@ -10,7 +10,7 @@ import {
   startCluster,
   startOperator,
 } from "../support/index.ts";
-import { AUTO, fromAll, QUICK, R, scene } from "./workloads.ts";
+import { AUTO, fromAll, QUICK, R, scene, workload } from "./workloads.ts";
 
 let cluster;
 const stall = (isBroken) => (cluster.kubelet.starts = ({ metadata }) => !isBroken(metadata));
@@ -94,6 +94,18 @@ test("a stalled rollout holds the others until a release, a new value or its rec
   stall(() => false);
   await states(operator, { stalled: 0, held: 0, due: 0, rolling: 0 });
   expect(await marked(t, names)).toEqual(names);
+});
+
+test("a workload that was failing before the change holds no other", async () => {
+  const operator = await start("--restart-concurrency=1", "--restart-timeout=2s");
+  const t = await scene(cluster);
+  stall(({ labels }) => labels.app === "failing");
+  await cluster.apply(workload(t.ns, "failing"));
+  await t.deploy("healthy", { annotations: { ...AUTO, "sealwright.dev/restart-window": "unreadable" } });
+  await t.set({ password: "second" });
+  await states(operator, { stalled: 1 });
+  await t.deploy("healthy");
+  await t.restarted("healthy");
 });
 
 test("one mirror's stall holds no other namespace, but two do, and so does the original's", async () => {

@@ -19,6 +19,8 @@ const restartSchema = z.object({
   /** What was written to the Pod template. Absent for a Rollout's `restartAt`. */
   mark: z.string().optional(),
   causes: z.array(z.string()),
+  /** The workload was failing before, so a stall says nothing about the new value. */
+  wasBroken: z.literal(true).optional(),
   /** The rollout has stopped, and no longer counts against `--restart-concurrency`. */
   stopped: z.enum(["stalled", "waiting"]).optional(),
   /** The sources whose other restarts are held because of this one. */

@@ -44,6 +44,7 @@ async function restartPods(context: Context, baseline: Baseline, { changes, afte
     at: next.at,
     mark,
     causes: [...new Set([...causes, ...changed])],
+    wasBroken: details.isBroken && (!baseline.restart || baseline.restart.wasBroken) ? (true as const) : undefined,
     holds: stillHeld.length > 0 ? stillHeld : undefined,
   };
   const spec = mark ? { template: { metadata: { annotations: { [MARK]: mark } } } } : { restartAt: next.at };

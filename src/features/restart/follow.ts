@@ -31,11 +31,12 @@ export async function follow(context: Context, baseline: Baseline, restart: Rest
   if (rollout.state === "progressing") return undefined;
 
   const isStalled = rollout.state === "stalled";
-  const consequence = isStalled ? " Other restarts for the same change are held until it recovers." : "";
+  const isToBlame = isStalled && !restart.wasBroken;
+  const consequence = isToBlame ? " Other restarts for the same change are held until it recovers." : "";
   const message = `the restart for ${causes} cannot finish: ${rollout.why}.${consequence}`;
   const isNews = restart.stopped !== rollout.state && restart.stopped !== "stalled";
   if (isNews) {
-    const holds = isStalled ? restart.causes : restart.holds;
+    const holds = isToBlame ? restart.causes : restart.holds;
     await record(context, { ...baseline, restart: { ...restart, stopped: rollout.state, holds } });
   }
   runtime.events.warning(cache.resource, workload, isStalled ? "RestartStalled" : "RestartWaiting", message);
@@ -46,7 +47,7 @@ async function judge(context: Context, restart: Restart, advance: Advance): Prom
   const { job, details, options, now } = context;
   const { rollout } = details;
   const progress = rollout.state === "progressing" ? rollout.progress : Infinity;
-  if (rollout.state === "waiting") Object.assign(advance, { progress: 0, at: now });
+  if (rollout.state === "waiting") Object.assign(advance, { progress: -1, at: now });
   else if (progress > advance.progress && progress < Infinity) Object.assign(advance, { progress, at: now });
   const leftMs = advance.at + options.restartTimeout - now;
   if (leftMs > 0) job.after(leftMs + 1);

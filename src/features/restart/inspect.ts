@@ -54,7 +54,7 @@ function restartOf({ annotations }: ObjectMeta): Health | undefined {
   if (!restart.stopped) return { state: "Pending", reason: "Restarting", message: `${what} is under way.` };
   if (restart.stopped === "waiting")
     return { state: "Pending", reason: "RestartWaiting", message: `${what} cannot finish. Its Events say why.` };
-  const message = `${what} has stalled, and holds other restarts for the same change. See why its new Pods are not ready.`;
+  const message = `${what} has stalled${restart.holds ? ", and holds other restarts for the same change" : ""}. See why its new Pods are not ready.`;
   return failed({ reason: "RestartStalled", message });
 }
 

@@ -120,13 +120,14 @@ export class RestartReconciler {
 
   /** A workload that cannot be followed gives up its place, which it would otherwise keep for ever. */
   async #follow(context: Context, memory: Memory): Promise<string | undefined> {
-    const { id, job, details, places, now } = context;
+    const { id, job, workload, details, places, now } = context;
     const { baseline } = details;
     try {
       if (details.isPaused)
         throw new Problem("Paused", `restarts are paused. To resume, remove the annotation ${PAUSED}.`);
       if (!baseline?.restart || details.by === "job") return (memory.advance = undefined);
-      const restart = `${baseline.restart.at} ${baseline.restart.mark ?? ""}`;
+      // An edit of the workload may begin another rollout, whose progress counts from nothing.
+      const restart = `${workload.metadata.uid ?? ""} ${workload.metadata.generation ?? 0}`;
       if (memory.advance?.restart !== restart) memory.advance = { restart, progress: 0, at: now };
       if (baseline.restart.stopped) job.after(REMIND_MS);
       return await follow(context, baseline, baseline.restart, memory.advance);

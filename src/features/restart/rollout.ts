@@ -51,3 +51,10 @@ export function rolloutOf(kind: string, { metadata, spec, status = {} }: Rolling
     return { state: "stalled", why: "it is past its progress deadline" };
   return { state: "progressing", progress: updated + available };
 }
+
+/** Whether its last rollout has stalled, or none of the Pods that it wants is available. */
+export function isBroken(kind: string, workload: Rolling): boolean {
+  const { state } = rolloutOf(kind, workload);
+  const { availableReplicas, numberAvailable } = workload.status ?? {};
+  return state === "stalled" || (state === "progressing" && !availableReplicas && !numberAvailable);
+}

@@ -79,6 +79,7 @@ function serveKind(services: Services, resource: Resource): void {
       uid: each?.metadata.uid,
       ...each?.details,
       rollout: undefined,
+      isBroken: undefined,
     }));
     if (restart || !isDeepStrictEqual(was, is)) controller.enqueue(key, initial && !restart ? "routine" : "urgent");
   });

@@ -8,7 +8,7 @@ import { BASELINE, MARK, ROLLOUT_STRATEGY, WINDOW } from "./annotations.ts";
 import { readBaseline, type Baseline } from "./baseline.ts";
 import type { Options } from "./flags.ts";
 import { reloaderMarksOf } from "./reloader-marks.ts";
-import { rolloutOf, type Rolling, type Rollout } from "./rollout.ts";
+import { isBroken, rolloutOf, type Rolling, type Rollout } from "./rollout.ts";
 import { rulesOf, type Rules } from "./rules.ts";
 
 export interface Details {
@@ -22,6 +22,7 @@ export interface Details {
   mark: string | undefined;
   selector: LabelSelector | undefined;
   rollout: Rollout;
+  isBroken: boolean;
   isPaused: boolean;
   window: string | undefined;
   pausePeriod: string | undefined;
@@ -66,6 +67,7 @@ export function summarize({ kind, group }: Resource, workload: Rolling, options:
     mark: template?.metadata?.annotations?.[MARK],
     selector: workload.spec.selector,
     rollout: rolloutOf(kind, workload),
+    isBroken: isBroken(kind, workload),
     isPaused: own[PAUSED] === "true",
     window: own[WINDOW],
     pausePeriod: ofDeployment(options.pauseDeploymentAnnotation) || undefined,
