@@ -11,42 +11,13 @@ import { readSpec, type SealedSecret } from "../features/sealed/schema.ts";
 import { keyOf } from "../kube/objects.ts";
 import { checkTemplate } from "../template/render.ts";
 import type { External, ExternalObjects } from "./external.ts";
+import { about, type Finding } from "./finding.ts";
 import { whyNotReplaceable } from "./handover.ts";
 import { holds, isKept } from "./installers.ts";
 import { presenceOf, type Inventory, type Live } from "./inventory.ts";
 import { keyNamespacesOf } from "./keys.ts";
 import { whyAddressChanges } from "./kubeseal.ts";
 import { reloaderFindings } from "./reloader.ts";
-
-type FindingReason =
-  | "Unsupported"
-  | "Invalid"
-  | "Pattern"
-  | "OperatorIdentity"
-  | "ServiceAccount"
-  | "CannotCreate"
-  | "KeyMaterial"
-  | "TokenType"
-  | "Version"
-  | "SeveralInstalls"
-  | "NameInBoth"
-  | "KubesealAddress";
-
-export interface Finding {
-  kind: string;
-  namespace?: string | undefined;
-  name: string;
-  reason: FindingReason;
-  message: string;
-}
-
-const about = ({ kind, metadata: { namespace, name } }: Live, reason: FindingReason, message: string): Finding => ({
-  kind,
-  namespace,
-  name,
-  reason,
-  message,
-});
 
 const NEW_IDENTITY = "Let Sealwright's ServiceAccount use the same Vault role or cloud role before you switch.";
 const NOT_FOR_KEYS = "Back keys up with sealwright keys backup, or kubectl get.";

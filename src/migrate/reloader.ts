@@ -6,10 +6,10 @@ import { followsAny, summarize } from "../features/restart/summary.ts";
 import { messageOf } from "../formats/text.ts";
 import { usesOf } from "../kube/pod-uses.ts";
 import { podOf, templateOf, variableOf, type Container } from "../kube/workloads.ts";
-import type { Finding } from "./findings.ts";
+import { about, type Finding } from "./finding.ts";
 import { presenceOf, type Controller, type Inventory } from "./inventory.ts";
 import { nameOf, step, type MigrationStep } from "./step.ts";
-import { stopping } from "./switchover.ts";
+import { stopping } from "./stopping.ts";
 import { dashed, flagsOf } from "./tools.ts";
 
 const LEFT_OUT = new Map([
@@ -73,26 +73,20 @@ export function reloaderSettings(inventory: Inventory) {
 export function* reloaderFindings(inventory: Inventory): Generator<Finding> {
   const { options } = reloaderSettings(inventory);
   for (const workload of inventory.restartable) {
-    const { kind, resource, metadata } = workload;
-    const about = (message: string): Finding => ({
-      kind,
-      namespace: metadata.namespace,
-      name: metadata.name,
-      reason: "Unsupported",
-      message,
-    });
+    const { resource, metadata } = workload;
+    const unsupported = (message: string) => about(workload, "Unsupported", message);
     const [own, template] = [metadata.annotations, templateOf(workload)?.metadata?.annotations];
     if (Object.keys({ ...own, ...template }).some((key) => key.startsWith("secretproviderclass.reloader.")))
-      yield about("it asks to be restarted for a SecretProviderClass, which Sealwright does not follow.");
+      yield unsupported("it asks to be restarted for a SecretProviderClass, which Sealwright does not follow.");
     if (resource.group !== "batch" || options.ignoredWorkloadTypes.includes(resource.plural)) continue;
     if (metadata.ownerReferences?.some(({ kind: owner }) => owner === "CronJob")) continue;
     const hasList = rulesOf(own, template, options, true).length > 0;
     if (hasList && inventory.destination.flags.get("restart-jobs") !== "true")
-      yield about(
+      yield unsupported(
         "it is run when a source in its reload list changes. That needs --restart-jobs, which grants the right to create Jobs.",
       );
     else if (!hasList && followsAny({ rules: rulesOf(own, template, options, false), uses: usesOf(podOf(workload)) }))
-      yield about(
+      yield unsupported(
         "Reloader runs it whenever a source that it uses changes, and Sealwright does not. Its next run gets the new value. To have it run at once, name the source in a reload list, and set --restart-jobs.",
       );
   }

@@ -1,6 +1,7 @@
 // From what a cluster has to what is left to do. Nothing is stored between runs.
 import { ExternalObjects } from "./external.ts";
-import { findObstacles, type Finding } from "./findings.ts";
+import type { Finding } from "./finding.ts";
+import { findObstacles } from "./findings.ts";
 import { cleanUp, handOver, untilStopped, waitingFeatures } from "./handover.ts";
 import { followsGit } from "./installers.ts";
 import { presenceOf, type Inventory, type Presence } from "./inventory.ts";

@@ -2,9 +2,10 @@
 import { keyOf } from "../kube/objects.ts";
 import { foreignCrds, untilReplaceable } from "./handover.ts";
 import { followsGit, holds, isKept, type Installer } from "./installers.ts";
-import type { Controller, Destination, Inventory, Presence } from "./inventory.ts";
+import type { Destination, Inventory, Presence } from "./inventory.ts";
 import { keysOf, namespacesOf } from "./keys.ts";
-import { code, nameOf, step, takesValues, VALUES_FILE, valuesInGit, type MigrationStep } from "./step.ts";
+import { code, nameOf, step, VALUES_FILE, type MigrationStep } from "./step.ts";
+import { stopping } from "./stopping.ts";
 import type { ChartValues } from "./values.ts";
 
 const helmUpgrade = ({ name, namespace }: Destination, flags: string) =>
@@ -26,25 +27,6 @@ export function stop(leaving: Presence[], saveValues: string | undefined): Migra
       : []),
   ];
   return [step("stop", "Stop the old controllers", { why, manual, waitsFor: leaving.flatMap(untilReplaceable) })];
-}
-
-export function stopping({ tool }: Presence, { workload, installer }: Controller): string[] {
-  const { namespace = "", name } = workload.metadata;
-  const scheduled = workload.kind === "CronJob";
-  if (scheduled ? workload.spec.suspend : workload.spec.replicas === 0)
-    return [`Wait for the Pods of ${nameOf(workload)} to end.`];
-  if (followsGit(installer)) {
-    return tool.stopped && takesValues(installer, workload)
-      ? valuesInGit(installer, tool.stopped)
-      : [
-          `In Git, for ${installer.id}: set ${scheduled ? "spec.suspend: true" : "spec.replicas: 0"} on ${nameOf(workload)}.`,
-        ];
-  }
-  return code(
-    scheduled
-      ? `kubectl patch -n ${namespace} cronjob/${name} -p '{"spec":{"suspend":true}}'`
-      : `kubectl scale -n ${namespace} deployment/${name} --replicas=0`,
-  );
 }
 
 /** Whether Sealwright runs with the values without which it would serve nothing, or fight the old tool. */

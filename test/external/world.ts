@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { afterAll, beforeAll, expect } from "vitest";
 import {
   eventually,
+  readCrds,
   startCluster,
   startMoto,
   startOperator,
@@ -26,6 +27,13 @@ const mapValues = (object, change) =>
   Object.fromEntries(Object.entries(object ?? {}).map(([key, value]) => [key, change(value)]));
 
 export type World = ReturnType<typeof useWorld>;
+
+/** UPSTREAM_CRDS need not have every generator. Ours stand in for the rest. */
+async function addLackingGenerators(cluster) {
+  const installed = (await cluster.list("CustomResourceDefinition")).map(({ metadata }) => metadata.name);
+  const ours = (await readCrds("ours")).filter(({ spec }) => spec.group.startsWith("generators."));
+  await cluster.controlPlane.api.installCrds(ours.filter(({ metadata }) => !installed.includes(metadata.name)));
+}
 
 /** One cluster, Vault, AWS emulator and operator for the calling file. The operator also gets `env`, and trusts `trust`. */
 export function useWorld(crds: "ours" | "upstream", { env = {}, trust = [] } = {}) {
@@ -50,6 +58,7 @@ export function useWorld(crds: "ours" | "upstream", { env = {}, trust = [] } = {
     });
   beforeAll(async () => {
     [world.cluster, world.moto] = await Promise.all([startCluster({ crds, vault: true }), startMoto()]);
+    if (crds === "upstream") await addLackingGenerators(world.cluster);
     const tokenFile = join(world.cluster.folder, "pod-identity-token");
     await writeFile(tokenFile, "pod-token");
     const caFile = join(world.cluster.folder, "trusted.pem");

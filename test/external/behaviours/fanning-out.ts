@@ -67,7 +67,7 @@ export function fanningOut(world: World) {
     });
     expect((await other.get("ExternalSecret", t.ns)).metadata).toMatchObject({ uid: metadata.uid, generation: 1 });
     await other.remove("ExternalSecret", t.ns);
-    await other.gone("ExternalSecret", t.ns);
+    await eventually(async () => (await other.get("ExternalSecret", t.ns))?.metadata.uid !== metadata.uid);
     await t.nudge(t.ns, "ClusterExternalSecret");
     await other.holds(t.ns, { password: "one" });
   });

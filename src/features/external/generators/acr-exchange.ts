@@ -9,7 +9,7 @@ import type { Access, Connection } from "../../../remote/connection.ts";
 import { credential } from "../../../remote/credentials.ts";
 import { expiryOf } from "../../../remote/jwt.ts";
 import { Service, type ServiceSettings } from "../../../remote/service.ts";
-import type { AcrSpec } from "./acr.ts";
+import type { AcrSpec } from "./acr-schema.ts";
 import type { Generated } from "./generator.ts";
 
 const USERNAME = "00000000-0000-0000-0000-000000000000";

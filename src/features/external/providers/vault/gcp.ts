@@ -8,7 +8,7 @@ import { askMetadata } from "../../../../remote/google/metadata.ts";
 import { ACCOUNT_ANNOTATION, accountPath, endpointOf } from "../../../../remote/google/tokens.ts";
 import { nowInSeconds } from "../../../../remote/jwt.ts";
 import { Service } from "../../../../remote/service.ts";
-import type { Proof } from "./login.ts";
+import type { Proof } from "./proof.ts";
 import type { GcpAuth } from "./schema.ts";
 
 /** By default, Vault refuses a JWT that lasts more than 15 minutes. */

@@ -2,7 +2,7 @@
 import { openAccount } from "../../../../remote/aws/account.ts";
 import { CALLER_IDENTITY, signForSts, stsHost } from "../../../../remote/aws/proof.ts";
 import type { Connection } from "../../../../remote/connection.ts";
-import type { Proof } from "./login.ts";
+import type { Proof } from "./proof.ts";
 import type { IamAuth } from "./schema.ts";
 
 const GLOBAL_REGION = "us-east-1";

@@ -2,18 +2,12 @@ import { Problem } from "../../../../problem.ts";
 import type { Access, Connection } from "../../../../remote/connection.ts";
 import type { Tls } from "../../../../remote/http.ts";
 import type { SecretKeyRef, ServiceAccountRef } from "../../../../remote/references.ts";
+import type { Proof } from "./proof.ts";
 import type { VaultConfig } from "./schema.ts";
 
 const TOKEN_SECONDS = 600;
 
 export type Login = { token: string } | Exchange;
-
-export interface Proof {
-  /** Whatever tells this login from another at the same path. */
-  identity: unknown;
-  /** Called for each login, since a service account's token is short-lived. */
-  body: () => Promise<object>;
-}
 
 interface Exchange extends Proof {
   path: string;
