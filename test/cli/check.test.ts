@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
 import { checkFile } from "../../src/inspect/check.ts";
 import { loadInspectors } from "../../src/operator/features.ts";
+import { AGE, encryptText } from "../sops/objects.ts";
 import { output, ROOT, run } from "../support/index.ts";
 import { SAVED_AS, sealingKey, workspace } from "./workspace.ts";
 
@@ -43,13 +44,13 @@ test.for([
   ["what kubeseal sealed", () => theirs],
   ["a file that leaves its namespace to kustomize", () => ours.replace("  namespace: shop\n", "")],
   ["a mirror's placeholder", () => SECRET.replace("metadata:", `metadata:\n  annotations: {${MIRROR}reflects: a/b}`)],
-  ["SOPS ciphertext", () => SECRET.replace("MARKER-MARKER", "ENC[AES256_GCM,data:abc]")],
+  ["SOPS ciphertext", () => encryptText(SECRET, ["--age", AGE.recipient, "--encrypted-regex", "^(data|stringData)$"])],
   ["a rule that is switched off", () => `# sealwright-check: ignore plaintext-secret\n${SECRET}`],
   ["a valid ExternalSecret", () => EXTERNAL],
   ["what secreter encrypted", () => ENCRYPTED],
   ["another tool's YAML", () => "script: !reference [a, b]\n"],
 ])("%s passes", async ([, text]) =>
-  expect(await checkFile(workspace().write("f.yaml", text()), await loadInspectors())).toEqual([]),
+  expect(await checkFile(workspace().write("f.yaml", await text()), await loadInspectors())).toEqual([]),
 );
 
 test.for([

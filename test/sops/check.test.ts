@@ -20,7 +20,7 @@ async function check(it, env = {}, line = "check . -o json", input = undefined) 
 const finds = async (files, patterns, env?) =>
   expect(await check(workspace(files), env)).toEqual(patterns.map((pattern) => expect.stringMatching(pattern)));
 
-test.concurrent("sound files pass, with and without a key, however they were saved", async () => {
+test("sound files pass, with and without a key, however they were saved", async () => {
   const files = {
     ...Object.fromEntries(Object.values(SAVED_AS).map((save, index) => [`${index}.yaml`, save(good)])),
     "values.yaml": await encryptText(
@@ -36,28 +36,25 @@ test.concurrent("sound files pass, with and without a key, however they were sav
   await finds(files, [], AGE.env);
 });
 
-test.concurrent(
-  "a plain value is found once, whether the rule wants ciphertext or leaves a Secret's value out",
-  async () => {
-    await finds(
-      {
-        "a.yaml": good.replace(/password: .*/, `password: ${VALUE}`),
-        "b.yaml": await encryptText(PLAIN, withRule("--encrypted-regex", "^user$")),
-        "c.yaml": `port: 5432\n${await encryptText("a: b\n")}`,
-        "d.yaml": stringify(plainSopsSecret({ name: "app" }, [{ name: "db", stringData: { a: VALUE } }])),
-      },
-      [
-        /^a.yaml:7 plaintext-secret: stringData.password is not encrypted/,
-        /^b.yaml:7 plaintext-secret: the file's rule leaves stringData.password unencrypted/,
-        /^c.yaml:1 plaintext-secret: port is not encrypted/,
-        /^d.yaml:6 plaintext-secret: this SopsSecret is not encrypted/,
-      ],
-      AGE.env,
-    );
-  },
-);
+test("a plain value is found once, whether the rule wants ciphertext or leaves a Secret's value out", async () => {
+  await finds(
+    {
+      "a.yaml": good.replace(/password: .*/, `password: ${VALUE}`),
+      "b.yaml": await encryptText(PLAIN, withRule("--encrypted-regex", "^user$")),
+      "c.yaml": `port: 5432\n${await encryptText("a: b\n")}`,
+      "d.yaml": stringify(plainSopsSecret({ name: "app" }, [{ name: "db", stringData: { a: VALUE } }])),
+    },
+    [
+      /^a.yaml:7 plaintext-secret: stringData.password is not encrypted/,
+      /^b.yaml:7 plaintext-secret: the file's rule leaves stringData.password unencrypted/,
+      /^c.yaml:1 plaintext-secret: port is not encrypted/,
+      /^d.yaml:6 plaintext-secret: this SopsSecret is not encrypted/,
+    ],
+    AGE.env,
+  );
+});
 
-test.concurrent("a file that is cut off anywhere in a value or in what opens it is found with no key", async () => {
+test("a file that is cut off anywhere in a value or in what opens it is found with no key", async () => {
   const cuts = [
     good.indexOf("data:", 80) + 8,
     good.indexOf("sops:"),
@@ -76,7 +73,7 @@ test.concurrent("a file that is cut off anywhere in a value or in what opens it 
     expect(found).toContainEqual(expect.stringMatching(`^${name}:\\d+ damaged-ciphertext`));
 });
 
-test.concurrent("with a key, an edit by hand is found, and without one it is not", async () => {
+test("with a key, an edit by hand is found, and without one it is not", async () => {
   const [user, password] = good.match(/^ +(user|password): .*\n/gm);
   const files = {
     "a.yaml": good.replace("name: db", "name: api"),
@@ -98,10 +95,8 @@ test.concurrent("with a key, an edit by hand is found, and without one it is not
   );
 });
 
-test.concurrent(
-  "recipients are compared with the first rule that matches, and sops updatekeys settles it",
-  async () => {
-    const config = `keys: [&me ${AGE.recipient}]
+test("recipients are compared with the first rule that matches, and sops updatekeys settles it", async () => {
+  const config = `keys: [&me ${AGE.recipient}]
 creation_rules:
   - path_regex: ^prod/
     age: >-
@@ -112,22 +107,21 @@ creation_rules:
   - path_regex: ^dev/
     key_groups: [{merge: [{age: [*me]}]}]
 `;
-    const files = Object.fromEntries(["dev", "left", "none", "prod"].map((folder) => [`repo/${folder}/db.yaml`, good]));
-    const it = workspace({ ...files, "repo/.sops.yaml": config });
-    expect(await check(it)).toEqual([
-      expect.stringMatching(
-        `^repo/left/db.yaml:8 recipients: .*repo/.sops.yaml: it lacks ${other.recipient}, and also has ${AGE.recipient}`,
-      ),
-      expect.stringMatching(`^repo/prod/db.yaml:8 recipients: .*it lacks ${other.recipient}\\. Run: sops updatekeys`),
-    ]);
-    await output(sops(["updatekeys", "-y", "left/db.yaml", "prod/db.yaml"], { cwd: it.path("repo") }));
-    expect(await check(it)).toEqual([]);
-    it.write("repo/.sops.yaml", "creation_rules: {age: a}\n");
-    expect((await check(it))[0]).toMatch(/cannot be compared: repo\/.sops.yaml: creation_rules is malformed/);
-  },
-);
+  const files = Object.fromEntries(["dev", "left", "none", "prod"].map((folder) => [`repo/${folder}/db.yaml`, good]));
+  const it = workspace({ ...files, "repo/.sops.yaml": config });
+  expect(await check(it)).toEqual([
+    expect.stringMatching(
+      `^repo/left/db.yaml:8 recipients: .*repo/.sops.yaml: it lacks ${other.recipient}, and also has ${AGE.recipient}`,
+    ),
+    expect.stringMatching(`^repo/prod/db.yaml:8 recipients: .*it lacks ${other.recipient}\\. Run: sops updatekeys`),
+  ]);
+  await output(sops(["updatekeys", "-y", "left/db.yaml", "prod/db.yaml"], { cwd: it.path("repo") }));
+  expect(await check(it)).toEqual([]);
+  it.write("repo/.sops.yaml", "creation_rules: {age: a}\n");
+  expect((await check(it))[0]).toMatch(/cannot be compared: repo\/.sops.yaml: creation_rules is malformed/);
+});
 
-test.concurrent("an age identity is found in a manifest or a key file, unless Git ignores the file", async () => {
+test("an age identity is found in a manifest or a key file, unless Git ignores the file", async () => {
   const it = workspace({
     "ci.yaml": `script: !reference [a]\nSOPS_AGE_KEY: ${AGE.identity}\n`,
     "flux/cluster.agekey": (await ageKey("-pq")).identity,
@@ -141,7 +135,7 @@ test.concurrent("an age identity is found in a manifest or a key file, unless Gi
   expect(places).toEqual(["ci.yaml:2", "flux/cluster.agekey:3", "keys.txt:3"].map((place) => `${place} private-key`));
 });
 
-test.concurrent("what sops encrypts and a cluster would refuse is found", async () => {
+test("what sops encrypts and a cluster would refuse is found", async () => {
   const templates = (text) =>
     `${stringify(plainSopsSecret({ name: "app" }, undefined)).replace("spec: {}", "spec:")}  secretTemplates:\n${text}`;
   const SUFFIX = withRule("--encrypted-suffix", "Templates");
@@ -166,22 +160,19 @@ test.concurrent("what sops encrypts and a cluster would refuse is found", async 
   );
 });
 
-test.concurrent(
-  "kustomize's output passes, though it joins files and sorts their keys, and a joined file gets a warning",
-  async () => {
-    const second = await encryptText(PLAIN.replace("db", "api"), FLUX);
-    const it = workspace({
-      "a.yaml": good,
-      "b.yaml": second,
-      "c.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: b}}",
-      "kustomization.yaml": "resources: [a.yaml, b.yaml, c.yaml]\n",
-    });
-    const built = await output(run("kustomize", ["build"], { cwd: it.cwd }));
-    expect(await check(it, AGE.env, "check - -o json", built)).toEqual([]);
-    await finds(
-      { "joined.yaml": `${good}---\n${second}` },
-      [/invalid: this document was not encrypted together/],
-      AGE.env,
-    );
-  },
-);
+test("kustomize's output passes, though it joins files and sorts their keys, and a joined file gets a warning", async () => {
+  const second = await encryptText(PLAIN.replace("db", "api"), FLUX);
+  const it = workspace({
+    "a.yaml": good,
+    "b.yaml": second,
+    "c.yaml": "{apiVersion: v1, kind: ConfigMap, metadata: {name: c}, data: {a: b}}",
+    "kustomization.yaml": "resources: [a.yaml, b.yaml, c.yaml]\n",
+  });
+  const built = await output(run("kustomize", ["build"], { cwd: it.cwd }));
+  expect(await check(it, AGE.env, "check - -o json", built)).toEqual([]);
+  await finds(
+    { "joined.yaml": `${good}---\n${second}` },
+    [/invalid: this document was not encrypted together/],
+    AGE.env,
+  );
+});

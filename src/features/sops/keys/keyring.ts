@@ -70,6 +70,8 @@ export class Keyring {
       if (isWithheld) return [`An administrator can allow a key in namespace "${namespace}" with --sops-keys.`];
       if (source !== "age" || whyUnsupported(recipient)) return [];
       const [own] = identities;
+      if (own && shortName(own.recipient) !== own.recipient)
+        return [`To add the operator's, ${shortName(own.recipient)}: sops rotate -i --add-age RECIPIENT FILE`];
       if (own) return [`To add the operator's: sops rotate -i --add-age ${shortName(own.recipient)} FILE`];
       return this.#identities.length > 0
         ? [`No age identity serves namespace "${namespace}": see --sops-keys.`]
