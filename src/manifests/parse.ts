@@ -26,10 +26,16 @@ const PASTED: [line: RegExp, cause: string][] = [
   [/(^ *|:)\u00a0/, "this line has a no-break space where a plain one belongs: type it again"],
 ];
 
+/** Go writes `{} # comment` with the comment inside, and the closing brace unindented, which only Go reads. */
+const COMMENT_IN_BRACES = /(?<=[:-] \{)\r?\n(?: +#.*\r?\n)+(?=\})/g;
+
 /** The documents of a YAML stream, or of JSON values one after another. Empty documents are left out. */
 export function parseDocuments(source: Source, { verbatim = false } = {}): Node[] {
   // Each replacement keeps the length, so offsets hold for the source. A mark in mid-file comes from `cat a b`.
-  const text = source.text.replace(/\r(?!\n)/g, "\n").replace(/^\ufeff(?=\{)/gm, " ");
+  const text = source.text
+    .replace(/\r(?!\n)/g, "\n")
+    .replace(/^\ufeff(?=\{)/gm, " ")
+    .replace(COMMENT_IN_BRACES, (inside) => " ".repeat(inside.length));
   const stray = text.search(/\0|^\ufeff/m);
   if (stray >= 0) throw source.errorAt(stray, "files of different encodings or with byte order marks were joined here");
 

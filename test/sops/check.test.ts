@@ -29,6 +29,7 @@ test("sound files pass, with and without a key, however they were saved", async 
     "secret.json": await encryptText('{"kind": "Secret", "apiVersion": "v1", "data": {"a": "YQ=="}}', FLUX, {
       name: "f.json",
     }),
+    "braces.yaml": await encryptText(PLAIN.replace("name: db", "name: db\n  labels: {} # none"), FLUX),
     "chart-values.yaml": "sops:\n  enabled: true\n",
     "embedded.yaml": stringify({ kind: "ConfigMap", data: { "values.yaml": good } }),
   };

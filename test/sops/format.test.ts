@@ -110,9 +110,9 @@ async function encrypted(name, plain, creationRule) {
 
 const decrypted = (name, input) => sops(["decrypt", "--filename-override", name], { input });
 const read = (text) =>
-  parseAllDocuments(text.replaceAll("!!merge <<", "'<<'"), { intAsBigInt: true }).map((each) =>
-    each.toJS({ mapAsMap: true }),
-  );
+  parseAllDocuments(text.replaceAll("!!merge <<", "'<<'").replace(/\{\n( +#.*\n)+\}/g, "{}"), {
+    intAsBigInt: true,
+  }).map((each) => each.toJS({ mapAsMap: true }));
 const at = (root, path) => path.reduce((node, step) => (node instanceof Map ? node.get(step) : node?.[step]), root);
 
 /** A comment in a list is an item of the encrypted file, and none of the decrypted one. */
@@ -197,6 +197,19 @@ test("every odd value has the MAC that sops gives it, whether it is encrypted or
   await output(decrypted("f.yaml", retyped));
   await open("f.yaml", retyped);
   await expect(open("f.yaml", retyped.replace("- 010\n", "- 10\n"))).rejects.toThrow(/MAC does not match/);
+});
+
+test("an empty mapping with a comment, which sops writes as invalid YAML, is read and edited", async () => {
+  const before = await encrypted("f.yaml", "a:\n  b: {} # note\nc: {} # note\n", { age: AGE.recipient });
+  expect(before).toMatch(/^\}$/m);
+  const { file, key } = await open("f.yaml", before);
+  for (const [path, expected] of [
+    [["a", "b", "x"], "a: {b: {x: v}}\nc: {}"],
+    [["a", "x"], "a: {b: {}, x: v}\nc: {}"],
+  ]) {
+    const after = editValues(file, key, file.first, [{ path, value: Buffer.from("v") }]);
+    expect(read(await output(decrypted("f.yaml", after)))).toEqual(read(expected));
+  }
 });
 
 test("enough key groups open a file, in any combination, and too few say so", async () => {
