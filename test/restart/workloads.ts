@@ -26,7 +26,7 @@ export const fromKey = (key, name = "db", more = {}) => ({
 });
 
 /** By default a Deployment of one Pod, which has the Secret "db" in its environment and asks to be restarted. */
-export function workload(namespace, name, options: any = {}) {
+export function workload(namespace, name, options = {}) {
   const {
     kind = "Deployment",
     annotations = AUTO,
@@ -89,7 +89,7 @@ export async function scene(cluster, metadata?) {
     events,
     set: (values, name = "db", more?) => cluster.apply(source("Secret", ns, name, values, more)),
     /** Resolves once it has been seen, and its Pods are ready. */
-    async deploy(name, options: any = {}) {
+    async deploy(name, options = {}) {
       const made = await cluster.apply(workload(ns, name, options), options.manager);
       kinds.set(name, `${made.apiVersion}/${made.kind}`);
       await eventually(async () => {
