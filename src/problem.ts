@@ -2,7 +2,7 @@
 // prettier-ignore
 export const REASONS = [
   // Any feature
-  "ApiError", "CannotListen", "Contested", "CrdBeingDeleted", "HeldByAnother", "Immutable", "InstallKeyUnusable",
+  "ApiError", "BackupFull", "CannotListen", "Contested", "CrdBeingDeleted", "HeldByAnother", "Immutable", "InstallKeyUnusable",
   "InternalError", "InvalidReference", "InvalidSpec", "InvalidTarget", "JournalUnreadable", "KeyMaterial", "KeyRetired",
   "NotManaged", "OverBudget", "Paused", "RecreateRefused", "SecretMissing", "TemplateError", "TypeNotAllowed",
   // SealedSecrets and EncryptedSecrets

@@ -50,6 +50,20 @@ rules:
     annotations:
       summary: The sealing key has not been renewed for MAX_KEY_AGE_DAYS days.
       description: The operator's log says why it makes none. `sealwright keys renew` makes one now.
+  - alert: SealwrightKeyWrapFailing
+    expr: max by (cause) (sealwright_key_wrap_failing{INSTALL}) > 0
+    for: 5m
+    labels: { severity: critical }
+    annotations:
+      summary: Sealwright cannot use the KMS that wraps its sealing keys.
+      description: "Secrets keep their data, and no key is made. The cause: {{ $labels.cause }}"
+  - alert: SealwrightKeyNotBackedUp
+    expr: max(sealwright_sealing_keys_without_backup{INSTALL}) > 0
+    for: 1h
+    labels: { severity: warning }
+    annotations:
+      summary: "{{ $value }} sealing keys have no backup."
+      description: What they seal is lost with the cluster. Run `sealwright keys backup`, or set keyBackup.recipients.
   - alert: SealwrightCertificateExpiring
     expr: max(sealwright_sealing_key_expiry_timestamp_seconds{INSTALL} > 0) - time() < 14 * 86400
     for: 1h

@@ -17,6 +17,8 @@ sealed:
   enabled: true
   # Where the sealing keys live. By default, the release's namespace.
   keyNamespace: ""
+  # KMS keys, and age recipients, that wrap new sealing keys: [hashivault://sealing, age1…]. See docs/sealing-keys.md.
+  keyWrap: []
   # The Service that kubeseal calls. It is left out while another install has one of this name.
   service:
     create: true
@@ -45,6 +47,10 @@ namespaces: []
 labelSelector: ""
 # Any other flag of `sealwright run`, without its dashes: {log-format: json, store-allowed-servers: [a, b]}.
 flags: {}
+
+keyBackup:
+  # age public keys. With any, the operator keeps all key material, encrypted, in the ConfigMap sealwright-key-backup.
+  recipients: []
 
 crds:
   # Installs and upgrades each CRD that is absent or belongs to this release. A tool that only templates, such as

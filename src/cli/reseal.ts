@@ -7,7 +7,13 @@ import { namespaceOption } from "./connection.ts";
 import { GoStyleCommand } from "./flags.ts";
 import { readPrivateKeys } from "./sealing/backup.ts";
 import { loadSealingCertificate } from "./sealing/certificate.ts";
-import { addCertificateFlags, backupOption, identityOption, type CertificateFlags } from "./sealing/flags.ts";
+import {
+  addCertificateFlags,
+  backupOption,
+  identityOption,
+  keyWrapOption,
+  type CertificateFlags,
+} from "./sealing/flags.ts";
 import { readSealedFiles } from "./sealing/repository.ts";
 import { offlineResealer, operatorResealer, resealFile, type Resealer } from "./sealing/resealer.ts";
 import { SealedFile } from "./sealing/sealed-file.ts";
@@ -16,6 +22,7 @@ import { examples, fail, note, UsageError } from "./terminal.ts";
 interface Options extends CertificateFlags {
   backup?: string[];
   identity?: string;
+  keyWrap?: string[];
   all?: true;
   dryRun?: true;
 }
@@ -30,6 +37,7 @@ export function command(): Command {
     .argument("<path...>", "files and folders")
     .addOption(backupOption())
     .addOption(identityOption())
+    .addOption(keyWrapOption())
     .addOption(namespaceOption("the namespace of files that do not show theirs"))
     .option("--all", "also redo values whose hints say that they have this key")
     .option("--dry-run", "do everything but write the files");
@@ -43,7 +51,7 @@ export function command(): Command {
 
 async function resealerFor(options: Options): Promise<Resealer> {
   if (!options.backup) return operatorResealer(options);
-  const keys = await readPrivateKeys(options.backup, options.identity);
+  const keys = await readPrivateKeys(options.backup, options);
   return offlineResealer(keys, await loadSealingCertificate(options), options.namespace);
 }
 

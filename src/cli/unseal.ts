@@ -4,7 +4,7 @@ import { replaceFile } from "../manifests/write.ts";
 import { printDocuments, type Format } from "../manifests/print.ts";
 import { namespaceOption } from "./connection.ts";
 import { GoStyleCommand, oneOf } from "./flags.ts";
-import { backupOption, identityOption } from "./sealing/flags.ts";
+import { backupOption, identityOption, keyWrapOption } from "./sealing/flags.ts";
 import { recoverSecrets, type RecoveryFlags } from "./sealing/recovery.ts";
 import { SealedFile } from "./sealing/sealed-file.ts";
 import { examples, printData } from "./terminal.ts";
@@ -22,6 +22,7 @@ export const command = (): Command =>
     .argument("[file]", "the file to open; by default standard input")
     .addOption(backupOption().makeOptionMandatory())
     .addOption(identityOption())
+    .addOption(keyWrapOption())
     .addOption(namespaceOption("the namespace, if the file does not show it"))
     .addOption(oneOf(new Option("-o, --format <format>", "the output's format").default("yaml"), ["yaml", "json"]))
     .option("--key <key>", "print only the bytes of this value")

@@ -7,6 +7,8 @@ export const JOURNAL_LABEL = "sealwright.dev/journal";
 export const RECORD_KEY_NAME = "sealwright-record-key";
 /** In the operator's namespace. Whoever could write it would be sent what users seal. */
 export const CERTIFICATE_CONFIG_MAP = "sealwright-certificate";
+/** In the operator's namespace. Whoever could write it could remove keys from the backup, or plant one. */
+export const BACKUP_CONFIG_MAP = "sealwright-key-backup";
 export const SEALING_KEY_LABEL = "sealedsecrets.bitnami.com/sealed-secrets-key";
 export const MIRROR_OF = "reflector.v1.k8s.emberstack.com/reflects";
 
@@ -52,6 +54,10 @@ export class Guard {
   isReserved({ namespace, name, labels = {} }: ObjectMeta): boolean {
     if (JOURNAL_LABEL in labels) return true;
     return namespace === this.options.namespace && (name === RECORD_KEY_NAME || name.startsWith(JOURNAL_PREFIX));
+  }
+
+  isKeyBackup({ namespace, name }: ObjectMeta): boolean {
+    return namespace === this.options.namespace && name === BACKUP_CONFIG_MAP;
   }
 
   isCertificate({ namespace, name }: ObjectMeta): boolean {

@@ -96,7 +96,10 @@ const madeBySomeoneElse: AccessCheck = (intent, live, context) => {
 };
 
 const makesKeyMaterial: ContentCheck = ({ claim }, next, _live, { guard }) => {
-  if (next.kind === "ConfigMap") return guard.isCertificate(next.metadata) ? keyMaterial(nameOf(next)) : undefined;
+  if (next.kind === "ConfigMap")
+    return guard.isCertificate(next.metadata) || guard.isKeyBackup(next.metadata)
+      ? keyMaterial(nameOf(next))
+      : undefined;
   if (!guard.isKeyMaterial(next.metadata)) return undefined;
   const allowed = claim.mayMakeKeys && !guard.isReserved(next.metadata);
   return allowed ? undefined : keyMaterial(nameOf(next));

@@ -7,6 +7,7 @@ import type { KubeObject, Resource } from "../kube/objects.ts";
 import type { Controller, ControllerOptions, QueueingOptions } from "./controller.ts";
 import type { Guard } from "./guard.ts";
 import type { InstallKey } from "./install-key.ts";
+import type { KeyBackup } from "./key-backup.ts";
 import type { Preview } from "./preview.ts";
 import type { References } from "./references.ts";
 import type { Reconciler } from "./serve.ts";
@@ -48,6 +49,8 @@ export interface Runtime {
   readonly references: References;
   readonly guard: Guard;
   readonly installKey: InstallKey;
+  /** Set under `--key-backup-recipient`, before any feature is set up. */
+  keyBackup?: KeyBackup;
   /** Every watched object's `objectTopic` and `kindTopic` are published for you. */
   readonly topics: Topics;
   readonly metrics: Registry;

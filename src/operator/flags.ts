@@ -1,5 +1,6 @@
 import { RECREATE_POLICIES } from "../converge/desired.ts";
 import { choice, duration, integer, list, text, toggle, type Flag, type FlagValues } from "../converge/flags.ts";
+import { isAgeRecipient } from "../formats/age-files.ts";
 import { parseSelector } from "../kube/selector.ts";
 import { chosenFeatures, features } from "./features.ts";
 
@@ -60,6 +61,14 @@ export const flags = {
   ),
   allowTokenSecrets: toggle("allow Secrets of the types that make Kubernetes issue a credential"),
   protectedSecrets: list("further Secrets to treat as key material, as name or namespace/name"),
+  keyBackupRecipient: checked(
+    list(
+      "keep a backup of all key material in a ConfigMap, encrypted to this age public key; may be repeated",
+      "age1…",
+    ),
+    (recipients) => recipients.every(isAgeRecipient),
+    "an age public key, which starts with age1",
+  ),
   reconcileMaxMib: integer("the most data that one reconcile may fetch, generate and render", 32, 1),
   reconcileMaxCpu: positive("the most CPU time for one reconcile's parsing, matching and rendering", "5s"),
   reconcileMaxCrypto: positive("the most time for one reconcile's decryption, hashing and key generation", "1m"),

@@ -27,6 +27,8 @@ export async function connectAs(options: Options, home: string | undefined) {
 /** Resolves with the names of the features that run. */
 export async function setUpFeatures({ runtime }: Core, options: Options): Promise<string[]> {
   const chosen = chosenFeatures(options.features);
+  if (options.keyBackupRecipient.length > 0 && !runtime.preview)
+    runtime.keyBackup = await (await import("./key-backup.ts")).keepKeyBackup(runtime, options.keyBackupRecipient);
   for (const feature of features) await feature.watchKeys?.(runtime);
   for (const feature of chosen) await feature.setUp(runtime, options);
   return chosen.map(({ name }) => name);

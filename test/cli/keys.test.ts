@@ -125,7 +125,7 @@ test("a key is renewed, a tree is moved to it, and list and verify show where th
   expect((await cli(`reseal repo --controller-url ${operator.url}`)).stderr).toContain("Resealed 260 values in 1 file");
   await cluster.kubectl(["apply", "--server-side", "-f", path("repo")]);
   expect(await ok("keys list")).toMatch(
-    /^NAME +STATE +AGE +VALUES +FINGERPRINT\n\S+ +active +\w+ +0 +SHA256:\S+\n\S+ +sealing +\w+ +260 /,
+    /^NAME +STATE +AGE +VALUES +FINGERPRINT +WRAPPED +BACKUP\n\S+ +active +\w+ +0 +SHA256:\S+ +no +file\n\S+ +sealing +\w+ +260 +\S+ +no +never\n/,
   );
   await expectSecret(namespace, many);
 

@@ -5,6 +5,8 @@ import { get } from "node:https";
 import { join } from "node:path";
 import { afterAll, afterEach, beforeAll, expect, test } from "vitest";
 import { generateKey } from "../../src/features/sealed/new-key.ts";
+import { startCloudKms } from "../encrypted/cloud-kms.ts";
+import { ageKey, isClear } from "../kms/scene.ts";
 import { certificateOf, KEY_LABEL, sealedSecret, synced } from "../sealed/sealing.ts";
 import {
   eventually,
@@ -295,4 +297,25 @@ test("releases split a cluster by label and by namespace, each with its own Leas
   }
   expect(await cluster.get("Secret", shared, "nobody")).toBeUndefined();
   expect(await keys()).toEqual(before);
+});
+
+test("keyWrap and keyBackup bring their flags and rights, where keys live outside the served namespaces", async () => {
+  const [home, keys, served] = await Promise.all([1, 2, 3].map(() => cluster.namespace()));
+  const [google, { recipient }] = await Promise.all([startCloudKms(), ageKey()]);
+  const values = {
+    ...only("sealed"),
+    sealed: { keyNamespace: keys, keyWrap: ["gcpkms://projects/p/locations/l/keyRings/r/cryptoKeys/k", recipient] },
+    keyBackup: { recipients: [recipient] },
+    namespaces: [served],
+    flags: { "key-size": 2048 },
+    extraEnv: Object.entries(google.env).map(([name, value]) => ({ name, value })),
+  };
+  expect(await install(cluster, values, { namespace: home })).toContain("sealwright-key-backup");
+  await runDeployment(cluster, home).finally(google.stop);
+  await eventually(async () => {
+    expect(Object.keys((await cluster.get("ConfigMap", home, "sealwright-key-backup")).data)).toHaveLength(2);
+    expect(await cluster.events(keys)).toMatchObject([{ reason: "SealingKeyCreated" }]);
+  });
+  expect((await cluster.list("Secret", keys)).map(isClear)).toEqual([false]);
+  expect((await cluster.requests()).filter(({ user, code }) => user.includes(home) && code === 403)).toEqual([]);
 });

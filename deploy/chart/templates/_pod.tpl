@@ -48,6 +48,7 @@ containers:
       - --listen-addr=:{{ .Values.ports.http }}
       - --listen-metrics-addr=:{{ .Values.ports.metrics }}
       {{- $derived := dict "namespaces" .Values.namespaces "label-selector" .Values.labelSelector "key-namespace" .Values.sealed.keyNamespace "encryption-namespace" .Values.encrypted.namespace }}
+      {{- $derived = merge $derived (dict "key-wrap" .Values.sealed.keyWrap "key-backup-recipient" (.Values.keyBackup).recipients) }}
       {{- range $name, $value := $derived }}
       {{- if $value }}
       - {{ print "--" $name "=" (include "sealwright.flagValue" $value) | quote }}

@@ -163,6 +163,20 @@
 - apiGroups: [""]
   resources: [secrets]
   verbs: [get, list, watch, create]
+- apiGroups: [""]
+  resources: [events]
+  verbs: [get, create, patch]
+{{- end }}
+
+{{/* For --key-backup-recipient. */}}
+{{- define "sealwright.rules.backup" }}
+- apiGroups: [""]
+  resources: [configmaps]
+  verbs: [create]
+- apiGroups: [""]
+  resources: [configmaps]
+  resourceNames: [sealwright-key-backup]
+  verbs: [get, list, watch, patch]
 {{- end }}
 
 {{- define "sealwright.rules.configs" }}
@@ -172,9 +186,6 @@
 - apiGroups: [k8s.amaiz.com]
   resources: [secretencryptionconfigs/status]
   verbs: [patch]
-- apiGroups: [""]
-  resources: [events]
-  verbs: [get, create, patch]
 {{- end }}
 
 {{/* Takes a list: an API group, then resources. OpenShift asks for `finalizers` before an object may own another. */}}

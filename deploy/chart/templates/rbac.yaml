@@ -39,6 +39,9 @@ subjects: {{- toYaml .subjects | nindent 2 }}
 {{- $place := .Values.encrypted.namespace | default $home }}
 {{- $needs = concat $needs (list (list $place "keys") (list $place "configs")) }}
 {{- end }}
+{{- if or (.Values.keyBackup).recipients (get (.Values.flags | default dict) "key-backup-recipient") }}
+{{- $needs = concat $needs (list (list $home "keys") (list $home "backup")) }}
+{{- end }}
 {{- if include "sealwright.isOn" (list . "metrics-auth") }}{{ $needs = append $needs (list "" "reviews") }}{{ end }}
 {{- $rules := dict }}
 {{- range uniq $needs }}

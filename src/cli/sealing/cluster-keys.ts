@@ -1,11 +1,42 @@
-import { isMirror, SEALING_KEY_LABEL } from "../../converge/guard.ts";
+import { BACKUP_CONFIG_MAP, isMirror, SEALING_KEY_LABEL } from "../../converge/guard.ts";
+import { entriesOf } from "../../converge/key-backup.ts";
 import { HINTS, readHints } from "../../features/sealed/hints.ts";
-import { isActive, readKeySecret } from "../../features/sealed/key-secret.ts";
+import {
+  isActive,
+  isWrapped,
+  readCertificate,
+  readKeySecret,
+  type CertifiedKey,
+} from "../../features/sealed/key-secret.ts";
 import { ciphertextsOf, readSpec, SEALED_SECRETS, type SealedSecret } from "../../features/sealed/schema.ts";
 import { unseal, type Key } from "../../features/sealed/unseal.ts";
+import { wrappersOf } from "../../features/sealed/wrapping.ts";
 import type { Client } from "../../kube/client.ts";
-import { SECRETS, type DataObject } from "../../kube/objects.ts";
+import { hasStatus } from "../../kube/errors.ts";
+import { CONFIG_MAPS, SECRETS, type DataObject } from "../../kube/objects.ts";
+import { warn } from "../terminal.ts";
 import type { KeyPlace } from "./key-place.ts";
+
+export type ListedKey = Awaited<ReturnType<typeof listKeys>>[number];
+
+/** The public half of a key in either form, or why the Secret holds no key. It asks no KMS. */
+export function readEitherForm(secret: DataObject): CertifiedKey | string {
+  if (!isWrapped(secret)) return readKeySecret(secret);
+  return wrappersOf(secret).length > 0
+    ? readCertificate(secret)
+    : "tls.key is a wrapped key that is damaged, or from a later release";
+}
+
+/** The entries of the backup that the operator keeps. None, if it keeps none. */
+export async function liveBackup(client: Client, namespace: string): Promise<ReturnType<typeof entriesOf>> {
+  const backup = await client
+    .get<DataObject>(CONFIG_MAPS, { namespace, name: BACKUP_CONFIG_MAP })
+    .catch((error: unknown) => {
+      if (!hasStatus(error, 403)) throw error;
+      warn(`you may not read the ConfigMap ${BACKUP_CONFIG_MAP}, so what it holds is not known`);
+    });
+  return entriesOf(backup?.data);
+}
 
 /** The key Secrets, retired and unreadable ones included, oldest first. */
 export async function listKeys(client: Client, { namespace, prefix }: KeyPlace) {
@@ -17,7 +48,7 @@ export async function listKeys(client: Client, { namespace, prefix }: KeyPlace) 
   return [...secrets.values()]
     .filter(({ metadata }) => !isMirror(metadata))
     .map((secret) => {
-      const read = readKeySecret(secret);
+      const read = readEitherForm(secret);
       const [key, fault] = typeof read === "string" ? [undefined, read] : [read, undefined];
       const created = key?.notBefore ?? Date.parse(secret.metadata.creationTimestamp ?? "");
       return { secret, key, fault, created, active: isActive(secret.metadata, prefix) };

@@ -1,4 +1,6 @@
-import { Option, type Command } from "commander";
+import { InvalidArgumentError, Option, type Command } from "commander";
+import { flags as sealedFlags } from "../../features/sealed/flags.ts";
+import { messageOf } from "../../formats/text.ts";
 import { addConnectionFlags, type ConnectionFlags } from "../connection.ts";
 import { EnvOption, repeated } from "../flags.ts";
 
@@ -24,7 +26,16 @@ export const operatorLinkOptions = (): EnvOption[] => [
 ];
 
 export const identityOption = (): EnvOption =>
-  new EnvOption("--identity <file>", "the age identity that opens an encrypted backup");
+  new EnvOption("--identity <file>", "the age identity that opens an encrypted backup, or a key wrapped for it");
+
+export const keyWrapOption = (help = "a KMS key that opens wrapped keys; by default the one that each names"): Option =>
+  new Option("--key-wrap <uri>", help).argParser((value: string, earlier: readonly string[] | undefined) => {
+    try {
+      return sealedFlags.keyWrap.parse(value, earlier);
+    } catch (error) {
+      throw new InvalidArgumentError(messageOf(error));
+    }
+  });
 
 export const backupOption = (): Option =>
   new Option("--backup <file>", "private keys: a key backup, or PEM; may be repeated").argParser(repeated);

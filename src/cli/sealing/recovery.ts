@@ -5,6 +5,7 @@ import { unseal, type Key } from "../../features/sealed/unseal.ts";
 import { Problem } from "../../problem.ts";
 import { readPrivateKeys } from "./backup.ts";
 import type { SealedFile } from "./sealed-file.ts";
+import type { OpeningFlags } from "./unwrapper.ts";
 
 /** Decrypts a SealedSecret's values with keys from a backup. A failure points at the first value that did not open. */
 export async function openValues(object: SealedManifest, keys: Key[], namespace: string | undefined, only?: string[]) {
@@ -17,15 +18,14 @@ export async function openValues(object: SealedManifest, keys: Key[], namespace:
   }
 }
 
-export interface RecoveryFlags {
+export interface RecoveryFlags extends OpeningFlags {
   backup: string[];
-  identity?: string | undefined;
   namespace?: string | undefined;
 }
 
 /** The Secrets that the operator would make of a file, without their owners. */
-export async function recoverSecrets(file: SealedFile, { backup, identity, namespace }: RecoveryFlags) {
-  const keys = await readPrivateKeys(backup, identity);
+export async function recoverSecrets(file: SealedFile, { backup, namespace, ...flags }: RecoveryFlags) {
+  const keys = await readPrivateKeys(backup, flags);
   return Promise.all(file.objects.map((object) => recoverSecret(object, keys, namespace)));
 }
 

@@ -54,10 +54,11 @@ export class ConfigReconciler implements Reconciler<Config, Progress> {
   async #publish(config: Config, primary: ProviderSpec): Promise<Progress["published"]> {
     if (!primary.curve25519) return { publicKey: await this.#ask(primary, (kms) => kms.publicKey?.()) };
     const { name } = primary.curve25519.keyStore;
-    return {
-      publicKey: keyToPublish((await this.keyrings.read(name)) ?? (await this.#makeStore(config, name))),
-      store: name,
-    };
+    const store = (await this.keyrings.read(name)) ?? (await this.#makeStore(config, name));
+    const publicKey = keyToPublish(store);
+    // Nothing is encrypted for a key that the backup lacks.
+    if (publicKey !== config.status?.publicKey) await this.runtime.keyBackup?.saveSecret(store);
+    return { publicKey, store: name };
   }
 
   /** Tries each of the provider's credentials until one works. */

@@ -15,6 +15,7 @@ export function setUp(runtime: Runtime, namespace: string): void {
   const configs = runtime.watch<Config>(CONFIGS, { namespaces });
   const cache = runtime.watch<EncryptedSecret>(ENCRYPTED_SECRETS, { sharded: true });
 
+  runtime.keyBackup?.cover(namespace);
   runtime.serve(new ConfigReconciler(runtime, configs, keyrings));
   runtime.serve(new EncryptedReconciler(runtime, cache, configs, keyrings));
 

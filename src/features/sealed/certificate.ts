@@ -1,4 +1,5 @@
 import { CERTIFICATE_CONFIG_MAP } from "../../converge/guard.ts";
+import { BACKUP_TOPIC } from "../../converge/key-backup.ts";
 import { RepairLimiter } from "../../converge/repair-limiter.ts";
 import type { Runtime } from "../../converge/runtime.ts";
 import { CONFIG_MAPS, keyOf, type DataObject } from "../../kube/objects.ts";
@@ -17,12 +18,14 @@ export function publishCertificate(runtime: Runtime, keyring: Keyring): void {
     namespaces: [namespace],
     fieldSelector: `metadata.name=${place.name}`,
   });
+  cache.onChange(({ next }) => (keyring.published = next?.data?.fingerprint));
   const limiter = new RepairLimiter();
   const controller = runtime.control({
     kind: "SealingCertificate",
     cache,
     async reconcile(job) {
       job.dependsOn(KEYS_TOPIC);
+      job.dependsOn(BACKUP_TOPIC);
       job.after(RECHECK_MS);
       const key = keyring.sealingKey();
       if (!key) return { state: "skipped", why: "there is no sealing key" };

@@ -1,4 +1,6 @@
-import { choice, duration, integer, text, toggle, type Flag, type FlagValues } from "../../converge/flags.ts";
+import { choice, duration, integer, list, text, toggle, type Flag, type FlagValues } from "../../converge/flags.ts";
+import { isAgeRecipient } from "../../formats/age-files.ts";
+import { KMS_URI_FORMS, parseKmsUri } from "../../remote/kms/uri.ts";
 
 const pairs = (help: string): Flag<Record<string, string>> => ({
   help,
@@ -26,6 +28,16 @@ const cutoff: Flag<number> = {
   },
 };
 
+const uris = list("store new sealing keys wrapped by this KMS key, or age recipient; may be repeated", "uri");
+const wrappers: Flag<readonly string[]> = {
+  ...uris,
+  parse(value, earlier) {
+    const all = uris.parse(value, earlier);
+    if (all.every((each) => isAgeRecipient(each) || parseKmsUri(each))) return all;
+    throw new Error(`Expected an age public key, ${KMS_URI_FORMS}.`);
+  },
+};
+
 export const flags = {
   keyNamespace: text("where the sealing keys live; by default, the operator's namespace", "", "namespace"),
   keyPrefix: text("the start of a new sealing key's name", "sealed-secrets-key"),
@@ -39,6 +51,7 @@ export const flags = {
     "CertNotBefore",
   ),
   keyCutoffTime: cutoff,
+  keyWrap: wrappers,
   privatekeyLabels: pairs("labels for new sealing keys"),
   privatekeyAnnotations: pairs("annotations for new sealing keys"),
   rateLimit: integer("verify or rotate requests a second from one address", 2, 1),

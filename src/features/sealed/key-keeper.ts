@@ -1,13 +1,17 @@
 import type { Job, ReconcileResult } from "../../converge/controller.ts";
 import { problemOf } from "../../converge/errors.ts";
 import { isMirror, SEALING_KEY_LABEL } from "../../converge/guard.ts";
+import { subjectOfKey } from "../../converge/key-backup.ts";
 import type { Runtime } from "../../converge/runtime.ts";
 import type { Cache } from "../../kube/cache.ts";
+import { cached } from "../../kube/cached.ts";
 import { hasStatus } from "../../kube/errors.ts";
 import { keyOf, SECRETS, type DataObject } from "../../kube/objects.ts";
 import { Problem } from "../../problem.ts";
 import type { Options } from "./flags.ts";
+import { BACKED_UP, creationEvent, isActive, readCertificate, type CertifiedKey } from "./key-secret.ts";
 import { Keyring } from "./keyring.ts";
+import { OpenedKeys } from "./opened-keys.ts";
 
 /** Published when the keys in use change, or the reason that there are none. */
 export const KEYS_TOPIC = "sealing-keys";
@@ -18,6 +22,17 @@ export class KeyKeeper {
   readonly namespace: string;
   /** Why a key that is due could not be made. */
   obstacle: Problem | undefined;
+  /** Why a wrapped key that is in use does not open. */
+  lockProblem: Problem | undefined;
+  /** Why a key is not in the operator's backup. Only the leader knows. */
+  backupProblem: Problem | undefined;
+  readonly #wrapping = cached(
+    async () => new (await import("./wrapping.ts")).Wrapping({ wrappers: this.options.keyWrap }),
+  );
+  readonly #opened = new OpenedKeys(
+    async (secret) => (await this.#wrapping()).unwrap(secret),
+    () => this.#reload(),
+  );
   readonly #labelled: Cache<DataObject>;
   readonly #legacy: Cache<DataObject>;
   #requested: { unlessNewerThan: string | undefined } | undefined;
@@ -29,7 +44,12 @@ export class KeyKeeper {
     onDecrypt: () => void,
   ) {
     this.namespace = options.keyNamespace || runtime.namespace;
-    this.keyring = new Keyring(options, runtime.log, onDecrypt);
+    this.keyring = new Keyring(
+      options,
+      runtime.log,
+      onDecrypt,
+      ({ fingerprint }) => runtime.keyBackup?.has(subjectOfKey(fingerprint)) ?? true,
+    );
     const namespaces = [this.namespace];
     this.#labelled = runtime.watch(SECRETS, { namespaces, labelSelector: SEALING_KEY_LABEL });
     this.#legacy = runtime.watch(SECRETS, { namespaces, fieldSelector: `metadata.name=${options.keyPrefix}` });
@@ -42,21 +62,72 @@ export class KeyKeeper {
         runtime.log.warn({}, "SIGUSR1 ignored: only the leader makes keys");
         return;
       }
-      this.#requested = { unlessNewerThan: this.keyring.sealingKey()?.secret.name };
+      this.#requested = { unlessNewerThan: this.keyring.newestKey()?.secret.name };
       controller.enqueue(this.namespace);
     };
     process.on("SIGUSR1", renew);
     runtime.onStop(() => void process.off("SIGUSR1", renew));
   }
 
+  /** Resolves when each wrapped key has been tried once. */
+  settled(): Promise<void> {
+    return this.#opened.settled();
+  }
+
+  /** One Secret for each key, retired ones too. Of two that hold the same key, it is the one in use. */
+  distinctSecrets(): DataObject[] {
+    const inUse = ({ metadata }: DataObject) => Number(isActive(metadata, this.options.keyPrefix));
+    const secrets = this.#secrets()
+      .filter(({ metadata }) => !isMirror(metadata))
+      .sort((a, b) => inUse(a) - inUse(b));
+    return [...new Map(secrets.map((secret) => [secret.data?.["tls.crt"], secret])).values()];
+  }
+
+  /** Asks the KMS only for a retired key. */
+  async inTheClear(secret: DataObject): Promise<DataObject> {
+    const [clear, problem] = [this.#opened.clear(secret), this.#opened.problemOf(secret)];
+    if (!clear && problem) throw problem;
+    return clear ?? (await this.#wrapping()).unwrap(secret);
+  }
+
+  /** The keys in use that neither `keys backup` nor the operator has saved. */
+  withoutBackup(): CertifiedKey[] {
+    return [...this.keyring.keys, ...this.keyring.locked].filter(
+      ({ secret, fingerprint }) =>
+        !secret.annotations?.[BACKED_UP] && !this.runtime.keyBackup?.has(subjectOfKey(fingerprint)),
+    );
+  }
+
+  #secrets(): DataObject[] {
+    const secrets = [...this.#legacy.values(), ...this.#labelled.values()];
+    return [...new Map(secrets.map((secret) => [secret.metadata.name, secret])).values()];
+  }
+
   #reload(): void {
-    this.keyring.load([...this.#labelled.values(), ...this.#legacy.values()]);
+    const active = this.#secrets().filter(({ metadata }) => isActive(metadata, this.options.keyPrefix));
+    const own = active.filter(({ metadata }) => !isMirror(metadata));
+    this.#opened.follow(own);
+    const locked = own.filter((secret) => !this.#opened.clear(secret)).map(readCertificate);
+    this.keyring.load(
+      active.flatMap((secret) => this.#opened.clear(secret) ?? []),
+      locked.filter((key) => typeof key !== "string"),
+    );
+    this.#noteLock(own);
     this.runtime.topics.publish(KEYS_TOPIC);
+  }
+
+  #noteLock(secrets: DataObject[]): void {
+    const failing = secrets.find((secret) => this.#opened.problemOf(secret));
+    const cause = failing && this.#opened.problemOf(failing)?.message;
+    const message = failing && `sealing key "${failing.metadata.name}" cannot be unwrapped: ${cause ?? ""}`;
+    if (message && message !== this.lockProblem?.message) this.runtime.log.warn({ reason: "KmsError" }, message);
+    this.lockProblem = message ? new Problem("KmsError", message) : undefined;
   }
 
   async #reconcile(job: Job): Promise<ReconcileResult> {
     job.dependsOn(KEYS_TOPIC);
     try {
+      await this.#requireUnlocked();
       const did = this.#dueAt() <= Date.now() ? await this.#makeKey() : undefined;
       this.#requested = undefined;
       this.#setObstacle(undefined);
@@ -68,6 +139,15 @@ export class KeyKeeper {
     }
   }
 
+  /** A key that does not open is still the cluster's key, so none is made in its place. */
+  async #requireUnlocked(): Promise<void> {
+    await this.settled();
+    if (!this.lockProblem) return;
+    const secret = this.#secrets().find((each) => this.#opened.problemOf(each));
+    if (secret) this.runtime.events.problem(SECRETS, secret, this.lockProblem);
+    throw this.lockProblem;
+  }
+
   #setObstacle(obstacle: Problem | undefined): void {
     if (obstacle?.message === this.obstacle?.message) return;
     this.obstacle = obstacle;
@@ -76,7 +156,7 @@ export class KeyKeeper {
 
   #dueAt(): number {
     const { keyRenewPeriod, keyCutoffTime } = this.options;
-    const key = this.keyring.sealingKey();
+    const key = this.keyring.newestKey();
     if (!key || this.#requested?.unlessNewerThan === key.secret.name) return 0;
     const made = this.keyring.timeOf(key);
     // Every new key is older than a cutoff in the future, so that counts once.
@@ -94,6 +174,7 @@ export class KeyKeeper {
     for (const secret of labelled) this.#labelled.observe(secret);
     if (legacy) this.#legacy.observe(legacy);
     if (labelled.length === 0 && !legacy && !this.options.keyNamespace) await this.#refuseIfKeysLiveElsewhere();
+    await this.#requireUnlocked();
     return this.#dueAt() <= Date.now();
   }
 
@@ -116,12 +197,17 @@ export class KeyKeeper {
     const { keySize, keyTtl, myCn, keyPrefix, privatekeyLabels, privatekeyAnnotations } = this.options;
     const { newKeySecret } = await import("./new-key.ts");
     const metadata = { namespace: this.namespace, labels: privatekeyLabels, annotations: privatekeyAnnotations };
-    const secret = await newKeySecret({ bits: keySize, validForMs: keyTtl, commonName: myCn }, keyPrefix, metadata);
+    // A dry run stores nothing, and has no need of the right to encrypt.
+    const wrapping = this.options.keyWrap.length > 0 && !this.runtime.preview ? await this.#wrapping() : undefined;
+    const clear = await newKeySecret({ bits: keySize, validForMs: keyTtl, commonName: myCn }, keyPrefix, metadata);
+    const secret = wrapping ? await wrapping.wrap(clear) : clear;
     // Finding primes takes seconds, in which an install that shares the keys may have made one.
     if (!(await this.#isStillDue())) return undefined;
     const created = await this.runtime.client.create(SECRETS, secret);
     this.#madeOne = true;
     this.#labelled.observe(created);
+    this.runtime.events.normal(SECRETS, created, ...creationEvent(this.runtime.keyBackup !== undefined));
+    await this.settled();
     return `made sealing key ${keyOf(created.metadata)}. Back it up.`;
   }
 }

@@ -2,11 +2,13 @@ import { createHash } from "node:crypto";
 import type { Log } from "../../kube/log.ts";
 import { keyOf, type DataObject } from "../../kube/objects.ts";
 import type { Options } from "./flags.ts";
-import { isActive, readKeySecret, type SealingKey } from "./key-secret.ts";
+import { readKeySecret, type CertifiedKey, type SealingKey } from "./key-secret.ts";
 import type { PrivateKey } from "./private-key.ts";
 
 /** A key that another replica has just made may seem to be from the future by this much. */
 const CLOCK_SKEW_MS = 60_000;
+
+const hasBegun = ({ notBefore }: CertifiedKey) => notBefore <= Date.now() + CLOCK_SKEW_MS;
 
 /** A record names a key by this much of its fingerprint. The HMAC does the proving. */
 export const shortName = (fingerprint: string): string => fingerprint.slice("SHA256:".length, "SHA256:".length + 12);
@@ -15,22 +17,28 @@ export const shortName = (fingerprint: string): string => fingerprint.slice("SHA
 export class Keyring {
   /** Newest first. */
   keys: readonly SealingKey[] = [];
+  /** The keys that are in use, and have yet to be unwrapped. */
+  locked: readonly CertifiedKey[] = [];
+  /** The fingerprint of the certificate that users have been given. */
+  published: string | undefined;
   /** Changes when a key comes or goes. */
   version = "";
   #read = new Map<string, SealingKey | string>();
 
   constructor(
-    private readonly options: Pick<Options, "keyPrefix" | "keyOrderPriority">,
+    private readonly options: Pick<Options, "keyOrderPriority">,
     private readonly log: Log,
     private readonly onDecrypt?: () => void,
+    /** Whether a key is safe enough to begin sealing with. */
+    private readonly mayBegin: (key: SealingKey) => boolean = () => true,
   ) {}
 
-  /** Takes the key Secrets as they are now. */
-  load(secrets: Iterable<DataObject>): void {
+  /** Takes the Secrets of the keys in use, in the clear. */
+  load(secrets: Iterable<DataObject>, locked: readonly CertifiedKey[]): void {
+    this.locked = locked;
     const read = new Map<string, SealingKey | string>();
     for (const secret of secrets) {
-      const id = `${keyOf(secret.metadata)}@${secret.metadata.resourceVersion ?? ""}`;
-      if (!isActive(secret.metadata, this.options.keyPrefix) || read.has(id)) continue;
+      const id = `${keyOf(secret.metadata)}@${secret.metadata.resourceVersion ?? ""} ${secret.data?.["tls.key"] ?? ""}`;
       read.set(id, this.#read.get(id) ?? this.#readNew(secret));
     }
     const keys = [...read.values()].filter((key) => typeof key !== "string");
@@ -52,12 +60,22 @@ export class Keyring {
   }
 
   /** The time by which a key is ordered and ages. */
-  timeOf({ notBefore, secret }: SealingKey): number {
+  timeOf({ notBefore, secret }: CertifiedKey): number {
     return this.options.keyOrderPriority === "CertNotBefore" ? notBefore : Date.parse(secret.creationTimestamp ?? "");
   }
 
-  sealingKey(now = Date.now()): SealingKey | undefined {
-    return this.keys.find((key) => key.notBefore <= now + CLOCK_SKEW_MS);
+  /** The key that seals, or will once it is backed up. */
+  newestKey(): SealingKey | undefined {
+    return this.keys.find(hasBegun);
+  }
+
+  /** While a newer key is locked or not backed up, the published key goes on sealing. An older one never takes over from a locked one. */
+  sealingKey(): SealingKey | undefined {
+    const isOutranked = (key: SealingKey) =>
+      this.locked.some((other) => hasBegun(other) && this.timeOf(other) >= this.timeOf(key));
+    return this.keys.find(
+      (key) => hasBegun(key) && (key.fingerprint === this.published || (this.mayBegin(key) && !isOutranked(key))),
+    );
   }
 
   byShortName(name: string): PrivateKey | undefined {
@@ -81,7 +99,7 @@ export class Keyring {
     const key = readKeySecret(secret, this.onDecrypt);
     const fields = { secret: keyOf(secret.metadata) };
     if (typeof key === "string") this.log.warn(fields, `sealing key skipped: ${key}`);
-    else if (key.notBefore > Date.now() + CLOCK_SKEW_MS)
+    else if (!hasBegun(key))
       this.log.warn(fields, "sealing key loaded, but its certificate is dated in the future, so it does not seal yet");
     else this.log.info({ ...fields, fingerprint: key.privateKey.fingerprint }, "sealing key loaded");
     return key;

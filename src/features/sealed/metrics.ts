@@ -1,7 +1,7 @@
 import { Counter, Gauge, Histogram, type Registry } from "prom-client";
 import manifest from "../../../package.json" with { type: "json" };
 import type { Cache } from "../../kube/cache.ts";
-import type { Keyring } from "./keyring.ts";
+import type { KeyKeeper } from "./key-keeper.ts";
 import type { SealedSecret } from "./schema.ts";
 
 /** Sealed Secrets' own names, so that its alerts and dashboards go on working. */
@@ -35,7 +35,8 @@ export function createMetrics(registry: Registry) {
   };
 }
 
-export function exportKeys(registry: Registry, keyring: Keyring): void {
+export function exportKeys(registry: Registry, keeper: KeyKeeper, isLeading: () => boolean): void {
+  const { keyring } = keeper;
   const gauge = (name: string, help: string, read: () => number) =>
     new Gauge({
       name,
@@ -55,6 +56,23 @@ export function exportKeys(registry: Registry, keyring: Keyring): void {
     "When the sealing certificate expires.",
     () => (keyring.sealingKey()?.notAfter ?? 0) / 1000,
   );
+  gauge(
+    "sealwright_sealing_keys_without_backup",
+    "Sealing keys in use that were never backed up.",
+    () => keeper.withoutBackup().length,
+  );
+  new Gauge({
+    name: "sealwright_key_wrap_failing",
+    help: "1, with the cause, while a sealing key cannot be wrapped or unwrapped.",
+    labelNames: ["cause"],
+    registers: [registry],
+    collect() {
+      this.reset();
+      const problem = keeper.lockProblem ?? (isLeading() ? keeper.obstacle : undefined);
+      const cause = problem?.reason === "KmsError" ? problem.message : "";
+      this.set({ cause }, cause ? 1 : 0);
+    },
+  });
 }
 
 export function exportConditions(registry: Registry, cache: Cache<SealedSecret>): void {

@@ -18,7 +18,7 @@ import { readSpec, SEALED_SECRETS, type SealedSecret, type Spec } from "./schema
 import { labelOf, unseal, type Unsealed } from "./unseal.ts";
 import { waitForReplacement } from "./vacated.ts";
 
-const UNSEAL_REASONS = ["DecryptionFailed", "TemplateError", "InvalidSpec", "NoKeys"];
+const UNSEAL_REASONS = ["DecryptionFailed", "TemplateError", "InvalidSpec", "NoKeys", "KmsError"];
 
 const PATCHING = condition(
   "Patching",
@@ -91,6 +91,8 @@ export class SealedReconciler implements Reconciler<SealedSecret, Progress> {
   async reconcile(job: Job, object: SealedSecret, progress: Partial<Progress>): Promise<string | undefined> {
     job.dependsOn(KEYS_TOPIC);
     this.metrics.unsealRequests.inc();
+    // A status must not fail for the moment that unwrapping takes.
+    if (this.keeper.keyring.locked.length > 0) await this.keeper.settled();
     const { uid } = object.metadata;
     const seen = this.#patching.get(job.key);
     progress.patching = seen && seen.uid === uid ? seen.is : conditionOf(object, PATCHING.type) !== undefined;
@@ -120,7 +122,9 @@ export class SealedReconciler implements Reconciler<SealedSecret, Progress> {
         return { ...claimFor(origin, spec, live), create: create && !progress.patching };
       },
       resolve: (state) =>
-        this.#unlessFailedBefore(job.key, object, async () => this.#resolve(object, spec, state, await early)),
+        this.#unlessFailedBefore(job.key, object, async () => this.#resolve(object, spec, state, await early)).catch(
+          (error: unknown) => this.#blameLockedKey(error),
+        ),
     });
     if (outcome.exists && (goesWithOwner || (skipRecreate && !updateStatus))) this.#served.set(job.key, version);
     if (outcome.exists) return outcome.did;
@@ -147,12 +151,19 @@ export class SealedReconciler implements Reconciler<SealedSecret, Progress> {
     return unseal(metadata, spec, keys, { terse: true }).catch(() => undefined);
   }
 
+  /** A value that no key opens may be for one that the KMS has not unwrapped. */
+  #blameLockedKey(error: unknown): never {
+    const { keyring, lockProblem } = this.keeper;
+    const lacksKey = error instanceof Problem && ["DecryptionFailed", "NoKeys"].includes(error.reason);
+    throw lacksKey && lockProblem && keyring.locked.length > 0 ? lockProblem : error;
+  }
+
   async #unlessFailedBefore(key: string, object: SealedSecret, resolve: () => Promise<Content>): Promise<Content> {
     const { keyring, obstacle } = this.keeper;
     if (keyring.keys.length === 0 && obstacle)
       throw new Problem("NoKeys", `no key could decrypt secret: ${obstacle.message}`);
     const { uid, generation, annotations } = object.metadata;
-    const attempt = JSON.stringify([uid, generation, annotations, keyring.version]);
+    const attempt = JSON.stringify([uid, generation, annotations, keyring.version, keyring.locked.length]);
     const earlier = this.#unopened.get(key);
     if (earlier?.attempt === attempt) throw earlier.problem;
     this.#unopened.delete(key);
@@ -168,6 +179,12 @@ export class SealedReconciler implements Reconciler<SealedSecret, Progress> {
     const before = previous?.content;
     const likely = before?.signedWith?.flatMap((name) => keyring.byShortName(name)?.fingerprint ?? []);
     const { values, usedKeys } = early ?? (await unseal(object.metadata, spec, keyring.privateKeys, { likely }));
+    // A record that cannot be checked just now is not void, and rendering again could change a random value.
+    if (
+      usedKeys.length === 0 &&
+      keyring.locked.some(({ fingerprint }) => before?.signedWith?.includes(shortName(fingerprint)))
+    )
+      throw new Problem("NoKeys", "the key that signed the Secret's record is not unwrapped yet. This is tried again.");
     // With no ciphertext, no key was used. The record needs one all the same: a template may make a random value.
     const signers = usedKeys.length > 0 ? usedKeys : keyring.privateKeys.slice(0, 1).map((key) => key.fingerprint);
     if (signers.length === 0) throw new Problem("NoKeys", "there is no sealing key yet. This is tried again.");

@@ -47,7 +47,8 @@ function readBody(body: Buffer): Submitted | HttpReply {
 /** The routes that kubeseal calls. None runs a template: whether it fails would give a value away bit by bit. */
 export function serveRoutes(runtime: Runtime, keeper: KeyKeeper, options: Options, metrics: SealedMetrics): void {
   const { keyring } = keeper;
-  const noKey = () => say(503, keeper.obstacle?.message ?? "there is no sealing key yet");
+  const noKey = () =>
+    say(503, (keeper.lockProblem ?? keeper.obstacle ?? keeper.backupProblem)?.message ?? "there is no sealing key yet");
   const route = (
     method: "GET" | "POST",
     path: string,
@@ -70,11 +71,13 @@ export function serveRoutes(runtime: Runtime, keeper: KeyKeeper, options: Option
       if ("status" in submitted) return submitted;
       inFlight++;
       try {
+        if (keyring.locked.length > 0) await keeper.settled();
         return then(
           submitted,
           (await unseal(submitted.metadata, submitted.spec, keyring.privateKeys, { terse: true })).values,
         );
       } catch (error) {
+        if (error instanceof Problem && keyring.locked.length > 0) return noKey();
         if (error instanceof Problem) return say(409, error.message);
         throw error;
       } finally {

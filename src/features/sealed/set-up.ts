@@ -10,7 +10,8 @@ import { SEALED_SECRETS, type SealedSecret } from "./schema.ts";
 /** A standby cannot learn why the leader makes no key, so it stops waiting for one. */
 const STANDBY_WAIT_SECONDS = 30;
 
-export function setUp(runtime: Runtime, options: Options): void {
+export async function setUp(runtime: Runtime, options: Options): Promise<void> {
+  if (options.keyWrap.length > 0) await (await import("./wrapping.ts")).checkWrappers(options.keyWrap);
   const metrics = createMetrics(runtime.metrics);
   const keeper = new KeyKeeper(runtime, options, () => metrics.decryptions.inc());
   const cache = runtime.watch<SealedSecret>(SEALED_SECRETS, { sharded: true });
@@ -22,12 +23,16 @@ export function setUp(runtime: Runtime, options: Options): void {
     );
   });
 
+  if (runtime.keyBackup)
+    (await import("./backup.ts")).backUpKeys(runtime, runtime.keyBackup, keeper, options.keyPrefix);
   publishCertificate(runtime, keeper.keyring);
   serveRoutes(runtime, keeper, options, metrics);
-  exportKeys(runtime.metrics, keeper.keyring);
+  exportKeys(runtime.metrics, keeper, () => runtime.leading());
   if (!options.metricsOmitSecretLabels) exportConditions(runtime.metrics, cache);
   runtime.requireForReadiness(() => {
-    const gaveUp = keeper.obstacle !== undefined || (!runtime.leading() && process.uptime() > STANDBY_WAIT_SECONDS);
+    const gaveUp =
+      (keeper.obstacle ?? keeper.lockProblem ?? keeper.backupProblem) !== undefined ||
+      (!runtime.leading() && process.uptime() > STANDBY_WAIT_SECONDS);
     return keeper.keyring.sealingKey() || gaveUp ? undefined : "there is no sealing key yet";
   });
 }
