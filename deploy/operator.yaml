@@ -228,15 +228,15 @@ rules:
   - apiGroups: [""]
     resources: [secrets]
     verbs: [get, list, watch, create]
+  - apiGroups: [""]
+    resources: [events]
+    verbs: [get, create, patch]
   - apiGroups: [k8s.amaiz.com]
     resources: [secretencryptionconfigs]
     verbs: [get, list, watch]
   - apiGroups: [k8s.amaiz.com]
     resources: [secretencryptionconfigs/status]
     verbs: [patch]
-  - apiGroups: [""]
-    resources: [events]
-    verbs: [get, create, patch]
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
