@@ -85,7 +85,7 @@ test("no certificate or public key is given out before its key is in the ConfigM
   expect(await s.published()).toBeUndefined();
   proxy.interfere = undefined;
   await publishedKey(cluster, s.home, "main");
-  const first = await eventually(s.published);
+  const first = await eventually(async () => (await s.published()) ?? false);
 
   // The key that is out goes on sealing, even with no ConfigMap at all, and a key from elsewhere waits as well.
   proxy.interfere = refuse;

@@ -67,7 +67,7 @@ export async function scene(cluster, env = {}, name = undefined) {
     },
     /** Has the operator make a key, and waits until it seals with it. */
     async renew() {
-      const before = await eventually(s.published);
+      const before = await eventually(async () => (await s.published()) ?? false);
       await nextSecond();
       process.kill(s.operator.pid, "SIGUSR1");
       await eventually(async () => expect(await s.published()).not.toEqual(before));
