@@ -1,6 +1,6 @@
 import { styleText } from "node:util";
 import { Command } from "commander";
-import { count } from "../formats/text.ts";
+import { count, plain } from "../formats/text.ts";
 import { keyOf } from "../kube/objects.ts";
 import type { Change } from "../operator/diff/changes.ts";
 import type { Differences } from "../operator/diff/run.ts";
@@ -59,9 +59,6 @@ function progress(): (checked: number, total: number) => void {
     process.stderr.write(isTTY ? `\r\x1b[K${line}` : `${line}\n`);
   };
 }
-
-/** Names and messages come from the cluster's tenants. */
-const plain = (text: string) => text.replace(/\p{Cc}/gu, " ");
 
 function detailsOf({ keys, type, metadata = [], reason, message }: Change): string[] {
   const marked = (key: string) => (keys?.random.includes(key) ? `${key} (random)` : key);

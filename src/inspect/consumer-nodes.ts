@@ -1,6 +1,6 @@
 // The end of the tree that `explain` draws: each workload that uses a Secret, and whether it has the present value.
 import { resourceOf, type TargetName } from "../converge/target.ts";
-import { count } from "../formats/text.ts";
+import { count, plain } from "../formats/text.ts";
 import { keyOf, type DataObject, type ObjectMeta } from "../kube/objects.ts";
 import { reachesContainer, type Use } from "../kube/pod-uses.ts";
 import type { ClusterReader } from "./cluster-reader.ts";
@@ -42,7 +42,16 @@ export async function consumerNodes(
       (old.length > 0 ? oldPods(consumer, cluster.listed(old), changedAt) : undefined);
     const age = old.length > 0 ? `${old.length} of ${count(pods.length, "Pod")} started before the last change` : "";
     const detail = [...waysOf(cluster, uses, missingKeys(uses, source)), age].filter(Boolean).join("; ");
-    return { kind, name: keyOf(metadata), ...health, detail, children: [] };
+    // The API server takes any text as the kind and name of a Pod's owner, and as a key of a volume.
+    const message = health && { message: plain(health.message) };
+    return {
+      kind: plain(kind),
+      name: plain(keyOf(metadata)),
+      ...health,
+      ...message,
+      detail: plain(detail),
+      children: [],
+    };
   });
 }
 
@@ -79,10 +88,12 @@ function missingKeys(uses: Use[], source: DataObject | undefined): string[] {
   return [...new Set(uses.flatMap(({ keys = [] }) => keys))].filter((key) => source && !present.has(key));
 }
 
-function oldPods({ kind, metadata: { namespace = "", name } }: Consumer, pods: string, changedAt: string): Health {
-  const cure = /^(Deployment|StatefulSet|DaemonSet)$/.test(kind)
-    ? ` To restart them: kubectl rollout restart -n ${namespace} ${kind.toLowerCase()}/${name}`
-    : "";
+function oldPods({ kind, metadata: { namespace = "", name, uid } }: Consumer, pods: string, changedAt: string): Health {
+  // Only a workload that was listed has a uid, and a name that is safe in a shell.
+  const cure =
+    uid && /^(Deployment|StatefulSet|DaemonSet)$/.test(kind)
+      ? ` To restart them: kubectl rollout restart -n ${namespace} ${kind.toLowerCase()}/${name}`
+      : "";
   const message = `${pods} started before the change at ${changedAt}, and may still have the old value.${cure}`;
   return { state: "Pending", reason: "OldPods", message };
 }

@@ -1,5 +1,6 @@
 import type { TargetName } from "../converge/target.ts";
 import { keyOf, SECRETS, SERVICE_ACCOUNTS, type KubeObject, type Resource } from "../kube/objects.ts";
+import { templateOf } from "../kube/workloads.ts";
 import type { ClusterReader } from "./cluster-reader.ts";
 import { Consumers } from "./consumers.ts";
 import type { Flow } from "./inspector.ts";
@@ -21,7 +22,7 @@ interface Naming extends KubeObject {
 }
 
 /** Annotations such as nginx's `auth-secret` and Reloader's lists hold `name` or `namespace/name`. */
-const inAnnotations = ({ metadata: { annotations = {} } }: KubeObject): string[] =>
+const inAnnotations = (annotations: Record<string, string> = {}): string[] =>
   Object.entries(annotations).flatMap(([key, value]) =>
     /secret/i.test(key) ? value.split(",").map((name) => name.trim()) : [],
   );
@@ -44,7 +45,11 @@ export async function unusedAmong(cluster: ClusterReader, shown: Flow[], all: Fl
     cluster,
     [...candidates, ...copies].map(({ target }) => target.namespace),
   );
-  const others = [...(await consumers.list<Naming>(SERVICE_ACCOUNTS)), ...(await consumers.list<Naming>(INGRESSES))];
+  const others = [
+    ...(await consumers.list<Naming>(SERVICE_ACCOUNTS)),
+    // An Ingress can name a Secret of another namespace.
+    ...((await cluster.tryList<Naming>(INGRESSES, {})) ?? (await consumers.list<Naming>(INGRESSES))),
+  ];
   if (consumers.unseen.length > 0)
     throw new Error(`you may not list all ${consumers.unseen.join(", ")}, so it is not known which Secrets are unused`);
 
@@ -53,7 +58,10 @@ export async function unusedAmong(cluster: ClusterReader, shown: Flow[], all: Fl
     for (const name of names) if (name) named.add(name.includes("/") ? name : keyOf({ namespace, name }));
   };
   for (const object of others) note(object, namesIn(object));
-  for (const object of [...others, ...consumers.workloads.values()]) note(object, inAnnotations(object));
+  for (const object of [...others, ...consumers.workloads.values()])
+    note(object, inAnnotations(object.metadata.annotations));
+  for (const workload of consumers.workloads.values())
+    note(workload, inAnnotations(templateOf(workload)?.metadata?.annotations));
   const isNamed = (secret: TargetName) => named.has(keyOf(secret)) || consumers.of(secret).length > 0;
   const passedOn = new Set([
     ...copies.flatMap(({ target, copyOf }) => (copyOf && isNamed(target) ? keyOf(copyOf.original) : [])),

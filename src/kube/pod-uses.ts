@@ -14,10 +14,15 @@ export interface Use {
 
 type Reference = { name?: string | undefined; optional?: boolean; key?: string; items?: { key: string }[] } | undefined;
 
+/** Argo's CRD checks nothing in a Rollout's volumes, and one that is malformed must not stop the work on all others. */
+const listOf = <T>(list: T[] | undefined): T[] => (Array.isArray(list) ? list.filter(Boolean) : []);
+
 function use(kind: Use["kind"], how: Use["how"], reference: Reference): Use[] {
   const { name, optional = false, key, items } = reference ?? {};
-  const keys = key ? [key] : items?.length ? items.map((item) => item.key) : undefined;
-  return name ? [{ kind, name, how, keys, optional }] : [];
+  const keys = key ? [key] : listOf(items).map((item) => item.key);
+  return name && typeof name === "string"
+    ? [{ kind, name, how, keys: keys.length > 0 ? keys : undefined, optional }]
+    : [];
 }
 
 const inContainer = ({ env = [], envFrom = [] }: Container): Use[] => [
@@ -41,7 +46,7 @@ interface Driver {
 function inVolume({ name: _name, secret, configMap, projected, ...drivers }: Volume, how: Use["how"]): Use[] {
   const sources = [
     { secret: secret && { ...secret, name: secret.secretName }, configMap },
-    ...(projected?.sources ?? []),
+    ...listOf(projected?.sources),
   ];
   return [
     ...sources.flatMap((source) => [...use("Secret", how, source.secret), ...use("ConfigMap", how, source.configMap)]),
@@ -56,7 +61,7 @@ export function usesOf(pod: PodSpec): Use[] {
   const mounted = new Set(containers.flatMap(({ volumeMounts = [] }) => volumeMounts.map(({ name }) => name)));
   return [
     ...containers.flatMap(inContainer),
-    ...(pod.volumes ?? []).flatMap((volume) => inVolume(volume, mounted.has(volume.name) ? "volume" : "unmounted")),
+    ...listOf(pod.volumes).flatMap((volume) => inVolume(volume, mounted.has(volume.name) ? "volume" : "unmounted")),
     ...(pod.imagePullSecrets ?? []).flatMap(({ name }) => use("Secret", "imagePullSecrets", { name, optional: true })),
   ];
 }

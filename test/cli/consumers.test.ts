@@ -73,17 +73,41 @@ test.concurrent(
   },
 );
 
+test.concurrent("explain prints an owner's name and a volume's key as plain text", async () => {
+  const t = await scene(cluster);
+  const odd = "a\x1b[2J\nb";
+  const { spec } = workload(t.ns, "odd", {
+    container: { volumeMounts: [{ name: "v", mountPath: "/v" }] },
+    pod: { volumes: [{ name: "v", secret: { secretName: "db", items: [{ key: odd, path: "a" }] } }] },
+  }).spec.template;
+  const ownerReferences = [{ apiVersion: "example.com/v1", kind: odd, name: odd, uid: "1", controller: true }];
+  await cluster.create({
+    apiVersion: "v1",
+    kind: "Pod",
+    metadata: { namespace: t.ns, name: "odd", ownerReferences },
+    spec,
+  });
+  const text = await output(cli("explain", `${t.ns}/db`));
+  expect(text).toContain(`a [2J b ${t.ns}/a [2J b: the Secret lacks "a [2J b"`);
+  expect(text).not.toContain("\x1b");
+});
+
 test.concurrent("status --unused lists what nothing names, and refuses to guess from half a view", async () => {
   const [t, far] = [await scene(cluster), await scene(cluster)];
   const metadata = (name, annotations?) => ({ namespace: t.ns, name, annotations });
   await cluster.apply(fakeStore("SecretStore", metadata("s")));
-  const names = ["idle", "env", "pull", "tls", "auth", "used-afar", "idle-afar"];
+  const names = ["idle", "env", "pull", "tls", "auth", "ca", "listed", "used-afar", "idle-afar"];
   for (const name of names) {
     const annotations = name.endsWith("afar") ? mirroredTo(far.ns) : undefined;
     await cluster.apply(externalSecret(metadata(name, annotations), fetching("SecretStore", "s")));
   }
   for (const name of names) await secretWith(cluster, name.endsWith("afar") ? far.ns : t.ns, name, { a: "1" });
-  await t.deploy("web", { ...unasked, replicas: 0, container: fromAll("env") });
+  await t.deploy("web", {
+    ...unasked,
+    replicas: 0,
+    container: fromAll("env"),
+    podAnnotations: { "secret.reloader.stakater.com/reload": "listed" },
+  });
   await far.deploy("web", { ...unasked, kind: "Job", container: fromAll("used-afar") });
   await cluster.create({
     apiVersion: "v1",
@@ -95,6 +119,15 @@ test.concurrent("status --unused lists what nothing names, and refuses to guess 
     ...{ apiVersion: "networking.k8s.io/v1", kind: "Ingress" },
     metadata: metadata("web", { "nginx.ingress.kubernetes.io/auth-secret": `${t.ns}/auth` }),
     spec: { tls: [{ secretName: "tls" }], defaultBackend: { service: { name: "web", port: { number: 80 } } } },
+  });
+  await cluster.create({
+    ...{ apiVersion: "networking.k8s.io/v1", kind: "Ingress" },
+    metadata: {
+      namespace: await cluster.namespace(),
+      name: "web",
+      annotations: { "nginx.ingress.kubernetes.io/auth-tls-secret": `${t.ns}/ca` },
+    },
+    spec: { defaultBackend: { service: { name: "web", port: { number: 80 } } } },
   });
   const unused = async (namespace) =>
     JSON.parse(await output(cli("status", "--unused", "-n", namespace, "-o", "json"))).items.map(({ name }) => name);

@@ -10,7 +10,7 @@ import {
   startCluster,
   startOperator,
 } from "../support/index.ts";
-import { AUTO, fromAll, QUICK, R, scene, workload } from "./workloads.ts";
+import { AUTO, fromAll, fromKey, QUICK, R, scene, workload } from "./workloads.ts";
 
 let cluster;
 const stall = (isBroken) => (cluster.kubelet.starts = ({ metadata }) => !isBroken(metadata));
@@ -94,6 +94,79 @@ test("a stalled rollout holds the others until a release, a new value or its rec
   stall(() => false);
   await states(operator, { stalled: 0, held: 0, due: 0, rolling: 0 });
   expect(await marked(t, names)).toEqual(names);
+});
+
+test("a recovered rollout holds nothing while an old Pod is slow to end", async () => {
+  const operator = await start("--restart-concurrency=1");
+  const t = await scene(cluster);
+  const names = ["a", "b"];
+  await Promise.all(names.map((name) => t.deploy(name, { spec: { progressDeadlineSeconds: 2 } })));
+  for (const { metadata } of await cluster.list("v1/Pod", t.ns))
+    await cluster.patch("v1/Pod", t.ns, metadata.name, { metadata: { finalizers: ["example.com/slow"] } });
+  stall(() => true);
+  await t.set({ password: "second" });
+  await states(operator, { stalled: 1, held: 1 });
+  stall(() => false);
+  await eventually(async () => expect(await marked(t, names)).toEqual(names));
+});
+
+test("a source that keeps changing does not keep a place for ever", async () => {
+  const operator = await start("--restart-concurrency=1", "--restart-timeout=4s");
+  const [restless, other] = [await scene(cluster), await scene(cluster)];
+  await Promise.all([restless, other].map((t) => t.deploy("web")));
+  stall(({ namespace }) => namespace === restless.ns);
+  await restless.set({ password: "second" });
+  await states(operator, { rolling: 1 });
+  await other.set({ password: "second" });
+  await eventually(async () => {
+    const mark = await restless.mark("web");
+    await restless.set({ password: `after ${mark}` });
+    expect(await other.mark("web")).toBeDefined();
+  });
+});
+
+test("a write that always meets a conflict is reported, and gives up its place", async (context) => {
+  const proxy = await startApiProxy(cluster);
+  context.onTestFinished(() => proxy.stop());
+  await startOperator(cluster, { args: [...QUICK, "--restart-concurrency=1"], kubeconfig: proxy.kubeconfig });
+  const [refused, other] = [await scene(cluster), await scene(cluster)];
+  await Promise.all([refused, other].map((t) => t.deploy("web")));
+  proxy.interfere = ({ url, isWrite }) =>
+    isWrite && url.includes(`${refused.ns}/deployments`) ? { status: 409 } : undefined;
+  await refused.set({ password: "second" });
+  await refused.event("web", "ReloadFail");
+  await other.set({ password: "second" });
+  await other.restarted("web");
+});
+
+test("a source that is gone before the watch says so is not asked for again and again", async (context) => {
+  const proxy = await startApiProxy(cluster);
+  context.onTestFinished(() => proxy.stop());
+  const operator = await startOperator(cluster, { args: QUICK, kubeconfig: proxy.kubeconfig });
+  const t = await scene(cluster);
+  await t.deploy("web");
+  let reads = 0;
+  proxy.interfere = ({ url }) => (url.includes(`${t.ns}/secrets/db`) && ++reads > 1 ? { status: 404 } : undefined);
+  await t.set({ password: "second" });
+  await eventually(() => reads > 1);
+  await states(operator, { due: 0 });
+  await idle(operator);
+  expect([reads, await t.mark("web")]).toEqual([3, undefined]);
+});
+
+test("--reload-on-create restarts for a source that was awaited, and not for a new reference", async () => {
+  const operator = await start("--reload-on-create");
+  const t = await scene(cluster);
+  await t.deploy("awaiting", { container: fromKey("a", "young", { optional: true }) });
+  await t.deploy("edited");
+  await t.set({ a: "1" }, "young");
+  await t.restarted("awaiting");
+  await t.deploy("edited", { container: fromAll("young") });
+  await eventually(async () =>
+    expect((await t.baseline("edited")).sources).toMatchObject([{ source: "Secret/young" }]),
+  );
+  await idle(operator);
+  expect(await t.mark("edited")).toBeUndefined();
 });
 
 test("a workload that was failing before the change holds no other", async () => {

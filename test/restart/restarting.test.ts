@@ -247,6 +247,18 @@ it("a Rollout is followed by its phase, and one with a workloadRef is restarted 
   }
 });
 
+it("a Rollout whose volumes are malformed keeps nothing from being followed", async (t) => {
+  const volumes = [
+    null,
+    { name: "a", projected: { sources: { secret: { name: "db" } } } },
+    { name: "b", secret: { secretName: "db", items: "password" } },
+    { name: "c", secret: { secretName: 7 } },
+  ];
+  await t.deploy("careless", { kind: "Rollout", pod: { volumes } });
+  await t.set({ password: "second" });
+  await t.event("careless", "Reloaded");
+});
+
 it("key material is never read, and a ConfigMap's binary keys count", async (t) => {
   await t.set({ a: "1" }, "key", { labels: { "sealwright.dev/key-material": "yes" } });
   const files = (text) => ({ ...source("ConfigMap", t.ns, "files", {}), binaryData: { ["__proto__"]: btoa(text) } });

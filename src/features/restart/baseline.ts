@@ -5,6 +5,7 @@ import { z } from "zod";
 import type { TargetKind } from "../../converge/target.ts";
 import { Problem } from "../../problem.ts";
 
+/** With neither `all` nor `keys`, it notes for `--reload-on-create` that the source has yet to be made. */
 const entrySchema = z.object({
   /** Such as `Secret/db`. */
   source: z.string().regex(/^(Secret|ConfigMap)\/./),

@@ -20,9 +20,12 @@ export class Places {
     else if (this.#rolling.delete(id)) this.#fill();
   }
 
-  /** Whether the workload may begin. If not, `wake` is called when it may. Call `withdraw` in the end either way. */
-  ask(id: string, namespace: string, wake: () => void): boolean {
-    if (this.#rolling.has(id) || this.#granted.has(id)) return true;
+  /**
+   * Whether the workload may begin. If not, `wake` is called when it may. Call `withdraw` in the end either way.
+   * @param mayReuse lets one that is rolling begin again in the place that it has.
+   */
+  ask(id: string, namespace: string, wake: () => void, mayReuse = true): boolean {
+    if ((mayReuse && this.#rolling.has(id)) || this.#granted.has(id)) return true;
     this.#waiting.set(namespace, (this.#waiting.get(namespace) ?? new Map<string, () => void>()).set(id, wake));
     this.#fill(id);
     return this.#granted.has(id);

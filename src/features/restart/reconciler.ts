@@ -17,7 +17,7 @@ import { follow, type Advance } from "./follow.ts";
 import { digestsFor } from "./holds.ts";
 import { followsAny, type Summary } from "./summary.ts";
 import { missingSource, survey, type Survey } from "./survey.ts";
-import { allowedAt, pausePeriodMs, settledAt, type Sighting } from "./timing.ts";
+import { allowedAt, pausePeriodMs, settledAt, sighted, type Sighting } from "./timing.ts";
 
 /** What is remembered of a workload between reconciles. Losing it costs some waiting, and never a restart. */
 interface Memory {
@@ -25,6 +25,10 @@ interface Memory {
   sighting?: Sighting | undefined;
   /** The last word on why its restart has not begun. */
   said?: string;
+  /** How many restarts in a row began before the rollout of the last had ended. */
+  reuses?: number;
+  /** How many reconciles in a row met a conflict. */
+  conflicts?: number;
 }
 
 /** A reconcile's result, and whether the workload stays in line for a place. */
@@ -33,6 +37,10 @@ type Outcome = ReconcileResult & { queued?: true };
 /** A Warning that still holds is written again before it expires. */
 const REMIND_MS = 10 * 60_000;
 const CONFLICT_RETRY_MS = 50;
+/** More conflicts in a row than this come from a webhook or a broken watch, and count as a failure. */
+const MOST_CONFLICTS = 20;
+/** A correction need not wait in line, but a source that keeps changing must not keep a place for ever. */
+const MOST_REUSES = 2;
 
 export const workloadId = (kind: string, key: string): string => `${kind} ${key}`;
 
@@ -54,6 +62,10 @@ export class RestartReconciler {
     const workload = cache.get(job);
     const details = workload?.details;
     metrics.pending.delete(id);
+    const memory = this.#memories.get(id) ?? {};
+    this.#memories.set(id, memory);
+    const { conflicts = 0 } = memory;
+    memory.conflicts = 0;
     let outcome: Outcome | undefined;
     try {
       if (!details) return { state: "gone" };
@@ -63,18 +75,20 @@ export class RestartReconciler {
         return { state: "skipped", why: "its namespace is left out" };
       }
       const digests = await digestsFor(runtime, cache.resource.kind, workload.metadata);
-      const memory = this.#memories.get(id) ?? {};
-      this.#memories.set(id, memory);
       return (outcome = await this.#act(
         { ...services, job, cache, id, workload, details, digests, now: Date.now() },
         memory,
       ));
     } catch (thrown) {
-      // A controller writes a workload's status all the time, so this is no fault.
       if (hasStatus(thrown, 409, 404)) {
-        job.after(CONFLICT_RETRY_MS);
-        outcome = { state: "skipped", why: "it changed while it was being reconciled", queued: true };
-        return outcome;
+        memory.conflicts = conflicts + 1;
+        // A controller writes a workload's status all the time, so a few of these are no fault.
+        if (conflicts < MOST_CONFLICTS) {
+          job.after(CONFLICT_RETRY_MS);
+          outcome = { state: "skipped", why: "it changed while it was being reconciled", queued: true };
+          return outcome;
+        }
+        places.setRolling(id, job.namespace, false);
       }
       const error = currentBudget()?.failure ?? thrown;
       const { reason, message } = problemOf(error);
@@ -161,8 +175,7 @@ export class RestartReconciler {
     }
     metrics.pending.set(id, "due");
     const sources = JSON.stringify(found.after);
-    if (memory.sighting?.sources !== sources)
-      memory.sighting = { sources, first: memory.sighting?.first ?? now, last: now };
+    memory.sighting = sighted(memory.sighting, sources, now, context.options.restartSettle);
 
     // A source that is first seen during the wait needs its entry now, or its next change would be missed.
     const since = details.pausePeriod ? (baseline.since ?? new Date(now).toISOString()) : undefined;
@@ -193,7 +206,8 @@ export class RestartReconciler {
       runtime.events.warning(cache.resource, workload, "RestartHeld", held);
       return wait(held, REMIND_MS);
     }
-    if (details.by !== "job" && !places.ask(id, job.namespace, () => this.wake(job.key)))
+    const reuses = baseline.restart && !baseline.restart.stopped ? (memory.reuses ?? 0) + 1 : 0;
+    if (details.by !== "job" && !places.ask(id, job.namespace, () => this.wake(job.key), reuses <= MOST_REUSES))
       return { state: "skipped", why: "it waits for a place", queued: true };
 
     // The hashes in memory are only as new as the watch of the sources.
@@ -201,7 +215,7 @@ export class RestartReconciler {
       return wait("its sources have changed again", 0);
     const did = await begin(context, baseline, found);
     metrics.pending.delete(id);
-    Object.assign(memory, { sighting: undefined, said: undefined });
+    Object.assign(memory, { sighting: undefined, said: undefined, reuses });
     return { state: "ready", did };
   }
 }

@@ -2,6 +2,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { changeOf, Digests, readBaseline, writeBaseline } from "./baseline.ts";
 import { Places } from "./places.ts";
+import { sighted } from "./timing.ts";
 import { parseWindows } from "./windows.ts";
 
 const seeded = { seed: 18, numRuns: 200 };
@@ -69,6 +70,13 @@ test("a namespace that claims many rollouts takes only its share", () => {
   const places = new Places(2, 1);
   for (const id of ["1", "2", "3"]) places.setRolling(id, "greedy", true);
   expect(places.ask("4", "other", () => undefined)).toBe(true);
+});
+
+test("changes get their time to settle even if a restart has long been held", () => {
+  const held = sighted(undefined, "a", 0, 3000);
+  expect(sighted(held, "b", 2000, 3000)).toEqual({ sources: "b", first: 0, last: 2000 });
+  expect(sighted(held, "a", 60_000, 3000)).toEqual(held);
+  expect(sighted(held, "b", 60_000, 3000)).toEqual({ sources: "b", first: 60_000, last: 60_000 });
 });
 
 test.for([

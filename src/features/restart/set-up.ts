@@ -71,7 +71,10 @@ function serveKind(services: Services, resource: Resource): void {
     const baseline = next?.details?.by === "job" ? undefined : next?.details?.baseline;
     const restart = baseline?.restart;
     places.setRolling(id, parseKey(key).namespace, restart !== undefined && !restart.stopped);
-    holds.set(id, next && restart?.holds && baseline && { kind, metadata: next.metadata, baseline });
+    // Its new Pods are ready. The restart stays on record while an old Pod terminates, or the workload is not served.
+    const hasRecovered = next?.details?.rollout.state === "complete" && next.details.mark === restart?.mark;
+    const isHolder = next && baseline && restart?.holds && !hasRecovered;
+    holds.set(id, isHolder ? { kind, metadata: next.metadata, baseline } : undefined);
     if (restart) metrics.begun.set(id, restart.stopped ?? "rolling");
     else metrics.begun.delete(id);
     // A workload's status changes all the time, and matters only during a restart.

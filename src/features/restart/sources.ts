@@ -82,6 +82,7 @@ export class Sources {
     const contents =
       (fresh ? undefined : this.#contents.get(metadata)) ?? (await transiently(() => this.#read(source)));
     if (contents) this.#contents.set(metadata, contents);
+    else this.#contents.delete(metadata);
     return contents;
   }
 

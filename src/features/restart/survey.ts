@@ -54,13 +54,17 @@ export async function survey(context: Context, baseline: Baseline | undefined, f
       const before = known.get(id);
       const contents = await sources.contents(job, source, fresh);
       if (!contents) {
-        if (before && (named.has(name) || ++gone <= MOST_GONE_BY_PATTERN))
-          for (const entries of [result.after, result.meanwhile]) entries.push(before);
+        const kept = before ?? (options.reloadOnCreate && named.has(name) ? { source: id } : undefined);
+        if (kept && (named.has(name) || ++gone <= MOST_GONE_BY_PATTERN))
+          for (const entries of [result.after, result.meanwhile]) entries.push(kept);
         continue;
       }
       const entry = digests.entry(id, contents, interest === "listed" ? undefined : used.get(name));
-      const isNew = options.reloadOnCreate && baseline && contents.createdAt >= Date.parse(baseline.at);
-      const change = before ? changeOf(before, entry) : isNew ? { source: id, keys: [] } : undefined;
+      // A named source with no entry is one that the workload has just begun to use, however young it is.
+      const isNew = before
+        ? !before.all && !before.keys
+        : !named.has(name) && baseline && contents.createdAt >= Date.parse(baseline.at);
+      const change = options.reloadOnCreate && isNew ? { source: id, keys: [] } : before && changeOf(before, entry);
       result.after.push(entry);
       if (change) result.changes.push(change);
       if (!change || before) result.meanwhile.push(change && before ? before : entry);

@@ -17,6 +17,12 @@ export interface Sighting {
 /** A source that never stops changing delays a restart by this many times `--restart-settle`. */
 const MOST_SETTLES = 10;
 
+/** A change that comes long after the last begins a new series, even if the restart for the last is still waiting. */
+export function sighted(before: Sighting | undefined, sources: string, now: number, settleMs: number): Sighting {
+  if (before?.sources === sources) return before;
+  return { sources, first: before && now - before.last <= settleMs * MOST_SETTLES ? before.first : now, last: now };
+}
+
 export const settledAt = ({ options: { restartSettle } }: Context, { first, last }: Sighting): number =>
   Math.min(last + restartSettle, first + restartSettle * MOST_SETTLES);
 
