@@ -16,7 +16,7 @@ export const REASONS = [
   "Unsupported", "Untrusted", "WrongVersion",
   // ExternalSecrets and PushSecrets
   "Conflict", "ErrorAnnotation", "Errored", "GeneratedValueUnknown", "InvalidKey", "InvalidPattern", "InvalidValue",
-  "Lost", "MeaningChanged", "Missing", "NotOwned", "NotRun", "SourceDeleted",
+  "LedgerUnreadable", "Lost", "MeaningChanged", "Missing", "NotOwned", "NotRun", "PodsUnseen", "SourceDeleted",
 ] as const;
 
 export type Reason = (typeof REASONS)[number];

@@ -4,6 +4,7 @@ import type { ObjectMeta } from "../kube/objects.ts";
 export const KEY_MATERIAL = "sealwright.dev/key-material";
 export const JOURNAL_PREFIX = "sealwright-journal-";
 export const JOURNAL_LABEL = "sealwright.dev/journal";
+export const LEASES_PREFIX = "sealwright-leases-";
 export const RECORD_KEY_NAME = "sealwright-record-key";
 /** In the operator's namespace. Whoever could write it would be sent what users seal. */
 export const CERTIFICATE_CONFIG_MAP = "sealwright-certificate";
@@ -57,7 +58,8 @@ export class Guard {
   /** The operator acts on what these hold, so no feature may ever make one. */
   isReserved({ namespace, name, labels = {} }: ObjectMeta): boolean {
     if (JOURNAL_LABEL in labels) return true;
-    return namespace === this.options.namespace && (name === RECORD_KEY_NAME || name.startsWith(JOURNAL_PREFIX));
+    const hasPrefix = [JOURNAL_PREFIX, LEASES_PREFIX].some((prefix) => name.startsWith(prefix));
+    return namespace === this.options.namespace && (name === RECORD_KEY_NAME || hasPrefix);
   }
 
   isCertificate({ namespace, name }: ObjectMeta): boolean {

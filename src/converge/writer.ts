@@ -7,6 +7,7 @@ import type { DataObject, KubeObject } from "../kube/objects.ts";
 import { Problem } from "../problem.ts";
 import type { Job } from "./controller.ts";
 import { PAUSED, RECREATE, writerOf, type Claim, type Origin, type RecreatePolicy } from "./desired.ts";
+import { Expiries } from "./expiry.ts";
 import type { Guard } from "./guard.ts";
 import type { InstallKey } from "./install-key.ts";
 import type { Journal } from "./journal.ts";
@@ -64,6 +65,7 @@ const DONE = { create: "created", update: "updated", recreate: "recreated", dele
 
 /** The only code that writes a target Secret or ConfigMap. Refusals are thrown as Problems. */
 export class Writer {
+  readonly expiries = new Expiries();
   readonly #memos = new Map<string, Memo[]>();
   readonly #liveness = new Map<string, Liveness>();
   readonly #limiter = new RepairLimiter();
@@ -99,6 +101,8 @@ export class Writer {
     const presumedAbsent = watched && !cached && !request.readFirst;
     return this.#untilNoConflict(async (attempt) => {
       const live = presumedAbsent && attempt === 1 ? undefined : await this.#read(target);
+      // Before the content is worked out, since an end matters most while that fails.
+      if (!live || readRecord(live.metadata).has(writer)) this.expiries.observe(target, origin.resource.kind, live);
       const known = memo?.sole === true && memo.uid === live?.metadata.uid;
       const context = await this.#planContext(job, writer, live, known);
       const { plan, claim, content } = await decide({ ...request, writer }, live, context, this.options.installKey);
@@ -108,6 +112,8 @@ export class Writer {
       if (live && "next" in plan && (await this.#wouldAdoptForDeletedOwner(origin, live, plan.next)))
         return { action: "nothing", exists: true, note: content?.note };
       const result = await this.#apply(plan, live, fieldManager);
+      if (plan.action !== "nothing")
+        this.expiries.observe(target, origin.resource.kind, "next" in plan ? plan.next : undefined);
       this.options.preview?.write({
         ...{ target, origin, live, plan, randomKeys: content?.randomKeys },
         bookkeeping: Object.keys({ ...request.stamps, ...request.marks?.(new Map()) }),
@@ -182,6 +188,11 @@ export class Writer {
   /** Drops what is remembered of targets that are gone and that nothing has put back. */
   tidy(): void {
     for (const topic of this.#memos.keys()) if (!this.options.topics.hasSubscribers(topic)) this.#memos.delete(topic);
+    this.expiries.keepOnly(
+      (name) =>
+        this.options.topics.hasSubscribers(objectTopic(name.kind, name)) &&
+        this.options.caches(name.kind)?.get(name) !== undefined,
+    );
   }
 
   async #untilNoConflict(work: (attempt: number) => Promise<Outcome>): Promise<Outcome> {

@@ -61,7 +61,10 @@ export function assembleCore({ client, log, guard, options, namespace, install, 
   const watches = new Watches(client, log, topics, scope, (resource, object) =>
     replacedTools.inspect(resource, object),
   );
-  const { registry, measure } = createMetrics({ controllers, leading, watches, replacedTools });
+  const omitsSealed = "metricsOmitSecretLabels" in options && options.metricsOmitSecretLabels === true;
+  const expiries = () =>
+    [...runtime.writer.expiries.values()].filter(({ origin }) => !omitsSealed || origin !== "SealedSecret");
+  const { registry, measure } = createMetrics({ controllers, leading, watches, replacedTools, expiries });
   const journal = new Journal(client, log, { namespace, install }, (target) => runtime.writer.isStillWanted(target));
   const installKey = new InstallKey(client, namespace);
   watches.metadata(SECRETS).onChange(({ next }) => next && leading() && journal.notice(next.metadata));

@@ -1,7 +1,8 @@
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from "prom-client";
 import manifest from "../../package.json" with { type: "json" };
 import type { Controller, ControllerServices } from "../converge/controller.ts";
-import { qualifiedName } from "../kube/objects.ts";
+import type { Expiry } from "../converge/expiry.ts";
+import { qualifiedName, type ObjectName } from "../kube/objects.ts";
 import type { ReplacedToolDetector } from "./replaced-tool-detector.ts";
 import type { Watches } from "./watches.ts";
 
@@ -12,10 +13,11 @@ interface Observed {
   leading: () => boolean;
   watches: Watches;
   replacedTools: ReplacedToolDetector;
+  expiries: () => (Expiry & ObjectName)[];
 }
 
 /** The metrics that all features share. */
-export function createMetrics({ controllers, leading, watches, replacedTools }: Observed) {
+export function createMetrics({ controllers, leading, watches, replacedTools, expiries }: Observed) {
   const registry = new Registry();
   const registers = [registry];
   const gauge = (name: string, help: string, labelNames: string[], fill: (metric: Gauge) => void) =>
@@ -64,6 +66,14 @@ export function createMetrics({ controllers, leading, watches, replacedTools }: 
       }
     },
   );
+  for (const [metricName, field, help] of [
+    ["secret_expiry_timestamp_seconds", "at", "When the first certificate, lease or token in a Secret ends."],
+    ["secret_lifetime_seconds", "lifetime", "For how long that was granted."],
+  ] as const)
+    gauge(metricName, `${help} Only the leader reports it.`, ["namespace", "name"], (metric) => {
+      for (const { namespace = "", name, ...expiry } of leading() ? expiries() : [])
+        metric.set({ namespace, name }, expiry[field] / 1000);
+    });
   const reconciles = new Counter({
     name: "sealwright_reconciles_total",
     help: "Turns of work, by outcome.",

@@ -84,6 +84,7 @@ export const CATALOG = {
     },
   },
   moto_server: { conda: ["moto", "flask", "flask-cors"], release: () => undefined },
+  postgres: { conda: ["postgresql=17"], release: () => undefined },
 } satisfies Record<string, Source>;
 
 export type Program = keyof typeof CATALOG;

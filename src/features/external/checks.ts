@@ -10,6 +10,7 @@ import { pushSecretSpec, type PushSecretSpec } from "./api/push-secret.ts";
 import { parse, peek } from "./api/read.ts";
 import type { Declared } from "./api/resources.ts";
 import { externalSecretFaults, failureOf, pushSecretFaults } from "./api/rules.ts";
+import { leaseSettingsOf } from "./leases/settings.ts";
 import {
   isStore,
   lackIn,
@@ -114,7 +115,7 @@ export function faultsIn(object: Declared): Problem[] {
   const { spec, annotated = object } = externalSecretIn(object) ?? {};
   if (!spec) return [];
   const creation = failureOf(
-    () => createAnnotation(annotated) !== undefined && createOptionsOf(annotated),
+    () => [createAnnotation(annotated) !== undefined && createOptionsOf(annotated), leaseSettingsOf(annotated)],
     ({ reason, message }) =>
       new Problem(reason, `annotations: ${message}`, annotated === object ? ["metadata", "annotations"] : root),
   );

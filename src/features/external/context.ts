@@ -1,5 +1,6 @@
 import type { Runtime } from "../../converge/runtime.ts";
 import type { Options } from "./flags.ts";
+import type { Locks } from "./leases/locks.ts";
 import type { Metrics } from "./metrics.ts";
 import type { Lookups } from "./stores/access.ts";
 import type { StoreRegistry } from "./stores/registry.ts";
@@ -14,4 +15,6 @@ export interface Context {
   metrics: Metrics;
   /** Credentials that were issued and have not reached their Secret yet, by ExternalSecret and then by entry. */
   undelivered: Map<string, Map<string, Output>>;
+  /** By ExternalSecret, for its ledger. */
+  locks: Locks;
 }

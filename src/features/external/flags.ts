@@ -1,4 +1,4 @@
-import { duration, integer, list, text, toggle, type FlagValues } from "../../converge/flags.ts";
+import { choice, duration, integer, list, text, toggle, type FlagValues } from "../../converge/flags.ts";
 
 export const flags = {
   controllerClass: text("serve stores whose spec.controller is this, or unset", "default", "class"),
@@ -18,6 +18,15 @@ export const flags = {
   storeConcurrency: integer("how many objects of one store are synced at once", 16, 1),
   storeTimeout: duration("how long a store may take over one request", "15s"),
   storeRequeueInterval: duration("how often a store with no refreshInterval is validated", "5m"),
+  leaseCheckInterval: duration(
+    "how often a renewed lease is looked up, to notice that it was revoked; 0 for never",
+    "1m",
+  ),
+  onLoss: choice(
+    "the default of sealwright.dev/on-loss, for a created value that vanishes",
+    ["recreate", "report"],
+    "recreate",
+  ),
   enableSecretStoreReconciler: toggle("validate SecretStores and write their status", true),
   enableClusterStoreReconciler: toggle("let objects use ClusterSecretStores, and validate those", true),
   enableClusterExternalSecretReconciler: toggle("serve ClusterExternalSecrets", true),

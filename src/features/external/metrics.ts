@@ -11,6 +11,7 @@ export class Metrics {
   readonly #calls: Counter;
   readonly #syncs: Counter;
   readonly #failures: Counter;
+  readonly #remade: Counter;
 
   constructor(private readonly registry: Registry) {
     const registers = [registry];
@@ -33,6 +34,11 @@ export class Metrics {
       "name",
       "namespace",
     ]);
+    this.#remade = counter("sealwright_values_remade_total", "Created values that vanished and got a new value.", []);
+  }
+
+  countRemade(): void {
+    this.#remade.inc();
   }
 
   /** A result with an HTTP `status` counts as an error from 400 up, except for 404, which is an answer. */

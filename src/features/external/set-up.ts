@@ -15,6 +15,8 @@ import { clusterExternalSecrets, clusterPushSecrets } from "./fan-out/kinds.ts";
 import { releaseNamespaces } from "./fan-out/namespaces.ts";
 import { FanOut } from "./fan-out/reconcile.ts";
 import type { Options } from "./flags.ts";
+import { Locks } from "./leases/locks.ts";
+import { keepLeases } from "./leases/set-up.ts";
 import { Metrics } from "./metrics.ts";
 import { Holders } from "./push/holders.ts";
 import type { PushSecret } from "./push/ledger.ts";
@@ -62,7 +64,7 @@ export function setUp(runtime: Runtime, options: Options): void {
   const metrics = new Metrics(runtime.metrics);
   const lookups = new Lookups(runtime, options);
   const sources = new StoreRegistry(runtime, options, lookups, environmentOf(runtime, options, metrics));
-  const context: Context = { runtime, options, metrics, lookups, sources, undelivered: new Map() };
+  const context: Context = { runtime, options, metrics, lookups, sources, undelivered: new Map(), locks: new Locks() };
 
   /** @param uses the stores and generators of an object. */
   const serve = <T extends Declared, Progress>(
@@ -92,7 +94,9 @@ export function setUp(runtime: Runtime, options: Options): void {
       return false;
     return targetNameOf(object, spec) === metadata.name && spec?.target.creationPolicy !== "None";
   });
-  serve(new ExternalSecretReconciler(context, externalSecrets.ours), (object) => {
+  const tend = keepLeases(context, externalSecrets.ours, (job, object) => reconciler.leave(job, object)?.why);
+  const reconciler: ExternalSecretReconciler = new ExternalSecretReconciler(context, externalSecrets.ours, tend);
+  serve(reconciler, (object) => {
     const spec = peek(externalSecretSpec, object);
     return spec ? sourcesOf(spec) : [];
   });

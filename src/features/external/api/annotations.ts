@@ -6,6 +6,13 @@ export const CREATE_ALPHABET = "sealwright.dev/create-alphabet";
 export const CREATE_KEYS = "sealwright.dev/create-keys";
 export const CREATE_PATHS = "sealwright.dev/create-paths";
 export const ON_LOSS = "sealwright.dev/on-loss";
+export const RENEW = "sealwright.dev/renew";
+export const REVOKE = "sealwright.dev/revoke";
+export const REVOKE_GRACE = "sealwright.dev/revoke-grace";
+/** Each new value of it asks for one rotation. */
+export const ROTATE = "sealwright.dev/rotate";
+/** On a Secret: the ids of the credentials that it held before, and that are yet to be revoked. */
+export const UNREVOKED = "sealwright.dev/unrevoked";
 export const OPTIONAL_KEYS = "sealwright.dev/optional-keys";
 export const ACCEPT_CORRECTIONS = "sealwright.dev/accept-corrections";
 export const OVERWRITE = "sealwright.dev/overwrite";
@@ -24,6 +31,8 @@ export const listIn = (object: KubeObject, name: string): string[] | undefined =
 
 export const createAnnotation = (object: KubeObject): string | undefined =>
   annotation(object, CREATE) ?? annotation(object, "create");
+
+export const rotateOf = (object: KubeObject): string | undefined => annotation(object, ROTATE)?.trim() || undefined;
 
 /** Changes each time that a user asks for a refresh. */
 export const forceSyncOf = (object: KubeObject): string =>

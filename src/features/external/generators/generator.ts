@@ -1,6 +1,7 @@
 import type { z } from "zod";
 import type { Connection } from "../../../remote/connection.ts";
 import type { Values } from "../values/keys.ts";
+import type { Issuer, LeaseRecorder } from "./lease.ts";
 
 export interface Generated {
   values: Values;
@@ -27,5 +28,7 @@ export interface GeneratorDefinition<Spec = unknown> {
   /** What the spec asks for that we lack. */
   unsupported?(spec: Spec): string | undefined;
   usesOperatorIdentity?(spec: Spec): boolean;
-  generate(spec: Spec, connection: Connection): Promise<Generated>;
+  /** For a generator whose credentials can be revoked. Its `generate` must then tell the recorder of each. */
+  issuer?(): Promise<Issuer>;
+  generate(spec: Spec, connection: Connection, recorder?: LeaseRecorder): Promise<Generated>;
 }

@@ -4,6 +4,7 @@ import type { Reply } from "../../../remote/http.ts";
 import { nowInSeconds, rsaKey, signJwt } from "../../../remote/jwt.ts";
 import { secretKeyRef, strings } from "../../../remote/references.ts";
 import type { GeneratorDefinition } from "./generator.ts";
+import type { Issuer } from "./lease.ts";
 
 const schema = z.lazy(() =>
   z.object({
@@ -20,6 +21,26 @@ const schema = z.lazy(() =>
 const isThrottled = ({ status, headers }: Reply) =>
   status === 403 && (headers["retry-after"] !== undefined || headers["x-ratelimit-remaining"] === "0");
 
+const issuer: Issuer = {
+  async revoke({ handle }, environment) {
+    const { Server } = await import("../../../remote/http.ts");
+    const { url, token } = z.object({ url: z.string(), token: z.string() }).parse(handle);
+    const limits = { access: { trusted: false }, environment };
+    const server = environment.share(["github tokens", url], () => new Server(url, {}, limits));
+    const headers = {
+      accept: "application/vnd.github+json",
+      authorization: `Bearer ${token}`,
+      "user-agent": "sealwright",
+    };
+    const { status } = await environment.measure("github", "RevokeInstallationToken", () =>
+      server.send({ method: "DELETE", path: "/installation/token", headers }),
+    );
+    // 401 is the answer for a token that has ended already.
+    if (status !== 204 && status !== 401)
+      throw new Problem("InvalidReply", `GitHub answered RevokeInstallationToken with ${status}. This is tried again.`);
+  },
+};
+
 export const githubToken: GeneratorDefinition<z.infer<typeof schema>> = {
   kind: "GithubAccessToken",
   plural: "githubaccesstokens",
@@ -33,7 +54,8 @@ export const githubToken: GeneratorDefinition<z.infer<typeof schema>> = {
     repositories,
     permissions,
   ],
-  async generate({ appID, installID, repositories, permissions, auth, ...spec }, connection) {
+  issuer: () => Promise.resolve(issuer),
+  async generate({ appID, installID, repositories, permissions, auth, ...spec }, connection, recorder) {
     const { Service } = await import("../../../remote/service.ts");
     if (!/^\d+$/.test(installID)) throw new Problem("InvalidSpec", "installID must be a number, in quotes.");
     const url = spec.url || "https://api.github.com";
@@ -65,6 +87,8 @@ export const githubToken: GeneratorDefinition<z.infer<typeof schema>> = {
       connection,
     );
     const { value, expires } = await service.newToken();
+    const credential = expires ? { ends: expires, ms: expires - Date.now(), renewable: false } : undefined;
+    recorder?.after({ handle: { url, token: value }, revocable: true, credential });
     return { values: new Map([["token", Buffer.from(value)]]), expires };
   },
 };

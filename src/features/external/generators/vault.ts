@@ -59,7 +59,8 @@ export const vaultDynamicSecret: GeneratorDefinition<z.infer<typeof schema>> = {
   ],
   unsupported: ({ provider }) => vault.unsupported(provider),
   usesOperatorIdentity: ({ provider }) => vault.usesOperatorIdentity(provider),
-  async generate(spec, connection) {
+  issuer: async () => (await import("../providers/vault/leases.ts")).vaultIssuer,
+  async generate(spec, connection, recorder) {
     const { openSession } = await import("../providers/vault/session.ts");
     const session = await openSession(spec.provider, { ...connection, retry: spec.retrySettings });
     const word = spec.method?.toUpperCase() || "GET";
@@ -71,7 +72,10 @@ export const vaultDynamicSecret: GeneratorDefinition<z.infer<typeof schema>> = {
     const body = method === "POST" ? JSON.stringify(spec.parameters ?? {}) : undefined;
     const path = spec.path.replace(/^\/+|\/$/g, "");
     const asked = Date.now();
-    const { reply, expires } = await session.lease({ name: "DynamicSecret", method, path, query, body });
+    const call = { name: "DynamicSecret", method, path, query, body } as const;
+    const { reply, expires } = await (recorder
+      ? (await import("../providers/vault/leases.ts")).issueRecorded(session, call, recorder)
+      : session.lease(call));
     const empty = reply.status === 404 && dig(reply.body, "errors") === "[]";
     // Outside its few raw endpoints, Vault names the field even when it is null.
     const answer = members(reply.body);

@@ -143,6 +143,8 @@ export interface StoreIdentity {
 export interface Creation {
   /** Whether a secret can be one bare value, so that an entry needs no property. */
   readonly wholeValues: boolean;
+  /** Whether `add` also replaces a value that is there, by check-and-set. */
+  readonly replaces?: boolean;
   /** Never from a cache that outlives the provider. */
   origin(key: string): Promise<StoreIdentity>;
   /**

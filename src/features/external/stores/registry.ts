@@ -25,6 +25,7 @@ import type { StoreSpec } from "../api/store.ts";
 import type { Options } from "../flags.ts";
 import type { Generated } from "../generators/generator.ts";
 import { generators } from "../generators/index.ts";
+import type { Lease, LeaseRecorder } from "../generators/lease.ts";
 import type { Provider } from "../providers/provider.ts";
 import { classOf, generatorOfKind, lackIn, readGenerator, readStore, type Named } from "../support.ts";
 import { matchesPattern } from "../values/pattern.ts";
@@ -56,7 +57,9 @@ export interface OpenGenerator {
   issuer: string | undefined;
   /** Whether its spec has been edited since it was made. */
   wasEdited: boolean;
-  run: () => Promise<Generated>;
+  /** Set if its credentials can be revoked: the kind to give to `issuerOf`. */
+  leases: { kind: string } | undefined;
+  run: (recorder?: LeaseRecorder) => Promise<Generated>;
 }
 
 export const idOf = ({ kind, name }: Named): string => `${kind}/${name}`;
@@ -196,11 +199,11 @@ export class StoreRegistry {
       const object = this.#require(job, source, namespace);
       const { definition, spec } = readGenerator(source.kind, object);
       const connection = { access: this.lookups.accessFor(job, source, namespace), environment: this.environment };
-      const run = async () => {
+      const run = async (recorder?: LeaseRecorder) => {
         // Many credentials are issued in answer to a request that a client would take for a read.
         if (this.environment.readOnly && definition.issuesCredential)
           throw new Problem("NotRun", "it would issue a new credential.");
-        const generated = await within(describe(source), () => definition.generate(spec, connection));
+        const generated = await within(describe(source), () => definition.generate(spec, connection, recorder));
         for (const value of generated.values.values()) currentBudget()?.count(value.length);
         return generated;
       };
@@ -208,8 +211,23 @@ export class StoreRegistry {
       const facts = definition.issuerOf?.(spec);
       const issuer = facts && (await this.runtime.installKey.digest(`issuer ${namespace}`, canonical(jsonOf(facts))));
       const wasEdited = (object.metadata.generation ?? 1) > 1;
-      return { independentKeys, issuesCredential, isConstant, version: JSON.stringify(spec), issuer, wasEdited, run };
+      const leases = definition.issuer && { kind: definition.kind };
+      const version = JSON.stringify(spec);
+      return { independentKeys, issuesCredential, isConstant, version, issuer, wasEdited, leases, run };
     });
+  }
+
+  /** What can be done with a credential that a generator of this kind issued. */
+  async issuerOf(kind: string) {
+    const issuer = await generatorOfKind(kind).issuer?.();
+    if (!issuer) throw new Problem("Unsupported", `a credential of a ${kind} cannot be revoked.`);
+    const { revoke, renew, isGone } = issuer;
+    const { environment } = this;
+    return {
+      revoke: (lease: Lease) => revoke(lease, environment),
+      renew: renew && ((lease: Lease) => renew(lease, environment)),
+      isGone: isGone && ((lease: Lease) => isGone(lease, environment)),
+    };
   }
 
   #require(job: Job, source: Named, namespace: string): Declared {

@@ -6,11 +6,12 @@ import { problemOf } from "../../../converge/errors.ts";
 import { hasTrackingMarks } from "../../../converge/metadata.ts";
 import type { LiveState, Previous } from "../../../converge/request.ts";
 import { Problem } from "../../../problem.ts";
-import { OPTIONAL_KEYS } from "../api/annotations.ts";
+import { OPTIONAL_KEYS, rotateOf } from "../api/annotations.ts";
 import { targetKindOf } from "../support.ts";
 import { checkKeys, type Values } from "../values/keys.ts";
 import { choose } from "./choice.ts";
 import type { SyncContext } from "./context.ts";
+import { noted, withRestartDeadline } from "./ends.ts";
 import { Fetcher, type Fetched } from "./fetch.ts";
 import { generatorEntries, inherited } from "./generate.ts";
 import { digestsOf, renderAroundUnknown } from "./inherited.ts";
@@ -36,7 +37,7 @@ export async function carriedOver(sync: SyncContext, state: LiveState, previous:
   const { spec, schedule } = sync;
   const { content, intact } = previous;
   const note = readNote(content.note);
-  if (!previous.recorded) note.corrected = true;
+  if (!previous.recorded) Object.assign(note, { corrected: true, rotated: rotateOf(sync.object) });
   const sources = [...generatorEntries(spec).values()];
   if (sources.length > 0 && (!intact || (lacksCopy(note) && !note.held))) {
     // The stores show which keys are not the generators'. A takeover does not wait for a store that is down.
@@ -50,6 +51,11 @@ export async function carriedOver(sync: SyncContext, state: LiveState, previous:
     Object.assign(note, await digestsOf(sync, content.data, stored));
   }
   return { content: marked(sync, { ...content, note: writeNote(note) }), fetched: false };
+}
+
+/** The same values, with what has become of their leases. */
+export function restated({ custody }: SyncContext, { content }: Previous): Resolution {
+  return { content: noted(content, custody.restate(readNote(content.note))), fetched: false };
 }
 
 /** @param due whether the policy, or a credential's end, asks for a sync. If not, the Secret or its inputs changed. */
@@ -72,8 +78,9 @@ export async function resolveContent(sync: SyncContext, state: LiveState, due: b
   if (choice === "carryOver") return carriedOver(sync, state, previous);
   if (frozenForMs > 0) job.after(frozenForMs);
   const { content } = choice === "keep" ? { content: choice } : await fetchContent(sync, state);
+  if (typeof content === "string") return { content: "keep", fetched: false };
   const { data, note } = previous.content;
-  return { content: typeof content === "string" ? "keep" : { ...content, data, note }, fetched: false };
+  return { content: { ...noted(content, readNote(note)), data, note }, fetched: false };
 }
 
 export async function fetchContent(sync: SyncContext, state: LiveState): Promise<Resolution> {
@@ -114,11 +121,17 @@ async function contentFrom(sync: SyncContext, state: LiveState, fetcher: Fetcher
     );
   }
 
+  const finished = (content: Content): Resolution => {
+    const timed = withRestartDeadline(content, previous?.content, fetched.restartBy);
+    return { content: marked(sync, noted(timed, sync.custody.restate(note))), fetched: true };
+  };
   const rendered = previous?.intact && previous.sameInputs ? readNote(previous.content.note).rendered : undefined;
   const isStandIn = sync.context.runtime.preview && fetched.newKeys.size > 0;
   // Rendering the same values again would change a salt, and restart whatever watches the Secret.
-  if (previous && rendered && !isStandIn && rendered === (await digestOf(sync, values)))
-    return { content: marked(sync, { ...previous.content, note: writeNote({ ...note, rendered }) }), fetched: true };
+  if (previous && rendered && !isStandIn && rendered === (await digestOf(sync, values))) {
+    note.rendered = rendered;
+    return finished(previous.content);
+  }
 
   const { salted, outputs, ...content } = await render(
     sync,
@@ -137,7 +150,7 @@ async function contentFrom(sync: SyncContext, state: LiveState, fetcher: Fetcher
           immutable: immutable || undefined,
         };
   const randomKeys = sync.context.runtime.preview && randomKeysOf(sync, fetched, content.data, outputs);
-  return { content: marked(sync, { ...content, ...rest, randomKeys, note: writeNote(note) }), fetched: true };
+  return finished({ ...content, ...rest, randomKeys });
 }
 
 function randomKeysOf({ context }: SyncContext, fetched: Fetched, data: Values, outputs: Outputs = new Map()) {

@@ -1,7 +1,9 @@
 import type { Job } from "../../../converge/controller.ts";
+import { rotateOf } from "../api/annotations.ts";
 import type { ExternalSecretSpec } from "../api/external-secret.ts";
 import type { Declared, SyncStatus } from "../api/resources.ts";
 import type { Context } from "../context.ts";
+import type { Custody } from "../leases/custody.ts";
 import type { Created } from "./created.ts";
 import type { Schedule } from "./schedule.ts";
 
@@ -15,8 +17,13 @@ export interface SyncContext {
   spec: ExternalSecretSpec;
   schedule: Schedule;
   created: Created;
+  custody: Custody;
   now: number;
 }
+
+/** Whether `sealwright rotate` has asked for new values since these were noted. */
+export const isAskedToRotate = ({ object }: SyncContext, { rotated }: { rotated?: string | undefined }): boolean =>
+  ![undefined, rotated].includes(rotateOf(object));
 
 /** Whether edits of the Secret stand until the next refresh, as they do for a Secret that was handed over for good. */
 export const isHandedOver = ({ spec, schedule }: SyncContext): boolean =>

@@ -25,7 +25,7 @@ export interface CreateOptions {
 export const BAD_ANNOTATION = "ErrorAnnotation";
 
 /** Throws for an annotation that is malformed: a password of the wrong shape cannot be taken back. */
-export function createOptionsOf(object: KubeObject): CreateOptions {
+export function createOptionsOf(object: KubeObject, usualOnLoss: CreateOptions["onLoss"] = "recreate"): CreateOptions {
   const written = annotation(object, CREATE_LENGTH) ?? "64";
   const length = /^\d+$/.test(written) ? Number(written) : 0;
   if (length < MIN_LENGTH || length > MAX_LENGTH) {
@@ -44,7 +44,7 @@ export function createOptionsOf(object: KubeObject): CreateOptions {
       `${CREATE_ALPHABET} must be one of ${names}, or "chars:" and two or more characters.`,
     );
   }
-  const onLoss = annotation(object, ON_LOSS) ?? "recreate";
+  const onLoss = annotation(object, ON_LOSS) ?? usualOnLoss;
   if (onLoss !== "recreate" && onLoss !== "report")
     throw new Problem(BAD_ANNOTATION, `${ON_LOSS} must be recreate or report.`);
   const keys = listIn(object, CREATE_KEYS);

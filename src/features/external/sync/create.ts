@@ -4,14 +4,15 @@ import { problemOf } from "../../../converge/errors.ts";
 import type { LiveState } from "../../../converge/request.ts";
 import { Problem } from "../../../problem.ts";
 import { WriteRefused } from "../../../remote/connection.ts";
-import { CREATE_KEYS, createAnnotation } from "../api/annotations.ts";
+import { CREATE_KEYS, createAnnotation, ROTATE } from "../api/annotations.ts";
 import { within } from "../api/read.ts";
 import type { Creation } from "../providers/provider.ts";
-import type { SyncContext } from "./context.ts";
+import { isAskedToRotate, type SyncContext } from "./context.ts";
 import { BAD_ANNOTATION, createOptionsOf, type CreateOptions } from "./create-options.ts";
 import { lossActionFor, type LossAction } from "./loss.ts";
 import { readNote, type ValueOrigin } from "./note.ts";
 import type { Located, Reader } from "./reader.ts";
+import { isRotatable } from "./rotatable.ts";
 import { hidesValues } from "./template.ts";
 
 /** Each lost race means that another writer has won one, so only a crowd on one path needs many. */
@@ -26,6 +27,8 @@ export interface Entry extends Located {
 /** Creates what an ExternalSecret lacks, and keeps its `Created` condition. */
 export class Creator {
   readonly #recorded: ValueOrigin[] | undefined;
+  /** The entries whose values this sync wrote to the store. */
+  readonly #made = new Set<Entry>();
 
   constructor(
     private readonly sync: SyncContext,
@@ -62,15 +65,64 @@ export class Creator {
       for (const entry of absent) await look(entry);
     }
 
+    const note = readNote(this.state.previous?.content.note);
+    const { object } = this.sync;
+    const rotated = entries.filter(
+      (entry) =>
+        isAskedToRotate(this.sync, note) &&
+        !absent.includes(entry) &&
+        isRotatable(object, note, entry.secretKey, entry.ref),
+    );
+    if (rotated.length > 0) await this.#rotate(rotated);
+
     const origins: ValueOrigin[] = [];
     for (const entry of entries) {
       const value = await this.reader.value(entry);
       if (!value) continue;
       const { server = "", mount = "" } = places.get(entry) ?? {};
       const origin = { key: entry.ref.key, property: entry.ref.property ?? "", path: entry.path, server, mount };
-      origins.push({ ...origin, digest: await this.#digest(origin, value) });
+      const digest = await this.#digest(origin, value);
+      const recorded = this.#recordedFor(entry);
+      // Another entry may read the same value.
+      const isMadeNow = [...this.#made].some(
+        ({ path, ref }) => path === entry.path && ref.property === entry.ref.property,
+      );
+      const isSame = recorded?.digest === digest || rotated.includes(entry);
+      const made = isMadeNow || (isSame ? recorded?.made : recorded?.made && false);
+      origins.push({ ...origin, digest, made });
     }
     return origins;
+  }
+
+  #recordedFor({ path, ref }: Entry): ValueOrigin | undefined {
+    return this.#recorded?.find((origin) => origin.path === path && origin.property === (ref.property ?? ""));
+  }
+
+  /** Replaces the values that are still those of the last sync, so a rotation that was cut short does not make two. */
+  async #rotate(entries: readonly Entry[]): Promise<void> {
+    const options = createOptionsOf(this.sync.object);
+    for (const entry of entries)
+      await within(entry.label, () => {
+        entry.store.checkCreation(entry.path);
+        if (creationOf(entry).replaces) return;
+        const cure = `Change the value there yourself, and remove ${ROTATE}`;
+        throw new Problem("Unsupported", `${entry.store.id} cannot replace a value by check-and-set. ${cure}.`);
+      });
+    const unchanged = async (among: readonly Entry[]) => {
+      const found: Entry[] = [];
+      for (const entry of among) {
+        const [recorded, value] = [this.#recordedFor(entry), await this.reader.value(entry)];
+        if (recorded && value && (await this.#digest(recorded, value)) === recorded.digest) found.push(entry);
+      }
+      return found;
+    };
+    for (const path of new Set(entries.map((entry) => entry.path))) {
+      const here = entries.filter((entry) => entry.path === path);
+      await this.#write(
+        () => unchanged(here),
+        () => options.generate(),
+      );
+    }
   }
 
   async #absent(entries: readonly Entry[]): Promise<Entry[]> {
@@ -82,7 +134,7 @@ export class Creator {
   async #create(absent: readonly Entry[]): Promise<void> {
     const { object, created } = this.sync;
     const enabled = createAnnotation(object) === "true";
-    const options = createOptionsOf(object);
+    const options = createOptionsOf(object, this.sync.context.options.onLoss);
     const wanted: Entry[] = [];
     for (const entry of absent) {
       const obstacle = enabled ? obstacleTo(entry, options) : 'the create annotation is not "true"';
@@ -114,10 +166,12 @@ export class Creator {
       return action?.action === "restore" ? action.value : options.generate();
     };
     for (const path of new Set(wanted.map((entry) => entry.path))) {
-      await this.#write(
-        wanted.filter((entry) => entry.path === path),
-        valueFor,
-      );
+      const here = wanted.filter((entry) => entry.path === path);
+      for (const entry of await this.#write(() => this.#absent(here), valueFor)) {
+        const action = actions.get(entry);
+        if (action?.action === "generate" && action.lost) this.sync.context.metrics.countRemade();
+        if (action?.action === "restore") this.#made.delete(entry);
+      }
     }
   }
 
@@ -148,12 +202,15 @@ export class Creator {
     );
   }
 
-  /** Adds one path's values in one write. Whoever loses a race takes the winner's. */
-  async #write(entries: readonly Entry[], valueFor: (entry: Entry) => string): Promise<void> {
+  /** Adds one path's values in one write. Whoever loses a race takes the winner's. Resolves with the entries that we wrote. */
+  async #write(toWrite: () => Promise<Entry[]>, valueFor: (entry: Entry) => string): Promise<Entry[]> {
+    const written: Entry[] = [];
+    let label = "";
     for (let race = 0; race < MAX_RACES; race++) {
-      const absent = await this.#absent(entries);
+      const absent = await toWrite();
       const [first] = absent;
-      if (!first) return;
+      if (!first) return written;
+      ({ label } = first);
       const together = absent.filter(({ store }) => store === first.store);
       const values = new Map(together.map((entry) => [entry.ref.property ?? "", valueFor(entry)]));
       if (values.has("") && values.size > 1) {
@@ -172,12 +229,13 @@ export class Creator {
           }),
       );
       if (won) this.sync.created.made(together.map(({ label }) => label));
+      for (const entry of won ? together : []) {
+        written.push(entry);
+        this.#made.add(entry);
+      }
       this.reader.forget(first.path);
     }
-    throw new Problem(
-      "Contested",
-      `${entries[0]?.label ?? ""}: other writers keep changing the secret. This is tried again.`,
-    );
+    throw new Problem("Contested", `${label}: other writers keep changing the secret. This is tried again.`);
   }
 
   #digest({ server, mount, path, property }: Omit<ValueOrigin, "digest">, value: Buffer): Promise<string> {

@@ -1,7 +1,7 @@
 import { hold, pace } from "../../../budget/current.ts";
 import type { LiveState } from "../../../converge/request.ts";
 import { Problem } from "../../../problem.ts";
-import { createAnnotation, listIn, OPTIONAL_KEYS } from "../api/annotations.ts";
+import { createAnnotation, listIn, OPTIONAL_KEYS, rotateOf } from "../api/annotations.ts";
 import type { DataFromEntry, Find, RemoteRef } from "../api/external-secret.ts";
 import { within } from "../api/read.ts";
 import { EXTERNAL_SECRETS } from "../api/resources.ts";
@@ -38,6 +38,8 @@ export interface Fetched {
   /** Whether an entry that is there gave no value, and is allowed to. */
   mayBeEmpty: boolean;
   note: Note;
+  /** When restarts must stop waiting, because a credential that was replaced ends. Infinity if none was. */
+  restartBy: number;
 }
 
 type Treatment = Pick<RemoteRef, "conversionStrategy" | "decodingStrategy" | "nullBytePolicy">;
@@ -88,7 +90,7 @@ export class Fetcher {
   async fetch(): Promise<Fetched> {
     const { context, object, spec, created } = this.sync;
     const entries = await this.#locate();
-    const note: Note = {};
+    const note: Note = { rotated: rotateOf(object) ?? readNote(this.state.previous?.content.note).rotated };
     const beforeCreating = () => {
       this.#wouldCreate = true;
       if (this.unacceptedCorrection) throw new Problem("Missing", "a value is missing, and is not created.");
@@ -103,6 +105,7 @@ export class Fetcher {
     // Generators run last, so that no credential is issued for a sync that then fails.
     const uncopied: Output[] = [];
     const made = new Set<Buffer>();
+    let restartBy = Infinity;
     const dataFrom = [...(spec.dataFrom ?? []).entries()];
     for (const [index, entry] of dataFrom) {
       const source = entry.sourceRef?.generatorRef;
@@ -113,6 +116,7 @@ export class Fetcher {
         this.#mayBeEmpty ||= output.values.size === 0;
         parts.set(entry, shaped);
         (note.generated ??= []).push(output.generation);
+        restartBy = Math.min(restartBy, output.restartBy ?? Infinity);
         if (output.incomplete) uncopied.push(output);
         if (output.isNew) for (const value of shaped.values()) made.add(value);
       });
@@ -136,6 +140,7 @@ export class Fetcher {
       spared: this.#spared,
       mayBeEmpty: this.#mayBeEmpty,
       note,
+      restartBy,
     };
   }
 

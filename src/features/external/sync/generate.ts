@@ -2,13 +2,14 @@
 import { createCipheriv, createDecipheriv, hkdfSync, randomBytes } from "node:crypto";
 import type { LiveState } from "../../../converge/request.ts";
 import { mapValues } from "../../../formats/json.ts";
-import { forceSyncOf } from "../api/annotations.ts";
+import { forceSyncOf, rotateOf } from "../api/annotations.ts";
 import type { DataFromEntry, ExternalSecretSpec } from "../api/external-secret.ts";
 import type { Generated } from "../generators/generator.ts";
+import { restartDeadline } from "../leases/timing.ts";
 import { idOf } from "../stores/registry.ts";
 import type { Named } from "../support.ts";
 import type { Values } from "../values/keys.ts";
-import { isHandedOver, type SyncContext } from "./context.ts";
+import { isAskedToRotate, isHandedOver, type SyncContext } from "./context.ts";
 import { findInSecret, generatedValueUnknown, isPlain, lostKeys } from "./inherited.ts";
 import { readNote, type Generation, type Output } from "./note.ts";
 import { renewalOf } from "./schedule.ts";
@@ -35,14 +36,23 @@ export const inherited = ({ object, schedule, now }: SyncContext, source: string
   source,
   at: Date.parse(object.status?.refreshTime ?? "") || now,
   forced: schedule.forced ? "" : forceSyncOf(object),
+  rotated: rotateOf(object),
 });
 
-export function isDueForRotation(
-  { object, schedule, now }: SyncContext,
-  { at, forced, renewAt = Infinity }: Generation,
-): boolean {
-  const asked = schedule.policy !== "once" && ![forced, ""].includes(forceSyncOf(object));
-  return asked || renewAt <= now || schedule.nextAfter(at) <= now;
+/** When a generated value must next change. A credential's end does not wait for `syncWindows`. */
+export const rotationTimeOf = ({ schedule }: SyncContext, { at, renewAt = Infinity, isRenewed }: Generation): number =>
+  Math.min(renewAt, isRenewed ? Infinity : schedule.nextAfter(at));
+
+export function isDueForRotation(sync: SyncContext, generation: Generation): boolean {
+  const { object, schedule, now } = sync;
+  const asked = schedule.policy !== "once" && ![generation.forced, ""].includes(forceSyncOf(object));
+  return asked || isAskedToRotate(sync, generation) || rotationTimeOf(sync, generation) <= now;
+}
+
+/** When a credential that is being replaced stops working. */
+function endOfReplaced({ at, renewAt, expires, isLost }: Generation): number | undefined {
+  // Release 0.1.0 noted only when to replace it, which is after two thirds of its life.
+  return isLost ? 0 : (expires ?? (renewAt && at + (renewAt - at) * 1.5));
 }
 
 /**
@@ -56,7 +66,7 @@ export async function generate(
   state: LiveState,
   stored: Values,
 ): Promise<Output> {
-  const { context, job, object, spec, schedule, now } = sync;
+  const { context, job, object, spec, schedule, custody, now } = sync;
   const { live, previous } = state;
   const source = generatorEntries(spec).get(entry) ?? "";
   const generator = await context.sources.generator(job, named, job.namespace);
@@ -64,16 +74,23 @@ export async function generate(
   const box = await boxFor(sync, source);
   const noted = readNote(previous?.content.note).generated?.find((generation) => generation.source === source);
   const known = noted ?? (previous?.content.data.size && !previous.recorded ? inherited(sync, source) : undefined);
-  const earlier = known && { ...known, issuer };
+  const earlier = known && { ...custody.current(known), issuer };
 
-  const fresh = ({ values, ...ends }: Generated): Output => {
+  const fresh = ({ values, id, ...ends }: Generated & { id?: string }): Output => {
     const renewAt = [renewalOf(ends)].find(Number.isFinite);
     // Whole seconds, as refreshTime has, so that a periodic refresh and a rotation fall due together.
     const at = now - (now % 1000);
+    const { changesAt } = ends;
+    const expires = new Date(ends.expires ?? NaN).getTime() || undefined;
+    const answered = { forced: forceSyncOf(object), rotated: rotateOf(object) };
+    const lasts = { renewAt, expires, lifetime: expires && expires - now };
+    // An issuer that changes the value by itself has ended the former one already.
+    const formerEnd = issuesCredential && earlier ? (changesAt ? 0 : endOfReplaced(earlier)) : undefined;
     return {
       values,
       isNew: !isConstant,
-      generation: { source, at, forced: forceSyncOf(object), renewAt, issuer, sealed: box.seal(values) },
+      restartBy: formerEnd === undefined ? undefined : restartDeadline(formerEnd, now),
+      generation: { source, at, ...answered, ...lasts, id, issuer, sealed: box.seal(values) },
     };
   };
   // A sync that fails after this, or meets a conflict, is repeated with the same credential.
@@ -88,8 +105,13 @@ export async function generate(
     const undelivered = context.undelivered.get(job.key) ?? new Map<string, Output>();
     const id = JSON.stringify([object.metadata.uid, source, version]);
     const waiting = undelivered.get(id);
-    if (waiting && !isDueForRotation(sync, waiting.generation)) return waiting;
-    const output = fresh(await run());
+    if (
+      waiting &&
+      custody.mayDeliver(waiting.generation) &&
+      !isDueForRotation(sync, custody.current(waiting.generation))
+    )
+      return waiting;
+    const output = fresh(await custody.issue(generator, source));
     context.undelivered.set(job.key, undelivered.set(id, output));
     return output;
   };

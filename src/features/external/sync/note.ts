@@ -10,6 +10,8 @@ const origin = z.object({
   mount: z.string(),
   /** Keyed, and over all of the above as well as the value. */
   digest: z.string(),
+  /** Whether we made this very value. Absent where that is not known. */
+  made: z.boolean().optional(),
 });
 
 const generation = z.object({
@@ -18,6 +20,17 @@ const generation = z.object({
   /** The `force-sync` annotation that it answered. */
   forced: z.string(),
   renewAt: z.number().optional(),
+  /** When the credential ends, and for how long it was granted, in milliseconds. */
+  expires: z.number().optional(),
+  lifetime: z.number().optional(),
+  /** The credential's name in the ledger, if it is renewed or revoked. */
+  id: z.string().optional(),
+  /** It is renewed, so the refresh interval does not replace it. */
+  isRenewed: z.literal(true).optional(),
+  /** Its issuer no longer knows it. */
+  isLost: z.literal(true).optional(),
+  /** The `rotate` annotation that it answered. */
+  rotated: z.string().optional(),
   /** A keyed digest of where the credential came from. */
   issuer: z.string().optional(),
   /** The values, encrypted with the install's key: a template may not leave them in the Secret. */
@@ -43,6 +56,10 @@ const note = z.object({
   held: z.array(z.tuple([z.string(), z.string()])).optional(),
   /** Absent while the Secret may hold what release 0.1.0 read by rules that have since been corrected. */
   corrected: z.literal(true).optional(),
+  /** The last `rotate` annotation that was answered. */
+  rotated: z.string().optional(),
+  /** The ids of replaced credentials that are yet to be revoked. It is only for show: the ledger decides. */
+  unrevoked: z.array(z.string()).optional(),
 });
 
 /** What one sync leaves for the next, in the Secret's record. */
@@ -67,16 +84,14 @@ export const writeNote = ({
   read,
   held,
   corrected,
+  rotated,
+  unrevoked,
 }: Note): string | undefined =>
-  (origins ?? generated ?? rendered ?? corrected) &&
-  JSON.stringify({ v: 1, origins, made, generated, rendered, declared, read, held, corrected });
+  (origins ?? generated ?? rendered ?? corrected ?? rotated ?? unrevoked) &&
+  JSON.stringify({ v: 1, origins, made, generated, rendered, declared, read, held, corrected, rotated, unrevoked });
 
 /** Whether the Secret has a generated value of which there is no copy. */
 export const lacksCopy = ({ generated = [] }: Note): boolean => generated.some(({ sealed }) => !sealed);
-
-/** When the first of its credentials must be replaced. */
-export const renewalIn = ({ generated = [] }: Note): number =>
-  Math.min(...generated.map(({ renewAt = Infinity }) => renewAt));
 
 /** What one generator entry gives to a sync. */
 export interface Output {
@@ -86,4 +101,6 @@ export interface Output {
   incomplete?: boolean;
   /** The values were made by this sync, or would be if it were no preview. */
   isNew?: boolean;
+  /** If they replace a credential that ends: when restarts must stop waiting. */
+  restartBy?: number | undefined;
 }

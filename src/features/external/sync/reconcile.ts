@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import type { Job, ReconcileResult } from "../../../converge/controller.ts";
 import type { Claim } from "../../../converge/desired.ts";
 import { paused, refersTo } from "../../../converge/refusals.ts";
@@ -14,11 +15,16 @@ import { EXTERNAL_SECRETS } from "../api/resources.ts";
 import { externalSecretFaults, refuseFaults } from "../api/rules.ts";
 import type { Context } from "../context.ts";
 import { EXTERNAL_SECRET_FINALIZER, hasFinalizer, setFinalizer } from "../finalizers.ts";
+import { Custody } from "../leases/custody.ts";
+import { leasesTopic } from "../leases/keeper.ts";
+import { Ledger } from "../leases/ledger.ts";
+import { leaseSettingsOf } from "../leases/settings.ts";
 import { isStore, OTHER_TARGET, sourcesOf, targetKindOf, unsupported } from "../support.ts";
-import { carriedOver, fetchContent, resolveContent, type Resolution } from "./content.ts";
-import { isHandedOver, type ExternalSecret, type SyncContext } from "./context.ts";
+import { carriedOver, fetchContent, resolveContent, restated, type Resolution } from "./content.ts";
+import { isAskedToRotate, isHandedOver, type ExternalSecret, type SyncContext } from "./context.ts";
 import { Created } from "./created.ts";
-import { lacksCopy, readNote, renewalIn, type Note } from "./note.ts";
+import { rotationTimeOf } from "./generate.ts";
+import { lacksCopy, readNote, type Note } from "./note.ts";
 import { scheduleOf } from "./schedule.ts";
 import { templateSources } from "./template.ts";
 import { DATA_HASH, dataHash, fieldManagerOf, versionOf } from "./upstream.ts";
@@ -57,6 +63,8 @@ export class ExternalSecretReconciler implements Reconciler<ExternalSecret, Prog
   constructor(
     private readonly context: Context,
     readonly cache: Cache<ExternalSecret>,
+    /** Has the keeper look at an ExternalSecret's ledger. */
+    private readonly tend: (key: string) => void,
   ) {}
 
   leave(job: Job, object: ExternalSecret): Skip | undefined {
@@ -74,11 +82,21 @@ export class ExternalSecretReconciler implements Reconciler<ExternalSecret, Prog
     const refusal = refusalOfTarget(spec, context);
     if (refusal) throw refusal;
     refuseFaults(externalSecretFaults(spec));
-    const now = Date.now();
-    const sync = { context, job, object, spec, created, now, schedule: scheduleOf(object, spec, now) };
-    const synced = await syncSecret(sync);
-    progress.success = conclude(sync, synced);
-    return synced.outcome.did;
+    const settings = leaseSettingsOf(object);
+    const syncWith = async (ledger?: Ledger) => {
+      const now = Date.now();
+      const custody = new Custody(context, settings, targetOf(object, spec), ledger);
+      const sync = { context, job, object, spec, created, custody, now, schedule: scheduleOf(object, spec, now) };
+      const synced = await syncSecret(sync);
+      progress.success = conclude(sync, synced);
+      return synced.outcome.did;
+    };
+    if (!(settings.revoke || settings.renew) || spec.target.creationPolicy === "None") return syncWith();
+    job.dependsOn(leasesTopic(job.key));
+    return context.locks.hold(job.key, async () => {
+      const ledger = await Ledger.read(context.runtime, job.key);
+      return syncWith(ledger).finally(() => ledger.credentials.length > 0 && this.tend(job.key));
+    });
   }
 
   /** We add no finalizer, since the garbage collector removes an owned Secret. One that is there is honoured. */
@@ -122,9 +140,9 @@ interface Synced {
   note: Note;
 }
 
-/** When generated values must next change. A credential's end does not wait for `syncWindows`. */
-const rotationTime = ({ schedule }: SyncContext, note: Note): number =>
-  Math.min(renewalIn(note), ...(note.generated ?? []).map(({ at }) => schedule.nextAfter(at)));
+/** When generated values must next change. */
+const rotationTime = (sync: SyncContext, { generated = [] }: Note): number =>
+  Math.min(...generated.map((generation) => rotationTimeOf(sync, sync.custody.current(generation))));
 
 async function syncSecret(sync: SyncContext): Promise<Synced> {
   const { context, job, object, spec, schedule, now } = sync;
@@ -139,7 +157,13 @@ async function syncSecret(sync: SyncContext): Promise<Synced> {
   }
   let synced = await converge(sync, schedule.due && "refresh");
   // Only the Secret's record knows when its generated values fall due.
-  if (!synced.resolution?.fetched && rotationTime(sync, synced.note) <= now) synced = await converge(sync, "refresh");
+  if (!synced.resolution?.fetched && (rotationTime(sync, synced.note) <= now || isAskedToRotate(sync, synced.note)))
+    synced = await converge(sync, "refresh");
+  if (!synced.resolution?.fetched && !isDeepStrictEqual(sync.custody.restate(synced.note), synced.note)) {
+    const { note } = await converge(sync, "restate");
+    // A renewal changes no value, so it is no sync and gets no Event.
+    synced = { ...synced, note };
+  }
   // A record of format version 1 has no digests, without which the next edit would have to be refused.
   if (!synced.resolution && lacksCopy(synced.note) && !synced.note.held) synced = await converge(sync, "addDigests");
   if (synced.resolution?.fetched) context.undelivered.delete(job.key);
@@ -156,7 +180,7 @@ async function syncSecret(sync: SyncContext): Promise<Synced> {
   return synced;
 }
 
-async function converge(sync: SyncContext, purpose: "refresh" | "addDigests" | undefined): Promise<Synced> {
+async function converge(sync: SyncContext, purpose: "refresh" | "addDigests" | "restate" | undefined): Promise<Synced> {
   const due = purpose === "refresh";
   const { context, job, object, spec } = sync;
   const { creationPolicy } = spec.target;
@@ -184,6 +208,7 @@ async function converge(sync: SyncContext, purpose: "refresh" | "addDigests" | u
     readFirst: sync.created.asked || spec.dataFrom?.some(({ sourceRef }) => sourceRef?.generatorRef),
     marks: (data) => ({ [DATA_HASH]: dataHash(data, undefined, target.kind) }),
     async resolve(state) {
+      if (purpose === "restate") return state.previous?.intact ? restated(sync, state.previous).content : "keep";
       resolution = await (purpose === "addDigests" && state.previous?.intact
         ? carriedOver(sync, state, state.previous)
         : resolveContent(sync, state, due));

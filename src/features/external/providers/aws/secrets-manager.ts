@@ -86,6 +86,7 @@ class SecretsManager implements Provider {
 
   readonly creation: Creation = {
     wholeValues: true,
+    replaces: true,
     origin: async () => ({ server: await this.account.place(), mount: "SecretsManager" }),
     add: async (key, values) => {
       const name = this.locate(key);

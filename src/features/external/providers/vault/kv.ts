@@ -21,6 +21,7 @@ export async function connectKv(config: VaultConfig, connection: Connection, isO
 
   const creation: Creation = {
     wholeValues: false,
+    replaces: true,
     async origin(key) {
       const { origin, pathname } = engine.session.server.url;
       const server = origin + pathname.replace(/\/$/, "") + (config.namespace ? ` namespace ${config.namespace}` : "");

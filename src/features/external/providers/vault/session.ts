@@ -1,7 +1,7 @@
 import { currentBudget, outsideBudget } from "../../../../budget/current.ts";
 import { dig, textOf, type Json } from "../../../../formats/json.ts";
 import type { Closable, Connection } from "../../../../remote/connection.ts";
-import { encodePath, Server, withRetries, type Reply } from "../../../../remote/http.ts";
+import { encodePath, Server, withRetries, type Reply, type Tls } from "../../../../remote/http.ts";
 import { retryPlan, type RetryPlan } from "../../../../remote/retry.ts";
 import { clientPair, loginFor, type Login } from "./login.ts";
 import { failure, loginFailure, says, succeeded } from "./replies.ts";
@@ -13,7 +13,7 @@ const REFUSAL_MS = 2000;
 const TRUSTED_MS = 30_000;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-interface Token {
+export interface Token {
   readonly value: string;
   readonly since: number;
   /** The lifetime that it was given at first. */
@@ -45,7 +45,8 @@ export class Session implements Closable {
 
   constructor(
     readonly server: Server,
-    private readonly config: VaultConfig,
+    readonly config: VaultConfig,
+    readonly tls: Tls,
     private login: Login,
     private readonly environment: Connection["environment"],
     private readonly retry: RetryPlan,
@@ -68,13 +69,26 @@ export class Session implements Closable {
   lease(call: Call): Promise<{ reply: Reply; expires: number }> {
     // Vault issues many credentials in answer to a GET.
     currentBudget()?.noteWrite();
-    return this.#sendWith(call, async (shared) => {
-      if (!shared.limited) return shared;
-      return this.#logIn().catch((error: unknown) => {
-        // The next attempt then goes through the shared login, which remembers a refusal.
-        this.#token = undefined;
-        throw error;
-      });
+    return this.#sendWith(call, async (shared) => (shared.limited ? this.#logInApart() : shared));
+  }
+
+  /** A login that nothing else uses. A fixed token is all that there is, so it is shared. */
+  async tokenForLease(): Promise<{ token: Token; isFixed: boolean }> {
+    currentBudget()?.noteWrite();
+    await this.#authenticate();
+    // For a fixed token this only looks up its end, which a renewal elsewhere may have moved.
+    return { token: await this.#logInApart(), isFixed: "token" in this.login };
+  }
+
+  sendAs(token: string, call: Call): Promise<Reply> {
+    return this.#send(call, token, this.config.namespace);
+  }
+
+  #logInApart(): Promise<Token> {
+    return this.#logIn().catch((error: unknown) => {
+      // The next attempt then goes through the shared login, which remembers a refusal.
+      this.#token = undefined;
+      throw error;
     });
   }
 
@@ -226,6 +240,6 @@ export async function openSession(config: VaultConfig, connection: Connection): 
     "token" in login ? login.token : [login.path, login.identity],
     ...[tls.ca, tls.cert, tls.key],
   ];
-  const make = () => new Session(new Server(config.server, tls, connection), config, login, environment, retry);
+  const make = () => new Session(new Server(config.server, tls, connection), config, tls, login, environment, retry);
   return environment.share(identity, make).use(login);
 }

@@ -1,0 +1,176 @@
+// Where each credential of a ledger is: in its Secret, in a mirror, or in a Pod.
+import { createHmac } from "node:crypto";
+import { pace, transiently } from "../../../budget/current.ts";
+import { PAUSED } from "../../../converge/desired.ts";
+import { readRecord } from "../../../converge/record.ts";
+import { readTarget } from "../../../converge/references.ts";
+import type { Runtime } from "../../../converge/runtime.ts";
+import { describe, resourceOf, type Target, type TargetKind } from "../../../converge/target.ts";
+import { hasStatus } from "../../../kube/errors.ts";
+import { keyOf, parseKey, type ObjectMeta } from "../../../kube/objects.ts";
+import { Problem } from "../../../problem.ts";
+import { readNote } from "../sync/note.ts";
+import { hasValidHash } from "../sync/upstream.ts";
+import type { Credential, Ledger, Place } from "./ledger.ts";
+import { claimedMirrorsOf, mayBeMirroredOutside } from "./mirrors.ts";
+import { changeTimeOf, consumersIn, isOlderThan, reads, type Consumer } from "./pods.ts";
+
+/** A Secret or ConfigMap, with keyed digests in place of its values. */
+interface Seen {
+  metadata: ObjectMeta;
+  digests: Map<string, string>;
+  isAsWritten: boolean;
+}
+
+const isPaused = ({ annotations }: ObjectMeta) => annotations?.[PAUSED] === "true";
+
+function remembered<Value>(known: Map<string, Value>, key: string, find: () => Value): Value {
+  const value = known.get(key) ?? find();
+  known.set(key, value);
+  return value;
+}
+
+/** One look at the cluster. It asks the API server and not a cache, and asks for each thing once. */
+export class Survey {
+  readonly #objects = new Map<string, Promise<Seen | undefined>>();
+  readonly #claimed = new Map<string, ObjectMeta[]>();
+  readonly #pods = new Map<string, Promise<Consumer[]>>();
+
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly ledger: Ledger,
+  ) {}
+
+  /** Notes in the ledger which places hold each credential, and when the others stopped doing so. */
+  async update(): Promise<void> {
+    for (const credential of this.ledger.credentials) {
+      if (!credential.offered) continue;
+      await pace();
+      const { kind, target } = credential;
+      const live = await this.#read(kind, target);
+      const holds = live ? this.#holds(live, credential) : "no";
+      if (holds === "yes" && live?.isAsWritten)
+        for (const pair of live.digests) if (!had(credential, pair)) credential.digests.push(pair);
+      // A mirror that is first seen any later was made after the change.
+      if (live && (holds !== "no" || target.movedAt === undefined)) await this.#findMirrors(credential, live);
+      if (holds !== "no") {
+        for (const place of [target, ...credential.mirrors]) place.movedAt = undefined;
+        credential.unusedSince = undefined;
+        continue;
+      }
+      target.movedAt ??= live ? changeTimeOf(live.metadata) : Date.now();
+      const changed = changedKeys(credential, live);
+      for (const place of credential.mirrors) {
+        if (place.movedAt !== undefined) continue;
+        const mirror = await this.#read(kind, place);
+        const lags = [...(mirror?.digests ?? [])].some((pair) => changed?.has(pair[0]) && had(credential, pair));
+        if (!lags) place.movedAt = mirror ? changeTimeOf(mirror.metadata) : Date.now();
+      }
+    }
+  }
+
+  /** What may still be using a credential that its Secret no longer holds, in words. Throws if that cannot be seen. */
+  async usersOf(credential: Credential): Promise<string[]> {
+    const { kind, target, mirrors } = credential;
+    const live = await this.#read(kind, target);
+    const title = describe({ kind, ...target });
+    if (live && isPaused(live.metadata)) return [`the pause on ${title}`];
+    if (live && !live.isAsWritten) return [`an edit of ${title} that is not yet repaired`];
+    await this.checkSight(credential);
+    const changed = changedKeys(credential, live);
+    const users: string[] = [];
+    const carriers = mirrors.filter(({ keys }) => keys.some((key) => changed?.has(key) ?? true));
+    for (const { namespace, name, movedAt = Infinity } of [target, ...carriers])
+      for (const pod of await this.#podsIn(namespace))
+        if (reads(pod, kind, name, changed) && isOlderThan(pod, movedAt))
+          // The names of another namespace's Pods are not for this one's Events.
+          users.push(namespace === target.namespace ? `Pod ${pod.metadata.name}` : `a Pod in namespace ${namespace}`);
+    return [...new Set(users)].sort();
+  }
+
+  /** Throws if some of the Pods that could use the credential are out of sight. */
+  async checkSight({ kind, target }: Credential): Promise<void> {
+    const { namespaces } = this.runtime;
+    await this.#podsIn(target.namespace);
+    const live = await this.#read(kind, target);
+    if (namespaces && live && mayBeMirroredOutside(live.metadata, namespaces))
+      throw new Problem(
+        "PodsUnseen",
+        `${describe({ kind, ...target })} may be mirrored to namespaces that this install does not serve, so nothing is revoked. Name only served namespaces in its reflection-allowed-namespaces.`,
+      );
+  }
+
+  /** `maybe` where the record that would say so is lost, or does not vouch for the data. */
+  #holds(live: Seen, credential: Credential): "yes" | "maybe" | "no" {
+    const entry = readRecord(live.metadata).get(`ExternalSecret/${parseKey(this.ledger.key).name}`);
+    const { generated = [] } = readNote(entry?.note);
+    if (generated.some(({ id }) => id === credential.id)) return "yes";
+    const isUnnamed = generated.some(
+      ({ id, source, sealed, at }) => source === credential.source && !id && (!sealed || at <= credential.at),
+    );
+    const sharesValues = [...live.digests].some((pair) => had(credential, pair));
+    const isUnrecorded = !entry && (sharesValues || credential.digests.length === 0);
+    // Whoever edits a paused Secret may have put an earlier credential back.
+    return isUnnamed || isUnrecorded || (isPaused(live.metadata) && !live.isAsWritten) ? "maybe" : "no";
+  }
+
+  /** A mirror counts only if it has the source's values. Otherwise any namespace could hold up another's revocations. */
+  async #findMirrors({ kind, target, mirrors }: Credential, live: Seen): Promise<void> {
+    const cache = this.runtime.metadata(resourceOf(kind));
+    const claimed = remembered(this.#claimed, `${kind} ${keyOf(target)}`, () =>
+      claimedMirrorsOf(target, cache.values()),
+    );
+    const known = new Map(mirrors.map((mirror) => [keyOf(mirror), mirror]));
+    const isSources = (pair: [string, string]) =>
+      live.digests.get(pair[0]) === pair[1] || this.ledger.credentials.some((each) => had(each, pair));
+    for (const { namespace = "", name, resourceVersion } of claimed) {
+      const earlier = known.get(keyOf({ namespace, name }));
+      if (earlier && earlier.version === resourceVersion) continue;
+      const seen = await this.#read(kind, { namespace, name });
+      const shared = [...(seen?.digests ?? [])].filter(isSources).map(([key]) => key);
+      const now = {
+        keys: [...new Set([...(earlier?.keys ?? []), ...shared])],
+        version: seen?.metadata.resourceVersion,
+      };
+      if (earlier) Object.assign(earlier, now);
+      else if (shared.length > 0) mirrors.push({ namespace, name, ...now });
+    }
+  }
+
+  #read(kind: TargetKind, { namespace, name }: Place): Promise<Seen | undefined> {
+    return remembered(this.#objects, `${kind} ${namespace}/${name}`, () =>
+      transiently(async () => {
+        await this.runtime.writer.settle({ kind, namespace, name });
+        const target = await readTarget(this.runtime.client, { kind, namespace, name });
+        return target && this.#digested(target);
+      }),
+    );
+  }
+
+  #digested(target: Target): Seen {
+    const digest = (value: Buffer) => createHmac("sha256", this.ledger.key).update(value).digest("base64").slice(0, 22);
+    const digests = new Map(Array.from(target.data, ([key, value]) => [key, digest(value)]));
+    return { metadata: target.metadata, digests, isAsWritten: hasValidHash(target) };
+  }
+
+  #podsIn(namespace: string): Promise<Consumer[]> {
+    return remembered(this.#pods, namespace, () =>
+      consumersIn(this.runtime.client, namespace).catch((error: unknown) => {
+        if (!hasStatus(error, 403)) throw error;
+        throw new Problem(
+          "PodsUnseen",
+          `the operator may not list the Pods of namespace "${namespace}", so nothing is revoked. It needs the rights of the restart feature: set restart.enabled in the chart.`,
+        );
+      }),
+    );
+  }
+}
+
+const had = ({ digests }: Credential, [key, digest]: readonly [string, string]) =>
+  digests.some((pair) => pair[0] === key && pair[1] === digest);
+
+/** The keys that may have carried the credential. Nothing if the Secret was never seen with it. */
+function changedKeys({ digests }: Credential, live: Seen | undefined): Set<string> | undefined {
+  if (digests.length === 0) return undefined;
+  return new Set(digests.filter(([key, digest]) => live?.digests.get(key) !== digest).map(([key]) => key));
+}
