@@ -28,7 +28,7 @@ import { generators } from "../generators/index.ts";
 import type { Lease, LeaseRecorder } from "../generators/lease.ts";
 import type { Provider } from "../providers/provider.ts";
 import { classOf, generatorOfKind, lackIn, readGenerator, readStore, type Named } from "../support.ts";
-import { matchesPattern } from "../values/pattern.ts";
+import { matchesPattern } from "../../../template/pattern.ts";
 import type { Lookups } from "./access.ts";
 import { isUnder } from "./paths.ts";
 
