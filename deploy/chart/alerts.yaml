@@ -1,4 +1,5 @@
-# The chart fills in INSTALL, which selects one release's series, and MAX_KEY_AGE_DAYS.
+# The chart fills in INSTALL, which selects one release's series, MAX_KEY_AGE_DAYS, and for series about a Secret
+# JOB and SECRET_NAMESPACE, the label that holds the Secret's namespace.
 rules:
   - alert: SealwrightCrdBeingDeleted
     expr: max(sealwright_crds_being_deleted{INSTALL}) > 0
@@ -64,6 +65,32 @@ rules:
     annotations:
       summary: The sealing certificate expires within 14 days.
       description: Nothing can be sealed with an expired one. `sealwright keys renew` makes a new key.
+  - alert: SealwrightSecretExpiring
+    expr: >-
+      max by (secret_namespace, name) (label_replace(
+      sealwright_secret_expiry_timestamp_seconds{JOB} - time()
+      < clamp_max(sealwright_secret_lifetime_seconds{JOB} / 5, 14 * 86400),
+      "secret_namespace", "$1", "SECRET_NAMESPACE", "(.*)"))
+    for: 1m
+    labels: { severity: warning }
+    annotations:
+      summary: A certificate, lease or token in Secret {{ $labels.secret_namespace }}/{{ $labels.name }} is about to end, or has.
+      description: Replace it. `sealwright explain {{ $labels.secret_namespace }}/{{ $labels.name }}` shows where it comes from, and what is stuck.
+  - alert: SealwrightRevocationFailing
+    expr: sum(sealwright_objects{INSTALL,kind="Leases",state="failed"}) > 0
+    for: 10m
+    labels: { severity: warning }
+    annotations:
+      summary: The credentials of {{ $value }} ExternalSecrets cannot be revoked or renewed.
+      description: Look for Events with the reasons RevocationFailed and RenewalFailed.
+  - alert: SealwrightValueRemade
+    expr: >-
+      sum(increase(sealwright_values_remade_total{INSTALL}[1h])) > 0
+      or sum(sealwright_values_remade_total{INSTALL} unless sealwright_values_remade_total{INSTALL} offset 1h) > 0
+    labels: { severity: critical }
+    annotations:
+      summary: A value vanished from its store and was made again, so a live password has changed.
+      description: Events with the reason Recreating name it. To report a loss and change nothing, set --on-loss=report.
   - alert: SealwrightReplacedControllerRunning
     expr: time() - max by (tool) (sealwright_replaced_controller_last_write_timestamp_seconds{INSTALL}) < 3600
     labels: { severity: warning }

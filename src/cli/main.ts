@@ -14,6 +14,7 @@ const commands = new Map<string, () => Promise<{ command: () => Command }>>([
   ["status", () => import("./status.ts")],
   ["explain", () => import("./explain.ts")],
   ["refresh", () => import("./refresh.ts")],
+  ["rotate", () => import("./rotate.ts")],
   ["keys", () => import("./keys.ts")],
   ["diff", () => import("./diff.ts")],
   ["migrate", () => import("./migrate.ts")],

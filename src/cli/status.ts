@@ -1,6 +1,7 @@
 import type { Command } from "commander";
 import type { TargetName } from "../converge/target.ts";
 import { inBatches } from "../inspect/cluster-reader.ts";
+import { expiryTimeOf } from "../inspect/expiry.ts";
 import type { Health } from "../inspect/health.ts";
 import type { Flow } from "../inspect/inspector.ts";
 import { unusedAmong } from "../inspect/unused.ts";
@@ -19,7 +20,7 @@ interface Options extends OperatorFlags {
   unused?: true;
 }
 
-type Row = TargetName & Pick<Flow, "origin"> & Health;
+type Row = TargetName & Pick<Flow, "origin"> & Health & { expires?: string | undefined };
 
 export function command(): Command {
   const status = new GoStyleCommand("status")
@@ -51,6 +52,7 @@ async function run(options: Options): Promise<void> {
     ...flow.target,
     origin: flow.origin,
     ...(await flow.health()),
+    expires: options.output === "table" ? undefined : await expiryTimeOf(cluster, flow.target),
   }));
   const rank = ({ origin }: Row) => Number(origin.relation === "mirrored");
   rows.sort((a, b) => a.namespace.localeCompare(b.namespace) || a.name.localeCompare(b.name) || rank(a) - rank(b));
@@ -62,15 +64,18 @@ async function run(options: Options): Promise<void> {
   else if (rows.length === 0) note(only ? `No ${subject} in namespace "${only}". Try -A.` : `No ${subject}.`);
   else {
     const columns = (cells: string[]): string[] =>
-      cells.slice(only ? 1 : 0, options.output === "wide" ? undefined : -1);
-    printTable(columns(["NAMESPACE", "NAME", "ORIGIN", "STATE", "REASON", "MESSAGE"]), rows.map(cellsOf).map(columns));
+      cells.slice(only ? 1 : 0, options.output === "wide" ? undefined : -2);
+    printTable(
+      columns(["NAMESPACE", "NAME", "ORIGIN", "STATE", "REASON", "EXPIRES", "MESSAGE"]),
+      rows.map(cellsOf).map(columns),
+    );
     if (options.unused)
       note("\nPrograms that read Secrets from the API, such as stores, Flux and Gateways, cannot be seen.");
     if (stuck?.name && stuck.namespace) note(`\nFor the cause and the cure: sealwright explain ${keyOf(stuck)}`);
   }
 }
 
-function cellsOf({ namespace, kind, name, origin, state, reason, message }: Row): string[] {
+function cellsOf({ namespace, kind, name, origin, state, reason, expires, message }: Row): string[] {
   const from = `${origin.kind}/${origin.name}`;
   const relation = { made: from, mirrored: `mirror of ${keyOf(origin) || "?"}`, pushed: `pushed by ${from}` }[
     origin.relation
@@ -82,6 +87,7 @@ function cellsOf({ namespace, kind, name, origin, state, reason, message }: Row)
     relation,
     styleState(state),
     state === "Ready" && !message ? "" : reason,
+    expires ?? "",
     message,
   ];
 }

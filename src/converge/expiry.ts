@@ -7,6 +7,8 @@ import type { Target, TargetName } from "./target.ts";
 /** On a Secret: the end of a credential whose value does not show it, and for how long it was granted. */
 export const EXPIRES = "sealwright.dev/expires";
 export const LIFETIME = "sealwright.dev/lifetime";
+/** On a Secret: the ids of the credentials that it held before, and that are yet to be revoked. */
+export const UNREVOKED = "sealwright.dev/unrevoked";
 
 /** Both in milliseconds. The lifetime is Infinity where it is not known. */
 export interface Expiry {

@@ -1,8 +1,11 @@
+import { UNREVOKED } from "../converge/expiry.ts";
 import { resourceOf, type TargetKind, type TargetName } from "../converge/target.ts";
+import { count } from "../formats/text.ts";
 import { keyOf, type DataObject, type ObjectMeta } from "../kube/objects.ts";
 import { inBatches, type ClusterReader } from "./cluster-reader.ts";
 import { consumerNodes } from "./consumer-nodes.ts";
 import { Consumers } from "./consumers.ts";
+import { expiryTimeOf } from "./expiry.ts";
 import type { Flow, Inspector, LineageNode, Uses } from "./inspector.ts";
 
 export interface Lineage {
@@ -80,9 +83,16 @@ function headOf(asked: TargetName, flows: Flow[], exists: boolean): TargetName |
   return declared && { ...asked, name: declared.target.name || asked.name };
 }
 
-/** Its type and the names of its keys. */
+/** Its type, the names of its keys, and when it expires. */
 async function contentsOf(cluster: ClusterReader, kind: TargetKind, metadata: ObjectMeta): Promise<string | undefined> {
   const object = await cluster.peek<DataObject>(resourceOf(kind), metadata);
   const keys = Object.keys({ ...object?.data, ...object?.binaryData });
-  return object && [object.type, cluster.listed(keys) || "no keys"].filter(Boolean).join(": ");
+  const contents = object && [object.type, cluster.listed(keys) || "no keys"].filter(Boolean).join(": ");
+  const expires = await expiryTimeOf(cluster, { kind, namespace: metadata.namespace ?? "", name: metadata.name });
+  const unrevoked = metadata.annotations?.[UNREVOKED];
+  const ends = [
+    expires && `expires ${expires}`,
+    unrevoked && `${count(unrevoked.split(",").length, "old credential")} to revoke`,
+  ];
+  return [contents, ...ends].filter(Boolean).join("; ") || undefined;
 }

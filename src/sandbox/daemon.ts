@@ -22,9 +22,10 @@ export class Daemon {
     program: string,
     args: string[],
     env: NodeJS.ProcessEnv,
+    user: { uid?: number; gid?: number; cwd?: string } = {},
   ) {
     // Its own process group keeps Ctrl-C from reaching it, so that servers stop in the order that we choose.
-    this.#child = spawn(program, args, { env, detached: true, stdio: ["ignore", "pipe", "pipe"] });
+    this.#child = spawn(program, args, { env, ...user, detached: true, stdio: ["ignore", "pipe", "pipe"] });
     const record = (text: string): string => (this.#output += text);
     this.#child.stdout?.setEncoding("utf8").on("data", record);
     this.#child.stderr?.setEncoding("utf8").on("data", record);

@@ -85,7 +85,11 @@ describe.concurrent("rendering", () => {
     );
     expect(selected).toMatchObject([{ spec: { ports: [{ name: endpoints[0].port }] } }]);
     const { rules } = ofKind(objects, "PrometheusRule")[0].spec.groups[0];
-    for (const { expr } of rules) expect(expr).toContain(`job="${selected[0].metadata.name}",namespace="kube-system"`);
+    // A series about a Secret has that Secret's namespace.
+    for (const { alert, expr } of rules)
+      expect(expr).toContain(
+        `job="${selected[0].metadata.name}"${alert === "SealwrightSecretExpiring" ? "}" : ',namespace="kube-system"'}`,
+      );
     expect(rules.map(({ alert }) => alert).join()).not.toMatch(/QueueSlow|KeyOld/);
   });
 

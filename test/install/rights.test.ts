@@ -65,6 +65,15 @@ test("with no values every feature works, and each metric of the alerts and the 
   const theirs = { status: { observedGeneration: 99 } };
   await cluster.patch("SealedSecret", metadata.namespace, `${metadata.name}/status`, theirs, "controller");
 
+  // Two others have none until a Secret holds something that ends.
+  const dated = {
+    namespace: metadata.namespace,
+    name: "dated",
+    annotations: { "sealwright.dev/expires": "2100-01-01" },
+  };
+  await cluster.apply(fakeStore("SecretStore", { namespace: metadata.namespace, name: "dated" }));
+  await cluster.apply(externalSecret(dated, fetching("SecretStore", "dated")));
+
   await eventually(async () => {
     const lines = (await (await fetch(operator.metricsUrl)).text()).split("\n");
     for (const query of queries) {
@@ -75,7 +84,7 @@ test("with no values every feature works, and each metric of the alerts and the 
         expect(series, name).not.toBe("");
         const grouped = /by \((.*?)\)/.exec(query)?.[1].split(", ") ?? [];
         for (const label of [...grouped, ...matchers.match(/\w+(?==)/g)])
-          if (!["job", "namespace"].includes(label)) expect(series, query).toContain(`${label}="`);
+          if (!["job", "namespace", "secret_namespace"].includes(label)) expect(series, query).toContain(`${label}="`);
       }
     }
   });

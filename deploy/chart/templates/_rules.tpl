@@ -164,7 +164,7 @@
 {{- end }}
 {{- end }}
 
-{{/* In the release's namespace: the Lease, the record key, journals and the published certificate. */}}
+{{/* In the release's namespace: the Lease, the record key, journals, ledgers of leases and the published certificate. */}}
 {{- define "sealwright.rules.home" }}
 - apiGroups: [coordination.k8s.io]
   resources: [leases]
@@ -175,7 +175,7 @@
   verbs: [get, update]
 - apiGroups: [""]
   resources: [secrets]
-  verbs: [get, list, create, delete]
+  verbs: [get, list, create, {{ if .Values.external.enabled }}update, {{ end }}delete]
 {{- if .Values.sealed.enabled }}
 - apiGroups: [""]
   resources: [configmaps]

@@ -3,6 +3,8 @@
 {{- $name := include "sealwright.name" $ }}
 {{- $install := printf "job=\"%s-metrics\",namespace=\"%s\"" $name $.Release.Namespace }}
 {{- $text := $.Files.Get "alerts.yaml" | replace "INSTALL" $install | replace "MAX_KEY_AGE_DAYS" (toJson .maxKeyAgeDays) }}
+{{- $label := ternary "namespace" "exported_namespace" $.Values.monitoring.serviceMonitor.honorLabels }}
+{{- $text = $text | replace "{JOB}" (printf "{job=\"%s-metrics\"}" $name) | replace "SECRET_NAMESPACE" $label }}
 {{- $disabled := concat .disabled (ternary (list "SealwrightSealingKeyOld") list (empty .maxKeyAgeDays)) }}
 {{- if not ($.Values.restart).enabled }}{{ $disabled = append $disabled "SealwrightRestartsHeld" }}{{ end }}
 {{- $rules := list }}

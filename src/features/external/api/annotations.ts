@@ -11,8 +11,6 @@ export const REVOKE = "sealwright.dev/revoke";
 export const REVOKE_GRACE = "sealwright.dev/revoke-grace";
 /** Each new value of it asks for one rotation. */
 export const ROTATE = "sealwright.dev/rotate";
-/** On a Secret: the ids of the credentials that it held before, and that are yet to be revoked. */
-export const UNREVOKED = "sealwright.dev/unrevoked";
 export const OPTIONAL_KEYS = "sealwright.dev/optional-keys";
 export const ACCEPT_CORRECTIONS = "sealwright.dev/accept-corrections";
 export const OVERWRITE = "sealwright.dev/overwrite";

@@ -13,7 +13,7 @@ import { readNote } from "../sync/note.ts";
 import { hasValidHash } from "../sync/upstream.ts";
 import type { Credential, Ledger, Place } from "./ledger.ts";
 import { claimedMirrorsOf, mayBeMirroredOutside } from "./mirrors.ts";
-import { changeTimeOf, consumersIn, isOlderThan, reads, type Consumer } from "./pods.ts";
+import { changeTimeOf, isOlderThan, keepsValueOf, podsIn, type PodUses } from "./pods.ts";
 
 /** A Secret or ConfigMap, with keyed digests in place of its values. */
 interface Seen {
@@ -34,7 +34,7 @@ function remembered<Value>(known: Map<string, Value>, key: string, find: () => V
 export class Survey {
   readonly #objects = new Map<string, Promise<Seen | undefined>>();
   readonly #claimed = new Map<string, ObjectMeta[]>();
-  readonly #pods = new Map<string, Promise<Consumer[]>>();
+  readonly #pods = new Map<string, Promise<PodUses[]>>();
 
   constructor(
     private readonly runtime: Runtime,
@@ -81,10 +81,12 @@ export class Survey {
     const users: string[] = [];
     const carriers = mirrors.filter(({ keys }) => keys.some((key) => changed?.has(key) ?? true));
     for (const { namespace, name, movedAt = Infinity } of [target, ...carriers])
-      for (const pod of await this.#podsIn(namespace))
-        if (reads(pod, kind, name, changed) && isOlderThan(pod, movedAt))
+      for (const pod of await this.#podsIn(namespace)) {
+        const uses = pod.uses.filter((use) => use.kind === kind && use.name === name);
+        if (keepsValueOf(uses, changed) && isOlderThan(pod, movedAt))
           // The names of another namespace's Pods are not for this one's Events.
-          users.push(namespace === target.namespace ? `Pod ${pod.metadata.name}` : `a Pod in namespace ${namespace}`);
+          users.push(namespace === target.namespace ? `Pod ${pod.name}` : `a Pod in namespace ${namespace}`);
+      }
     return [...new Set(users)].sort();
   }
 
@@ -153,9 +155,9 @@ export class Survey {
     return { metadata: target.metadata, digests, isAsWritten: hasValidHash(target) };
   }
 
-  #podsIn(namespace: string): Promise<Consumer[]> {
+  #podsIn(namespace: string): Promise<PodUses[]> {
     return remembered(this.#pods, namespace, () =>
-      consumersIn(this.runtime.client, namespace).catch((error: unknown) => {
+      podsIn(this.runtime.client, namespace).catch((error: unknown) => {
         if (!hasStatus(error, 403)) throw error;
         throw new Problem(
           "PodsUnseen",

@@ -1,23 +1,19 @@
 // The annotations that say when a Secret's credentials end, and what is left of those that they replaced.
 import { isDeepStrictEqual } from "node:util";
 import { RESTART_BY, type Content } from "../../../converge/desired.ts";
-import { EXPIRES, LIFETIME } from "../../../converge/expiry.ts";
+import { EXPIRES, LIFETIME, UNREVOKED } from "../../../converge/expiry.ts";
 import { timestamp } from "../../../kube/objects.ts";
-import { UNREVOKED } from "../api/annotations.ts";
 import { writeNote, type Note } from "./note.ts";
 
 /** The content with this note, and with the annotations that follow from it. */
 export function noted(content: Content, note: Note): Content {
-  const { [EXPIRES]: _end, [LIFETIME]: _life, [UNREVOKED]: _ids, ...others } = content.annotations ?? {};
+  const { [UNREVOKED]: _stale, ...annotations } = content.annotations ?? {};
   const [first] = (note.generated ?? [])
     .flatMap(({ expires, lifetime = 0 }) => (expires === undefined ? [] : { expires, lifetime }))
     .sort((a, b) => a.expires - b.expires);
   const ends = first && { [EXPIRES]: timestamp(first.expires), [LIFETIME]: `${Math.round(first.lifetime / 1000)}s` };
   const unrevoked = note.unrevoked && { [UNREVOKED]: note.unrevoked.join() };
-  // With no credential, those annotations are the user's own.
-  const kept = first || note.generated?.some(({ id }) => id) ? others : { ...content.annotations };
-  Reflect.deleteProperty(kept, UNREVOKED);
-  return { ...content, annotations: { ...kept, ...ends, ...unrevoked }, note: writeNote(note) };
+  return { ...content, annotations: { ...annotations, ...ends, ...unrevoked }, note: writeNote(note) };
 }
 
 /**

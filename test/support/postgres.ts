@@ -1,0 +1,53 @@
+import { execFile } from "node:child_process";
+import { chown, cp, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { cleanEnvironment, Daemon } from "../../src/sandbox/daemon.ts";
+import { freePort, LOOPBACK } from "../../src/sandbox/ports.ts";
+import { cacheFolder, findProgram } from "../../src/sandbox/programs.ts";
+
+const execute = promisify(execFile);
+const NOBODY = { uid: 65534, gid: 65534 };
+
+/** A real PostgreSQL on loopback. It refuses to run as root, so for root it runs as `nobody`. */
+export async function startPostgres() {
+  const folder = await mkdtemp(join(tmpdir(), "sealwright-postgres-"));
+  const isRoot = process.getuid() === 0;
+  const user = { cwd: folder, ...(isRoot && NOBODY) };
+  const program = await findProgram("postgres");
+  let bin = dirname(await realpath(program));
+  if (isRoot) await chown(folder, NOBODY.uid, NOBODY.gid);
+  // Root's cache is closed to others, so that user gets a copy.
+  if (isRoot && program.startsWith(cacheFolder(process.env))) {
+    await cp(dirname(bin), join(folder, "programs"), { recursive: true, verbatimSymlinks: true });
+    bin = join(folder, "programs/bin");
+  }
+  const env = cleanEnvironment(folder);
+  const [data, port] = [join(folder, "data"), await freePort()];
+  await execute(join(bin, "initdb"), ["-D", data, "-U", "admin", "--no-sync", "--no-locale", "-A", "trust"], {
+    env,
+    ...user,
+  });
+  const rules = join(folder, "hba.conf");
+  await writeFile(rules, `host all admin ${LOOPBACK}/32 trust\nhost all all ${LOOPBACK}/32 scram-sha-256\n`);
+  const settings = { listen_addresses: LOOPBACK, port, unix_socket_directories: "", fsync: "off", hba_file: rules };
+  const flags = Object.entries(settings).map(([name, value]) => `--${name}=${value}`);
+  const daemon = new Daemon("postgres", join(bin, "postgres"), ["-D", data, ...flags], env, user);
+
+  /** Resolves with the rows, one string each. */
+  async function query(sql, { username = "admin", password = "" } = {}) {
+    const args = ["-h", LOOPBACK, "-p", String(port), "-U", username, "-d", "postgres", "-XAtwc", sql];
+    const { stdout } = await execute(join(bin, "psql"), args, { env: { ...env, PGPASSWORD: password } });
+    return stdout.split("\n").filter(Boolean);
+  }
+  await daemon.ready(async () => (await query("select 1")).length === 1);
+  return {
+    url: `postgresql://admin@${LOOPBACK}:${port}/postgres?sslmode=disable`,
+    query,
+    async stop() {
+      await daemon.stop("SIGQUIT");
+      await rm(folder, { recursive: true, force: true });
+    },
+  };
+}
