@@ -88,7 +88,10 @@ export function rotating(world) {
       data: [entry("user", t.key()), entry("password", t.key())],
     });
     for (const version of [3, 4]) {
-      expect((await t.cli("rotate", `${t.ns}/db`)).stdout).toContain("changed password\n");
+      expect(await t.cli("rotate", `${t.ns}/db`, "--timeout=20s")).toMatchObject({
+        stderr: "",
+        stdout: expect.stringContaining("changed password\n"),
+      });
       const { password } = await t.data("db");
       expect(password).not.toBe(first.password);
       expect(await t.stored("app")).toMatchObject({

@@ -244,6 +244,8 @@ export function revoking(world) {
     await t.event("db", "RevocationFailed", /GitHub answered .* 503/);
     isDown = false;
     await eventually(() => expect([...live]).toEqual([token]));
+    await t.remove("ExternalSecret", "db");
+    await eventually(async () => expect([live.size, await t.ledger()]).toEqual([0, undefined]));
     expect(github.violations).toEqual([]);
   });
 

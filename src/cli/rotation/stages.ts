@@ -53,7 +53,7 @@ export async function replaceValues({ client, cluster, progress, subject }: Rota
     after = (await readTarget(client, target)) ?? after;
     // A later request answers this one too.
     if (noteOn(after, object).rotated !== noteOn(before, object).rotated)
-      return [{ title, isDone: true, state: "asked for a new value" }];
+      return [{ title, isDone: true, state: "the operator has its answer" }];
     const latest = await client.get<ExternalSecret>(EXTERNAL_SECRETS, object.metadata);
     if (!latest) throw new Error(`ExternalSecret ${keyOf(object.metadata)} was deleted`);
     const ready = conditionOf(latest);
