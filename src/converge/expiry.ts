@@ -1,7 +1,7 @@
 // When the certificates, leases and tokens in a Secret end.
 import { X509Certificate } from "node:crypto";
 import { parseDuration } from "../formats/duration.ts";
-import { keyOf } from "../kube/objects.ts";
+import { keyOf, type ObjectMeta } from "../kube/objects.ts";
 import type { Target, TargetName } from "./target.ts";
 
 /** On a Secret: the end of a credential whose value does not show it, and for how long it was granted. */
@@ -58,23 +58,29 @@ export function expiryOf({
   return found.filter(isTime).sort((a, b) => a.at - b.at)[0];
 }
 
+interface Known extends Expiry, TargetName {
+  origin: string;
+  resourceVersion: string | undefined;
+}
+
 /** The expiry of each Secret that has one. The Writer reads every target after a start, so nothing need be stored. */
 export class Expiries {
-  readonly #known = new Map<string, Expiry & TargetName & { origin: string }>();
+  readonly #known = new Map<string, Known>();
 
   /** @param origin the kind of the object that the target comes from. */
-  observe(name: TargetName, origin: string, target: Target | undefined): void {
+  observe(name: TargetName, origin: string, target: { metadata: ObjectMeta; data: Target["data"] } | undefined): void {
     if (name.kind !== "Secret") return;
     const expiry = target && expiryOf(target);
-    if (expiry) this.#known.set(keyOf(name), { ...expiry, ...name, origin });
+    if (expiry)
+      this.#known.set(keyOf(name), { ...expiry, ...name, origin, resourceVersion: target.metadata.resourceVersion });
     else this.#known.delete(keyOf(name));
   }
 
-  keepOnly(isWanted: (name: TargetName) => boolean): void {
+  keepOnly(isWanted: (known: Known) => boolean): void {
     for (const [key, entry] of this.#known) if (!isWanted(entry)) this.#known.delete(key);
   }
 
-  values(): Iterable<Expiry & TargetName & { origin: string }> {
+  values(): Iterable<Known> {
     return this.#known.values();
   }
 }

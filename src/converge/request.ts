@@ -43,6 +43,11 @@ export interface WriteRequest extends Pick<Desired, "marks" | "stamps"> {
   fresh?: boolean;
   /** Asks the API server even if the cache has no such target, for a `resolve` that does more when it is absent. */
   readFirst?: boolean;
+  /**
+   * Has an update that leaves the data alone made by another field manager. The time of the data's manager is all that
+   * dates a change of the values, so metadata that changes often must not move it.
+   */
+  keepsDataTime?: boolean;
   /** By default, the install's key. `unsigned` is for content that is cheap to work out again after a restart. */
   signer?: Signer | "unsigned";
   /** The costly part. It is not called for a target that we may not write, and is called again after a conflict. */

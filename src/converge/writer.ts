@@ -1,6 +1,6 @@
 import { hash } from "node:crypto";
 import type { Cache } from "../kube/cache.ts";
-import { FIELD_MANAGER, type Client } from "../kube/client.ts";
+import { FIELD_MANAGER, METADATA_MANAGER, type Client } from "../kube/client.ts";
 import { ApiError, hasStatus } from "../kube/errors.ts";
 import type { Events } from "../kube/events.ts";
 import type { DataObject, KubeObject } from "../kube/objects.ts";
@@ -19,7 +19,16 @@ import { readTarget } from "./references.ts";
 import type { PlanContext } from "./refusals.ts";
 import { RepairLimiter } from "./repair-limiter.ts";
 import { decide, type WriteRequest } from "./request.ts";
-import { describe, encodeTarget, nameOf, resourceOf, type Target, type TargetKind, type TargetName } from "./target.ts";
+import {
+  describe,
+  encodeTarget,
+  nameOf,
+  resourceOf,
+  sameData,
+  type Target,
+  type TargetKind,
+  type TargetName,
+} from "./target.ts";
 import { objectTopic, type Topics } from "./topics.ts";
 
 export interface Outcome {
@@ -111,9 +120,14 @@ export class Writer {
       if (repairing && "next" in plan && attempt === 1) this.#limitRepairs(job, target, live, fieldManager);
       if (live && "next" in plan && (await this.#wouldAdoptForDeletedOwner(origin, live, plan.next)))
         return { action: "nothing", exists: true, note: content?.note };
-      const result = await this.#apply(plan, live, fieldManager);
+      const isAside = request.keepsDataTime && live && plan.action === "update" && sameData(plan.next, live);
+      const result = await this.#apply(plan, live, isAside ? METADATA_MANAGER : fieldManager);
       if (plan.action !== "nothing")
-        this.expiries.observe(target, origin.resource.kind, "next" in plan ? plan.next : undefined);
+        this.expiries.observe(
+          target,
+          origin.resource.kind,
+          result && "next" in plan ? { ...result, data: plan.next.data } : undefined,
+        );
       this.options.preview?.write({
         ...{ target, origin, live, plan, randomKeys: content?.randomKeys },
         bookkeeping: Object.keys({ ...request.stamps, ...request.marks?.(new Map()) }),
@@ -188,11 +202,12 @@ export class Writer {
   /** Drops what is remembered of targets that are gone and that nothing has put back. */
   tidy(): void {
     for (const topic of this.#memos.keys()) if (!this.options.topics.hasSubscribers(topic)) this.#memos.delete(topic);
-    this.expiries.keepOnly(
-      (name) =>
-        this.options.topics.hasSubscribers(objectTopic(name.kind, name)) &&
-        this.options.caches(name.kind)?.get(name) !== undefined,
-    );
+    // An object that fails before it gets as far as its Secret no longer follows it, and the end still stands.
+    this.expiries.keepOnly((known) => {
+      const version = this.options.caches(known.kind)?.get(known)?.metadata.resourceVersion;
+      const isFollowed = this.options.topics.hasSubscribers(objectTopic(known.kind, known));
+      return version !== undefined && (isFollowed || version === known.resourceVersion);
+    });
   }
 
   async #untilNoConflict(work: (attempt: number) => Promise<Outcome>): Promise<Outcome> {

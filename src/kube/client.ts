@@ -43,6 +43,7 @@ type Query = Record<string, string | number | undefined>;
 type Call = Partial<Request> & { method: string; query?: Query };
 
 export const FIELD_MANAGER = "sealwright";
+export const METADATA_MANAGER = "sealwright-metadata";
 
 const TIMEOUT_MS = 30_000;
 const THROTTLED_ATTEMPTS = 5;

@@ -1,5 +1,5 @@
 // Notices a replaced tool that is still at work on objects that this install serves.
-import { FIELD_MANAGER } from "../kube/client.ts";
+import { FIELD_MANAGER, METADATA_MANAGER } from "../kube/client.ts";
 import type { Events } from "../kube/events.ts";
 import type { Log } from "../kube/log.ts";
 import {
@@ -66,7 +66,7 @@ export class ReplacedToolDetector {
     if (!this.ours.leading()) return;
     for (const entry of metadata.managedFields ?? []) {
       const { manager = "", time = "" } = entry;
-      if (manager === FIELD_MANAGER || manager.startsWith("kubectl")) continue;
+      if ([FIELD_MANAGER, METADATA_MANAGER].includes(manager) || manager.startsWith("kubectl")) continue;
       const at = Date.parse(time);
       const suspect = at >= this.#since ? suspectOf(resource, metadata, entry) : undefined;
       if (!suspect) continue;

@@ -163,6 +163,11 @@ export function underContract({
       expect([await winner(property, "won"), await loser(property, "lost")]).toEqual([true, false]);
       expect([await valueOf("created", "first"), await valueOf("created", property)]).toEqual(["won", "won"]);
     }
+    if (creation.replaces) {
+      const [winner, loser] = [await looked(), await looked()];
+      expect([await winner("first", "rotated"), await loser("first", "lost")]).toEqual([true, false]);
+      expect([await valueOf("created", "first"), await valueOf("created", "second")]).toEqual(["rotated", "won"]);
+    }
     if (creates === "secrets")
       await expect(async () => (await looked())("second", "x")).rejects.toThrow(/no check-and-set/);
   });

@@ -1,5 +1,5 @@
 import { X509Certificate } from "node:crypto";
-import { expect, test } from "vitest";
+import { beforeAll, expect, test } from "vitest";
 import { entry } from "../external/world.ts";
 import { certificateOf, sealedSecret } from "../sealed/sealing.ts";
 import { eventually, idle, metric, secretWith } from "../support/index.ts";
@@ -11,7 +11,7 @@ const EXPIRY = "sealwright_secret_expiry_timestamp_seconds";
 export function expiring(world) {
   const restart = (...args) => world.operator.restart({ args: [...world.args, ...args] });
   // Earlier tests leave leases of a few seconds, which would keep the operator busy.
-  test("every credential of the tests so far is let go with its ExternalSecret", async () => {
+  beforeAll(async () => {
     for (const { metadata } of await world.cluster.list("ExternalSecret"))
       await world.cluster.delete("ExternalSecret", metadata.namespace, metadata.name);
     for (const kind of ["Deployment", "v1/Pod"])
@@ -60,7 +60,7 @@ export function expiring(world) {
     await restart("--lease-check-interval=1m");
     await areExported(ends);
     await idle(world.operator);
-    await t.cli("diff", "--features=external");
+    expect((await t.cli("diff", "--features=external")).stdout).toContain(`${t.ns}/db`);
     expect(await writes()).toEqual(before);
     await t.has(first);
 

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { AUTO, workload } from "../restart/workloads.ts";
-import { eventually } from "../support/index.ts";
-import { database, mirroredTo, RENEWING, REVOKING, S } from "./database.ts";
+import { eventually, secretWith } from "../support/index.ts";
+import { database, mirroredTo, nextSecond, RENEWING, REVOKING, S } from "./database.ts";
 
 const expiry = async (t) => Date.parse((await t.annotations())[`${S}expires`]);
 
@@ -10,12 +10,20 @@ export function renewing(world) {
 
   test("a lease and its login are renewed past their first end, whatever the refresh interval", async () => {
     const t = await database(world, { role: { default_ttl: "12s" }, login: { token_ttl: "12s" } });
-    const first = await t.declare(RENEWING, { refreshInterval: "3s" });
+    const other = await t.cluster.namespace();
+    const first = await t.declare({ ...RENEWING, ...mirroredTo(other) }, { refreshInterval: "3s" });
+    await secretWith(t.cluster, other, "db", first);
+    await nextSecond();
+    for (const namespace of [t.ns, other]) await t.cluster.apply(workload(namespace, "web"));
     const firstEnd = await expiry(t);
     await eventually(async () => expect(await expiry(t)).toBeGreaterThan(firstEnd + 13_000));
     expect(await t.data("db")).toEqual(first);
     await logsIn(first);
     await t.has(first);
+    for (const namespace of [t.ns, other]) expect(await t.cluster.list("ReplicaSet", namespace)).toHaveLength(1);
+    const { stdout } = await t.cli("explain", `${t.ns}/db`);
+    expect(stdout).toContain(`Deployment ${other}/web`);
+    expect(stdout).not.toContain("OldPods");
   });
 
   test.for([

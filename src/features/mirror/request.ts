@@ -1,4 +1,5 @@
 import type { Claim, Content, Origin } from "../../converge/desired.ts";
+import { EXPIRES } from "../../converge/expiry.ts";
 import type { LiveState, WriteRequest } from "../../converge/request.ts";
 import { describe, resourceOf, type Target, type TargetName } from "../../converge/target.ts";
 import { keyOf, type ObjectMeta } from "../../kube/objects.ts";
@@ -90,6 +91,8 @@ export function writeRequestFor({ target, link, source, allowLabels, read, onTyp
     inputs: `${keyOf(source)} ${source.resourceVersion ?? ""} ${String(link.automatic)}`,
     signer: "unsigned",
     claim: (live) => claimFor(target, link, live),
+    // Each renewal of a lease gives its Secret a new version, which the mirror notes.
+    keepsDataTime: source.annotations?.[EXPIRES] !== undefined,
     resolve,
     marks: () => marks,
     stamps: { [REFLECTED_AT]: new Date().toISOString().replace("Z", "+00:00") },

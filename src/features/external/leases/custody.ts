@@ -20,6 +20,10 @@ export class Custody {
     private readonly ledger?: Ledger,
   ) {}
 
+  get hasLedger(): boolean {
+    return this.ledger !== undefined;
+  }
+
   /** Runs a generator. Where its credential is recorded, the result has its id. */
   async issue(generator: OpenGenerator, source: string): Promise<Generated & { id?: string }> {
     const { ledger, context } = this;

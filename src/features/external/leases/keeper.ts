@@ -110,7 +110,8 @@ export class Keeper {
     // The newest first, since it is the one in the Secret.
     for (const credential of ledger.credentials.toReversed()) {
       const attempt = async (reason: string, work: () => Promise<void>) => {
-        if (!ledger.find(credential.id)) return;
+        // A server that does not answer would take its whole timeout for each credential, while the sync waits.
+        if (!ledger.find(credential.id) || problems.some((problem) => problem.reason === "Unreachable")) return;
         await work().catch((error: unknown) => {
           const problem = problemOf(error);
           problems.push(problem);
@@ -129,8 +130,8 @@ export class Keeper {
       if (ends + END_SLACK_MS <= Date.now()) ledger.forget(credential);
       else if (ends < Infinity) job.after(ends + END_SLACK_MS - Date.now() + 1);
     }
-    await ledger.save();
-    if (noteworthy(ledger) !== before) runtime.topics.publish(leasesTopic(job.key));
+    // A write whose reply is lost may have landed too.
+    await ledger.save().finally(() => noteworthy(ledger) !== before && runtime.topics.publish(leasesTopic(job.key)));
     return problems[0];
   }
 

@@ -65,10 +65,10 @@ export function afterRemoving(style: PropertyStyle, current: Buffer | undefined,
   return rest && Buffer.from(rest);
 }
 
-/** The document with created values added, each under its literal name. */
+/** The document with created values added or replaced, each under its literal name. */
 export function afterAdding(current: Buffer | undefined, values: ReadonlyMap<string, string>): Buffer {
   const fields = () => (current?.length ? objectIn(current, "so a property cannot be set in it") : []);
-  return Buffer.from(values.get("") ?? objectOf([...fields(), ...mapValues(values, jsonOf)]));
+  return Buffer.from(values.get("") ?? objectOf(new Map([...fields(), ...mapValues(values, jsonOf)])));
 }
 
 /** The value for a store that ignores `property`: each push overwrites the one before it. */

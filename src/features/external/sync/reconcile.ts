@@ -204,6 +204,7 @@ async function converge(sync: SyncContext, purpose: "refresh" | "addDigests" | "
     claim: () => claim,
     inputs: await inputsOf(sync),
     fresh: purpose !== undefined,
+    keepsDataTime: sync.custody.hasLedger,
     // What the Secret holds decides whether a value is made, so a cache that lags must not be believed.
     readFirst: sync.created.asked || spec.dataFrom?.some(({ sourceRef }) => sourceRef?.generatorRef),
     marks: (data) => ({ [DATA_HASH]: dataHash(data, undefined, target.kind) }),

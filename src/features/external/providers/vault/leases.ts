@@ -109,6 +109,8 @@ export const vaultIssuer: Issuer = {
     }
     if (issued && !isDone(await post("RevokeSelf", REVOKE_SELF, {}, issued.token), REVOKE_SELF, true)) {
       const reply = await post("RevokeAccessor", REVOKE_ACCESSOR, { accessor: issued.accessor });
+      // An orphan outlives the login.
+      if (!lease.login && says(reply, /invalid token/)) throw failure(reply, "update", REVOKE_ACCESSOR);
       isDone(reply, REVOKE_ACCESSOR, isOwn && lease.login !== undefined);
     }
     if (isOwn) isDone(await post("RevokeSelf", REVOKE_SELF), REVOKE_SELF);
