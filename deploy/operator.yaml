@@ -217,7 +217,7 @@ rules:
     verbs: [get, update]
   - apiGroups: [""]
     resources: [secrets]
-    verbs: [get, list, create, delete]
+    verbs: [get, list, create, update, delete]
   - apiGroups: [""]
     resources: [configmaps]
     verbs: [create]

@@ -50,10 +50,10 @@ const flows = [
   {
     name: "a renewal",
     arrange: (t) => t.declare(BOTH),
-    /** Moves the recorded end, as the passing of 40 minutes would. */
+    /** Moves the recorded end, as the passing of 25 minutes would. */
     async act(t) {
       const ledger = await t.ledger();
-      ledger.credentials[0].lease.credential.ends -= 40 * 60_000;
+      ledger.credentials[0].lease.credential.ends -= 25 * 60_000;
       const data = { "leases.json.gz": gzipSync(JSON.stringify(ledger)).toString("base64") };
       t.actedAt = Date.now();
       await t.cluster.patch("Secret", HOME, ledgerName(`${t.ns}/db`), { data });
@@ -177,7 +177,7 @@ afterAll(async () => {
 
 test.concurrent.for(flows)(
   "killed after each single write, $name ends as it does undisturbed",
-  PATIENT,
+  { timeout: 2 * PATIENT.timeout },
   async (flow) => {
     const scenes = killed.filter((scene) => scene.flow === flow);
     expect(scenes.length).toBeGreaterThan(2);

@@ -51,6 +51,20 @@ export function rotating(world) {
     expect((await t.cli("explain", `${t.ns}/db`)).stdout).toContain("1 old credential to revoke");
   });
 
+  test("it does not claim that all have moved to a user who cannot see them", async () => {
+    const t = await database(world);
+    const first = await t.declare(mirroredTo("elsewhere"));
+    await t.serviceAccount("developer");
+    const kubectl = (line) => t.cluster.kubectl([...line.split(" "), "-n", t.ns]);
+    await kubectl("create role own --verb=get,list,patch --resource=secrets,pods,externalsecrets");
+    await kubectl(`create rolebinding own --role=own --serviceaccount=${t.ns}:developer`);
+    const kubeconfig = await t.cluster.kubeconfigFor(t.ns, "developer");
+    const { code, stderr } = await t.cli("rotate", "db", "--kubeconfig", kubeconfig);
+    expect(stderr).toContain("the value was replaced, but you may not list the namespaces that could have a mirror");
+    expect(code).toBe(1);
+    expect(await t.data("db")).not.toEqual(first);
+  });
+
   test("it names a store that fails, and the Secret keeps its values", async () => {
     const t = await database(world);
     const first = await t.declare();
@@ -100,7 +114,8 @@ export function rotating(world) {
       });
     }
     const writes = (await t.audit(`secret/data/${t.key()}`)).filter(({ request }) => request.data?.options);
-    expect(writes.map(({ request }) => request.data.options.cas)).toEqual([1, 2, 3]);
+    // The audit log shows only a digest of each version that was checked.
+    expect(new Set(writes.flatMap(({ request }) => request.data.options.cas ?? [])).size).toBe(3);
 
     await t.put("app", { user: "shop", password: "chosen by a person" });
     await t.refresh("db");

@@ -4,7 +4,7 @@ import { conditionOf } from "../../converge/status.ts";
 import { nameOf, resourceOf, type Target } from "../../converge/target.ts";
 import { annotation, REVOKE, REVOKE_GRACE, ROTATE } from "../../features/external/api/annotations.ts";
 import { EXTERNAL_SECRETS } from "../../features/external/api/resources.ts";
-import { claimedMirrorsOf } from "../../features/external/leases/mirrors.ts";
+import { claimedMirrorsOf, mayBeMirroredOutside } from "../../features/external/leases/mirrors.ts";
 import { changeTimeOf, isOlderThan, keepsValueOf } from "../../features/external/leases/pods.ts";
 import { leaseSettingsOf } from "../../features/external/leases/settings.ts";
 import type { ExternalSecret } from "../../features/external/sync/context.ts";
@@ -101,7 +101,10 @@ export async function followWorkloads({ cluster, progress, subject }: Rotation, 
   const inspectors = await loadInspectors();
   const namespaces = places.map(({ metadata }) => metadata.namespace);
   const awaited = new Set<string>();
-  let unseen: string | undefined;
+  const { kind: targetKind, namespace: home } = subject.target;
+  const seesMirrors =
+    (await cluster.list(resourceOf(targetKind))).covers("") || !mayBeMirroredOutside(subject.before.metadata, [home]);
+  let unseen = seesMirrors ? undefined : "you may not list the namespaces that could have a mirror of it";
   await progress.follow("workload", subject.target, async () => {
     const consumers = await Consumers.in(cluster, namespaces);
     if (consumers.unseen.includes(PODS.plural)) unseen = "you may not list every Pod that could use the old one";
@@ -150,6 +153,8 @@ export async function followRevocation({ client, cluster, progress, subject }: R
   const query = { namespace: target.namespace, fieldSelector: `involvedObject.name=${object.metadata.name}` };
   await progress.follow("revocation", target, async () => {
     const { unrevoked = [] } = noteOn((await readTarget(client, target)) ?? after, object);
+    const latest = await client.get<ExternalSecret>(EXTERNAL_SECRETS, object.metadata);
+    if (latest && !leaseSettingsOf(latest).revoke) throw new Error(`the revocation was called off: ${REVOKE} is gone`);
     const events = (await cluster.tryList<Event>(EVENTS, query)) ?? [];
     events.sort((a, b) => (a.lastTimestamp ?? "").localeCompare(b.lastTimestamp ?? ""));
     return ids.map((id) => {

@@ -10,7 +10,7 @@ import { hasStatus } from "../../../kube/errors.ts";
 import { keyOf, parseKey, type ObjectMeta } from "../../../kube/objects.ts";
 import { Problem } from "../../../problem.ts";
 import { readNote } from "../sync/note.ts";
-import { hasValidHash } from "../sync/upstream.ts";
+import { DATA_HASH, hasValidHash } from "../sync/upstream.ts";
 import type { Credential, Ledger, Place } from "./ledger.ts";
 import { claimedMirrorsOf, mayBeMirroredOutside } from "./mirrors.ts";
 import { changeTimeOf, isOlderThan, keepsValueOf, podsIn, type PodUses } from "./pods.ts";
@@ -152,7 +152,9 @@ export class Survey {
   #digested(target: Target): Seen {
     const digest = (value: Buffer) => createHmac("sha256", this.ledger.key).update(value).digest("base64").slice(0, 22);
     const digests = new Map(Array.from(target.data, ([key, value]) => [key, digest(value)]));
-    return { metadata: target.metadata, digests, isAsWritten: hasValidHash(target) };
+    // Without the hash it is no ExternalSecret's, and nothing would repair it.
+    const isAsWritten = target.metadata.annotations?.[DATA_HASH] === undefined || hasValidHash(target);
+    return { metadata: target.metadata, digests, isAsWritten };
   }
 
   #podsIn(namespace: string): Promise<PodUses[]> {
