@@ -92,7 +92,7 @@ const flows = [
   },
 ];
 
-const world: any = {};
+const world = {};
 let proxies = [];
 /** Each scene lets `limit` of its writes through, and counts them. */
 let gated = [];

@@ -11,7 +11,7 @@ const PATIENT = { timeout: 90_000 };
 /** Keeps a Pod terminating until its stand-in has stopped, as a kubelet does. */
 const RUNNING = "example.com/running";
 
-const world: any = {};
+const world = {};
 beforeAll(async () => {
   [world.cluster, world.postgres] = await Promise.all([
     startCluster({ vault: true, workloads: true }),

@@ -35,7 +35,7 @@ export async function nextSecond() {
 }
 
 /** @param options `role` and `login` are settings of Vault's two roles, and `rights` are beyond reading the credential. */
-export async function database(world, options: any = {}) {
+export async function database(world, options = {}) {
   const { cluster, postgres } = world;
   const { vault } = cluster;
   const t = await tenant(world);

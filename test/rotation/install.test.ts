@@ -5,7 +5,7 @@ import { startCluster } from "../support/index.ts";
 import { startPostgres } from "../support/postgres.ts";
 import { connectVault, database, mirroredTo } from "./database.ts";
 
-const world: any = {};
+const world = {};
 beforeAll(async () => {
   [world.cluster, world.postgres] = await Promise.all([startCluster({ crds: "none", vault: true }), startPostgres()]);
   await install(world.cluster, only("external"));

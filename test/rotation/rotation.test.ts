@@ -7,7 +7,7 @@ import { expiring } from "./expiring.ts";
 import { renewing } from "./renewing.ts";
 import { revoking } from "./revoking.ts";
 
-const world: any = { hiddenPods: new Set() };
+const world = { hiddenPods: new Set() };
 
 beforeAll(async () => {
   [world.cluster, world.postgres] = await Promise.all([

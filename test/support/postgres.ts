@@ -1,28 +1,28 @@
 import { execFile } from "node:child_process";
-import { chown, cp, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
+import { chown, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { cleanEnvironment, Daemon } from "../../src/sandbox/daemon.ts";
 import { freePort, LOOPBACK } from "../../src/sandbox/ports.ts";
-import { cacheFolder, findProgram } from "../../src/sandbox/programs.ts";
+import { findProgram } from "../../src/sandbox/programs.ts";
 
 const execute = promisify(execFile);
 const NOBODY = { uid: 65534, gid: 65534 };
+const isRoot = process.getuid() === 0;
+
+/** Root's own cache is closed to other users, and conda's build cannot be moved out of it. */
+export const findPostgres = () =>
+  findProgram("postgres", {
+    env: { ...(isRoot && { SEALWRIGHT_CACHE_DIR: "/var/cache/sealwright" }), ...process.env },
+  });
 
 /** A real PostgreSQL on loopback. It refuses to run as root, so for root it runs as `nobody`. */
 export async function startPostgres() {
   const folder = await mkdtemp(join(tmpdir(), "sealwright-postgres-"));
-  const isRoot = process.getuid() === 0;
   const user = { cwd: folder, ...(isRoot && NOBODY) };
-  const program = await findProgram("postgres");
-  let bin = dirname(await realpath(program));
+  const bin = dirname(await realpath(await findPostgres()));
   if (isRoot) await chown(folder, NOBODY.uid, NOBODY.gid);
-  // Root's cache is closed to others, so that user gets a copy.
-  if (isRoot && program.startsWith(cacheFolder(process.env))) {
-    await cp(dirname(bin), join(folder, "programs"), { recursive: true, verbatimSymlinks: true });
-    bin = join(folder, "programs/bin");
-  }
   const env = cleanEnvironment(folder);
   const [data, port] = [join(folder, "data"), await freePort()];
   await execute(join(bin, "initdb"), ["-D", data, "-U", "admin", "--no-sync", "--no-locale", "-A", "trust"], {

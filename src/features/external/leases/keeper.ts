@@ -164,7 +164,10 @@ export class Keeper {
     const { id, offered, lost, lease } = credential;
     if (offered && !lost && !(await this.#hasBeenUnused(pass, credential))) return;
     // Vault has no check-and-set for this, and a leader that was frozen may have judged long ago.
-    if (!runtime.leading()) return job.after(POLL_MS.least);
+    if (!runtime.leading()) {
+      job.after(POLL_MS.least);
+      return;
+    }
     await (await sources.issuerOf(credential.generator)).revoke(lease).catch((error: unknown) => {
       this.#revocations.inc({ result: "error" });
       throw error;
@@ -214,7 +217,8 @@ export class Keeper {
         credential.lost = true;
         const message = `credential ${credential.id} has ended, or someone else revoked it.`;
         runtime.events.warning(EXTERNAL_SECRETS, pass.subject, "LeaseLost", message);
-        return pass.job.after(POLL_MS.least);
+        pass.job.after(POLL_MS.least);
+        return;
       }
       credential.lease = lease;
     }

@@ -68,7 +68,7 @@ function leaseIn(body: Json | undefined, asked: number, handle: Handle, token: T
   if (leaseId)
     return { handle: { ...handle, leaseId }, revocable: true, login, credential: termOf(body, asked, !token.limited) };
   const auth = dig(body, "auth");
-  const issued = { token: textOf(dig(auth, "client_token")) ?? "", accessor: textOf(dig(auth, "accessor")) ?? "" };
+  const issued = { token: textOf(dig(auth, "client_token")), accessor: textOf(dig(auth, "accessor")) };
   if (!issued.token || isBatch(issued.token)) return { handle, revocable: false, login };
   const isLimited = token.limited || Number(dig(auth, "num_uses")) > 0;
   return {
