@@ -1,12 +1,13 @@
 import { hash } from "node:crypto";
 import type { Cache } from "../kube/cache.ts";
-import { FIELD_MANAGER, type Client } from "../kube/client.ts";
+import { FIELD_MANAGER, METADATA_MANAGER, type Client } from "../kube/client.ts";
 import { ApiError, hasStatus } from "../kube/errors.ts";
 import type { Events } from "../kube/events.ts";
 import type { DataObject, KubeObject } from "../kube/objects.ts";
 import { Problem } from "../problem.ts";
 import type { Job } from "./controller.ts";
 import { PAUSED, RECREATE, writerOf, type Claim, type Origin, type RecreatePolicy } from "./desired.ts";
+import { Expiries } from "./expiry.ts";
 import type { Guard } from "./guard.ts";
 import type { InstallKey } from "./install-key.ts";
 import type { Journal } from "./journal.ts";
@@ -18,7 +19,16 @@ import { readTarget } from "./references.ts";
 import type { PlanContext } from "./refusals.ts";
 import { RepairLimiter } from "./repair-limiter.ts";
 import { decide, type WriteRequest } from "./request.ts";
-import { describe, encodeTarget, nameOf, resourceOf, type Target, type TargetKind, type TargetName } from "./target.ts";
+import {
+  describe,
+  encodeTarget,
+  nameOf,
+  resourceOf,
+  sameData,
+  type Target,
+  type TargetKind,
+  type TargetName,
+} from "./target.ts";
 import { objectTopic, type Topics } from "./topics.ts";
 
 export interface Outcome {
@@ -64,6 +74,7 @@ const DONE = { create: "created", update: "updated", recreate: "recreated", dele
 
 /** The only code that writes a target Secret or ConfigMap. Refusals are thrown as Problems. */
 export class Writer {
+  readonly expiries = new Expiries();
   readonly #memos = new Map<string, Memo[]>();
   readonly #liveness = new Map<string, Liveness>();
   readonly #limiter = new RepairLimiter();
@@ -99,6 +110,8 @@ export class Writer {
     const presumedAbsent = watched && !cached && !request.readFirst;
     return this.#untilNoConflict(async (attempt) => {
       const live = presumedAbsent && attempt === 1 ? undefined : await this.#read(target);
+      // Before the content is worked out, since an end matters most while that fails.
+      if (!live || readRecord(live.metadata).has(writer)) this.expiries.observe(target, origin.resource.kind, live);
       const known = memo?.sole === true && memo.uid === live?.metadata.uid;
       const context = await this.#planContext(job, writer, live, known);
       const { plan, claim, content } = await decide({ ...request, writer }, live, context, this.options.installKey);
@@ -107,7 +120,14 @@ export class Writer {
       if (repairing && "next" in plan && attempt === 1) this.#limitRepairs(job, target, live, fieldManager);
       if (live && "next" in plan && (await this.#wouldAdoptForDeletedOwner(origin, live, plan.next)))
         return { action: "nothing", exists: true, note: content?.note };
-      const result = await this.#apply(plan, live, fieldManager);
+      const isAside = request.keepsDataTime && live && plan.action === "update" && sameData(plan.next, live);
+      const result = await this.#apply(plan, live, isAside ? METADATA_MANAGER : fieldManager);
+      if (plan.action !== "nothing")
+        this.expiries.observe(
+          target,
+          origin.resource.kind,
+          result && "next" in plan ? { ...result, data: plan.next.data } : undefined,
+        );
       this.options.preview?.write({
         ...{ target, origin, live, plan, randomKeys: content?.randomKeys },
         bookkeeping: Object.keys({ ...request.stamps, ...request.marks?.(new Map()) }),
@@ -182,6 +202,12 @@ export class Writer {
   /** Drops what is remembered of targets that are gone and that nothing has put back. */
   tidy(): void {
     for (const topic of this.#memos.keys()) if (!this.options.topics.hasSubscribers(topic)) this.#memos.delete(topic);
+    // An object that fails before it gets as far as its Secret no longer follows it, and the end still stands.
+    this.expiries.keepOnly((known) => {
+      const version = this.options.caches(known.kind)?.get(known)?.metadata.resourceVersion;
+      const isFollowed = this.options.topics.hasSubscribers(objectTopic(known.kind, known));
+      return version !== undefined && (isFollowed || version === known.resourceVersion);
+    });
   }
 
   async #untilNoConflict(work: (attempt: number) => Promise<Outcome>): Promise<Outcome> {

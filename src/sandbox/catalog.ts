@@ -97,6 +97,7 @@ export const CATALOG = {
   age: { conda: [`age=${AGE}`], release: () => undefined },
   "age-keygen": { conda: [`age=${AGE}`], release: () => undefined },
   moto_server: { conda: ["moto", "flask", "flask-cors"], release: () => undefined },
+  postgres: { conda: ["postgresql=17"], release: () => undefined },
 } satisfies Record<string, Source>;
 
 export type Program = keyof typeof CATALOG;
