@@ -1,17 +1,19 @@
 import { resolve, sep } from "node:path";
 import { styleText } from "node:util";
 import { Command } from "commander";
+import { knownAnnotations } from "../converge/annotations.ts";
 import { count } from "../formats/text.ts";
-import { checkFile } from "../inspect/check.ts";
+import { checkFiles } from "../inspect/check.ts";
 import type { Finding } from "../inspect/finding.ts";
 import { findManifestFiles } from "../manifests/files.ts";
-import { loadInspectors } from "../operator/features.ts";
+import { features, loadInspectors } from "../operator/features.ts";
 import { outputOption, repeated } from "./flags.ts";
 import { examples, EXIT, note, print, printJson } from "./terminal.ts";
 
 interface Options {
   output: "text" | "json" | "github";
   exclude?: string[];
+  cert?: string[];
   strict?: true;
 }
 
@@ -19,13 +21,14 @@ export const command = (): Command =>
   new Command("check")
     .summary("find mistakes in manifests, with no cluster and no key")
     .description(
-      "Look through YAML and JSON files for plaintext Secrets, damaged or moved ciphertexts, template errors, bad " +
-        "mirror patterns, invalid ExternalSecrets, faulty SOPS files and age identities. It needs no cluster and no " +
-        "key. With an age identity, it also verifies the MAC of SOPS files.",
+      "Look through YAML and JSON files for plaintext Secrets, damaged or moved ciphertexts, what the API server " +
+        "or the operator would refuse, misspelt annotations, faulty SOPS files and age identities. It needs no " +
+        "cluster and no key. With an age identity, it also verifies the MAC of SOPS files.",
     )
     .argument("<path...>", "files and folders, or - for standard input")
     .addOption(outputOption("text", "json", "github"))
     .option("--exclude <path>", "leave out a file or a folder; may be repeated", repeated)
+    .option("--cert <file>", "the cluster's sealing certificates, as a file or a URL; may be repeated", repeated)
     .option("--strict", "fail on warnings too")
     .addHelpText(
       "after",
@@ -37,13 +40,12 @@ export const command = (): Command =>
     )
     .action(run);
 
-async function run(paths: string[], { output, exclude = [], strict }: Options): Promise<void> {
+async function run(paths: string[], { output, exclude = [], cert = [], strict }: Options): Promise<void> {
   const isExcluded = (file: string): boolean =>
     exclude.some((path) => (resolve(file) + sep).startsWith(resolve(path) + sep));
   const files = (await findManifestFiles(paths, { keyFiles: true })).filter((file) => !isExcluded(file));
-  const findings: Finding[] = [];
-  const inspectors = await loadInspectors();
-  for (const file of files) findings.push(...(await checkFile(file, inspectors)));
+  const sealingKeys = cert.length > 0 ? await (await import("./sealing/certificate.ts")).loadPublicKeys(cert) : [];
+  const findings = await checkFiles(files, { ...(await knowledgeOfFeatures()), sealingKeys, isExcluded });
   const errors = findings.filter(({ severity }) => severity === "error").length;
 
   if (output === "json") printJson({ files: files.length, findings });
@@ -55,6 +57,12 @@ async function run(paths: string[], { output, exclude = [], strict }: Options): 
   }
   if ((strict ? findings.length : errors) > 0) process.exitCode = EXIT.failed;
 }
+
+export const knowledgeOfFeatures = async () => ({
+  inspectors: await loadInspectors(),
+  definitions: (await Promise.all(features.map((feature) => feature.definitions()))).flat(),
+  annotations: knownAnnotations(features),
+});
 
 const asText = ({ file, line, severity, rule, message }: Finding): string =>
   `${file}:${line}: ${styleText(severity === "error" ? "red" : "yellow", severity)}: ${message} ${styleText("dim", `[${rule}]`)}`;

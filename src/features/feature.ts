@@ -11,6 +11,8 @@ export interface Feature<F extends Flags = Flags> {
   /** The feature runs, and `crds` prints its CRDs, only if `--features` names it. */
   optIn?: true;
   flags: F;
+  /** Those that it reads or writes. One that is nearly the same, or is under `sealwright.dev/` and not listed, is reported. */
+  annotations?: readonly string[];
   definitions(): Promise<Definition[]>;
   /** Recognises the feature's keys. It applies even while the feature is switched off. */
   protects?(options: FlagValues<F>, operatorNamespace: string): KeyRule;

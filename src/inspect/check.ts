@@ -1,64 +1,67 @@
-import { InputError } from "../manifests/error.ts";
-import { Manifest, parseManifests } from "../manifests/manifest.ts";
-import { parseDocuments } from "../manifests/parse.ts";
+import { count } from "../formats/text.ts";
 import { isHelmTemplate, readIfMentions } from "../manifests/repository.ts";
 import type { Source } from "../manifests/source.ts";
-import type { Finding, Rule } from "./finding.ts";
-import type { Inspector } from "./inspector.ts";
-import { checkPlaintext } from "./plaintext.ts";
+import { isForeignTemplate, objectsIn, OF_INTEREST } from "./checks/documents.ts";
+import { literalsInTemplate } from "./checks/helm.ts";
+import { Kustomizations } from "./checks/kustomizations.ts";
+import { checkObject, type Setting } from "./checks/object.ts";
+import { Owners } from "./checks/owners.ts";
+import { findingOf, type Finding } from "./finding.ts";
 
-const OF_INTEREST = /\bkind["']?\s*:\s*["']?\w*Secret|stringData|secretGenerator/;
 const IGNORE = /^\s*#\s*sealwright-check:\s*ignore\s+(.+)$/gm;
 
 const anyOf = (patterns: RegExp[]): RegExp => new RegExp(patterns.map(({ source }) => source).join("|"), "i");
 
-/** All that is wrong with one file, in the order of its lines. */
-export async function checkFile(path: string, inspectors: Inspector[]): Promise<Finding[]> {
-  const patterns = [OF_INTEREST, ...inspectors.flatMap(({ mentions }) => mentions ?? [])];
-  const formats = inspectors.flatMap(({ files }) => files ?? []);
-  let source: Source | undefined;
-  const findings: Finding[] = [];
-  try {
-    source = await readIfMentions(path, anyOf([...patterns, ...formats.map(({ mentions }) => mentions)]));
-    for (const format of formats)
-      if (source && format.mentions.test(source.text)) findings.push(...(await format.check(source)));
+/** All that is wrong with the files, in their order and that of their lines. */
+export async function checkFiles(paths: string[], setting: Setting): Promise<Finding[]> {
+  const ofObjects = anyOf([OF_INTEREST, ...setting.inspectors.flatMap(({ mentions }) => mentions ?? [])]);
+  const formats = setting.inspectors.flatMap(({ files }) => files ?? []);
+  const ofAny = anyOf([ofObjects, ...formats.map(({ mentions }) => mentions)]);
+  const [kustomizations, owners] = [new Kustomizations(), new Owners()];
+
+  async function checkSource(source: Source, findings: Finding[]): Promise<void> {
+    for (const format of formats) if (format.mentions.test(source.text)) findings.push(...(await format.check(source)));
+    if (!ofObjects.test(source.text)) return;
     // Where a file's format has judged a line, its advice is the one that fits.
     const judged = new Set(findings.filter(({ severity }) => severity === "error").map(({ line }) => line));
-    for (const manifest of source && anyOf(patterns).test(source.text) ? objectsIn(source) : []) {
-      for (const checker of [{ check: checkPlaintext }, ...inspectors])
-        findings.push(...(await apply(checker, manifest)).filter(({ line }) => !judged.has(line)));
+    const { manifests, faults } = objectsIn(source, setting.definitions);
+    findings.push(...faults.map((fault) => findingOf(fault, "unreadable")));
+    const role = await kustomizations.roleOf(source.name);
+    // A chart decides which of its objects are rendered.
+    const rivals = isHelmTemplate(source) ? new Owners() : owners;
+    for (const manifest of manifests)
+      findings.push(...(await checkObject(manifest, role, rivals, setting)).filter(({ line }) => !judged.has(line)));
+  }
+
+  const all: Finding[] = [];
+  const templates: Finding[] = [];
+  for (const path of paths) {
+    let source: Source | undefined;
+    let findings: Finding[] = [];
+    try {
+      source = await readIfMentions(path, ofAny);
+      if (source) await checkSource(source, findings);
+    } catch (error) {
+      findings.push(findingOf(error, "unreadable"));
     }
-  } catch (error) {
-    findings.push(findingOf(error, "unreadable"));
+    const ignored = ignoredIn(source);
+    // What is wrong before a template has been filled in need not be wrong afterwards.
+    if (source && isTemplate(source, findings)) {
+      if (findings.length > 0 && !ignored.includes("unreadable"))
+        templates.push({ file: source.name, line: 1, severity: "warning", rule: "unreadable", message: "" });
+      findings = [...findings.filter(({ rule }) => rule === "private-key"), ...literalsInTemplate(source)];
+    }
+    all.push(...findings.filter(({ rule }) => !ignored.includes(rule)).sort((a, b) => a.line - b.line));
   }
-
-  // What is wrong before Helm has filled a template in need not be wrong afterwards.
-  if (source && isHelmTemplate(source) && findings.length > 0) {
-    const message = "a Helm template is not checked. Check what it renders: helm template . | sealwright check -";
-    findings.splice(0, Infinity, { file: source.name, line: 1, severity: "warning", rule: "unreadable", message });
-  }
-  const ignored = Array.from(source?.normalized.matchAll(IGNORE) ?? [], ([, rules = ""]) =>
-    rules.split(/[\s,]+/),
-  ).flat();
-  return findings.filter(({ rule }) => !ignored.includes(rule)).sort((a, b) => a.line - b.line);
+  return [...all, ...templates.slice(0, 1).map((first) => ({ ...first, message: aboutTemplates(templates.length) }))];
 }
 
-function objectsIn(source: Source): Manifest[] {
-  // A kustomization need not state its kind.
-  if (!/(^|\/)kustomization\.ya?ml$/i.test(source.name)) return parseManifests(source, { skipOthers: true });
-  return parseDocuments(source).flatMap((node) => (node.kind === "mapping" ? new Manifest(source, node) : []));
-}
+const ignoredIn = (source: Source | undefined): string[] =>
+  Array.from(source?.normalized.matchAll(IGNORE) ?? [], ([, rules = ""]) => rules.split(/[\s,]+/)).flat();
 
-async function apply(checker: Pick<Inspector, "check">, manifest: Manifest): Promise<Finding[]> {
-  try {
-    const remarks = [...(await checker.check(manifest))];
-    return remarks.map(({ path, ...remark }) => ({ file: manifest.source.name, line: manifest.line(path), ...remark }));
-  } catch (error) {
-    return [findingOf(error, "invalid")];
-  }
-}
+const isTemplate = (source: Source, findings: Finding[]): boolean =>
+  isHelmTemplate(source) || (findings.some(({ rule }) => rule === "unreadable") && isForeignTemplate(source));
 
-function findingOf(error: unknown, rule: Rule): Finding {
-  if (!(error instanceof InputError)) throw error;
-  return { file: error.file, line: error.line ?? 1, severity: "error", rule, message: error.reason };
-}
+const aboutTemplates = (amount: number): string =>
+  `a Helm template or the like is checked only for literal passwords (${count(amount, "file")}). ` +
+  "Check what it renders: helm template . | sealwright check -";

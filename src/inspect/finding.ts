@@ -1,3 +1,4 @@
+import { InputError } from "../manifests/error.ts";
 import type { Path } from "../problem.ts";
 
 export type Rule =
@@ -7,6 +8,9 @@ export type Rule =
   | "out-of-scope"
   | "template"
   | "mirror"
+  | "annotation"
+  | "conflict"
+  | "certificate"
   | "recipients"
   | "mac"
   | "private-key"
@@ -19,9 +23,11 @@ export interface Remark {
   severity: "error" | "warning";
   rule: Rule;
   message: string;
+  /** Whether it is about something absent, which a kustomize base or overlay may supply. Unset, its path tells. */
+  lacking?: boolean;
 }
 
-export interface Finding extends Omit<Remark, "path"> {
+export interface Finding extends Omit<Remark, "path" | "lacking"> {
   file: string;
   line: number;
 }
@@ -34,3 +40,9 @@ export const warning = (rule: Rule, path: Path, message: string): Remark => ({
   path,
   message,
 });
+
+/** Anything but an InputError is thrown again. */
+export function findingOf(thrown: unknown, rule: Rule): Finding {
+  if (!(thrown instanceof InputError)) throw thrown;
+  return { file: thrown.file, line: thrown.line ?? 1, severity: "error", rule, message: thrown.reason };
+}

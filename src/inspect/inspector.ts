@@ -1,8 +1,10 @@
 // What a feature tells `check`, `status` and `explain` about its objects.
+import type { KeyObject } from "node:crypto";
 import type { TargetKind, TargetName } from "../converge/target.ts";
 import type { ObjectMeta } from "../kube/objects.ts";
 import type { Manifest } from "../manifests/manifest.ts";
 import type { Source } from "../manifests/source.ts";
+import type { Path } from "../problem.ts";
 import type { ClusterReader } from "./cluster-reader.ts";
 import type { Finding, Remark } from "./finding.ts";
 import type { Health } from "./health.ts";
@@ -40,13 +42,26 @@ export interface Uses {
   absences?: { namespaces: string[]; reason: string }[];
 }
 
+export interface CheckContext {
+  /** The cluster's public sealing keys, if the user gave any. */
+  sealingKeys: readonly KeyObject[];
+}
+
+/** A Secret or ConfigMap that an object wants for itself alone. */
+export interface Claim {
+  kind?: TargetKind;
+  name: string;
+  path: Path;
+}
+
 export interface Inspector {
   /** `check` parses a file only if it has a kind that ends in Secret, or matches this. */
   mentions?: RegExp;
   /** Judges a whole file that matches `mentions`, for a format that is more than Kubernetes objects. */
   files?: { mentions: RegExp; check(source: Source): Promise<Finding[]> };
   /** Judges one object of a file, whatever its kind, with no cluster. */
-  check(manifest: Manifest): Iterable<Remark> | Promise<Remark[]>;
+  check(manifest: Manifest, context: CheckContext): Iterable<Remark> | Promise<Remark[]>;
+  claims?(manifest: Manifest): Claim[];
   /** In one namespace, or in all. With `kind`, only the flows of targets of that kind are needed. */
   flows(cluster: ClusterReader, namespace?: string, kind?: TargetKind): Promise<Flow[]>;
   uses?(cluster: ClusterReader, target: TargetName): Promise<Uses>;

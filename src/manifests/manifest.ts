@@ -1,7 +1,7 @@
 import type { Path } from "../problem.ts";
 import type { InputError } from "./error.ts";
 import { readSource } from "./files.ts";
-import { parseDocuments } from "./parse.ts";
+import { parseDocuments, type OnFault } from "./parse.ts";
 import type { Source } from "./source.ts";
 import { valueOf, type Entry, type MappingNode, type Node, type Value } from "./tree.ts";
 
@@ -30,6 +30,11 @@ export class Manifest {
   /** As `value`, with the kind and version that a typed List leaves out of its items. */
   get object(): Record<string, Value> {
     return { apiVersion: this.apiVersion, kind: this.kind, ...this.value };
+  }
+
+  /** The same object, in the same place, with other content. */
+  with(root: MappingNode): Manifest {
+    return new Manifest(this.source, root, this.implied);
   }
 
   /** Undefined when the field is absent. */
@@ -87,10 +92,11 @@ export class Manifest {
 export interface ParseOptions {
   /** Leaves out documents that are not Kubernetes objects, which are otherwise an error. */
   skipOthers?: boolean;
+  onFault?: OnFault;
 }
 
-/** Every object in a source, with Lists opened. A fault anywhere in it throws an InputError. */
-export function parseManifests(source: Source, { skipOthers = false }: ParseOptions = {}): Manifest[] {
+/** Every object in a source, with Lists opened. Without `onFault`, a fault anywhere in it throws an InputError. */
+export function parseManifests(source: Source, { skipOthers = false, onFault }: ParseOptions = {}): Manifest[] {
   const open = (node: Node, implied?: Manifest["implied"]): Manifest[] => {
     if (node.kind === "sequence") return node.items.flatMap((item) => open(item, implied));
     const manifest = node.kind === "mapping" ? new Manifest(source, node, implied) : undefined;
@@ -105,7 +111,7 @@ export function parseManifests(source: Source, { skipOthers = false }: ParseOpti
       manifest.kind === "List" ? {} : { apiVersion: manifest.apiVersion, kind: manifest.kind.slice(0, -4) },
     );
   };
-  return parseDocuments(source).flatMap((node) => open(node));
+  return parseDocuments(source, { onFault }).flatMap((node) => open(node));
 }
 
 /** Reads the objects of a file, or of standard input for `-`. */

@@ -1,4 +1,5 @@
 import { Composer, Lexer, Parser, type ErrorCode } from "yaml";
+import { InputError } from "./error.ts";
 import { readJson } from "./json.ts";
 import type { Source } from "./source.ts";
 import { TreeBuilder, type Node, type Span } from "./tree.ts";
@@ -29,8 +30,14 @@ const PASTED: [line: RegExp, cause: string][] = [
 /** Go writes `{} # comment` with the comment inside, and the closing brace unindented, which only Go reads. */
 const COMMENT_IN_BRACES = /(?<=[:-] \{)\r?\n(?: +#.*\r?\n)+(?=\})/g;
 
+/** Is told of a YAML document that cannot be read, with that document's text. The others are still returned. */
+export type OnFault = (error: InputError, document: string) => void;
+
 /** The documents of a YAML stream, or of JSON values one after another. Empty documents are left out. */
-export function parseDocuments(source: Source, { verbatim = false } = {}): Node[] {
+export function parseDocuments(
+  source: Source,
+  { verbatim = false, onFault }: { verbatim?: boolean; onFault?: OnFault | undefined } = {},
+): Node[] {
   // Each replacement keeps the length, so offsets hold for the source. A mark in mid-file comes from `cat a b`.
   const text = source.text
     .replace(/\r(?!\n)/g, "\n")
@@ -42,7 +49,7 @@ export function parseDocuments(source: Source, { verbatim = false } = {}): Node[
   const builder = new TreeBuilder(source, verbatim);
   const spans = splitJson(source, text);
   try {
-    if (!spans) return [...readYaml(builder, text, { start: 0, end: text.length })];
+    if (!spans) return [...readYaml(builder, text, { start: 0, end: text.length }, onFault)];
     return spans.flatMap((span) => readJson(builder, text, span) ?? [...readYaml(builder, text, span)]);
   } catch (error) {
     // The YAML parser runs out of stack before our own limit on nesting is checked.
@@ -51,22 +58,30 @@ export function parseDocuments(source: Source, { verbatim = false } = {}): Node[
 }
 
 /** One document at a time, since the parser's form of one takes hundreds of bytes for each token. */
-function* readYaml(builder: TreeBuilder, text: string, { start, end }: Span): Generator<Node> {
+function* readYaml(builder: TreeBuilder, text: string, { start, end }: Span, onFault?: OnFault): Generator<Node> {
   const { source } = builder;
   const part = text.slice(start, end);
   if (part.length > MAX_TOKENS) refuseLargeDocuments(source, part, start);
   const composer = new Composer({ schema: "failsafe", uniqueKeys: false });
-  for (const { contents, errors } of composer.compose(new Parser().parse(part))) {
-    const [error] = errors;
-    if (error) {
-      const offset = Math.min(start + error.pos[0], text.trimEnd().length);
-      const line = text.slice(text.lastIndexOf("\n", offset - 1) + 1).split("\n", 1)[0] ?? "";
-      const cause = PASTED.find(([sign]) => sign.test(line))?.[1] ?? CAUSES[error.code];
-      throw source.errorAt(offset, `not valid YAML or JSON: ${cause ?? "it cannot be parsed here"}`);
+  for (const { contents, errors, range } of composer.compose(new Parser().parse(part))) {
+    try {
+      const [error] = errors;
+      if (error) throw syntaxError(source, text, start + error.pos[0], error.code);
+      const node = contents && builder.document(contents, start);
+      if (node && !(node.kind === "scalar" && node.value === null)) yield node;
+    } catch (error) {
+      if (!onFault || !(error instanceof InputError)) throw error;
+      // After a fault, the parser's range may end before the document does.
+      onFault(error, part.slice(range[0]).split(/\n---(?=\s)/, 1)[0] ?? "");
     }
-    const node = contents && builder.document(contents, start);
-    if (node && !(node.kind === "scalar" && node.value === null)) yield node;
   }
+}
+
+function syntaxError(source: Source, text: string, position: number, code: ErrorCode): InputError {
+  const offset = Math.min(position, text.trimEnd().length);
+  const line = text.slice(text.lastIndexOf("\n", offset - 1) + 1).split("\n", 1)[0] ?? "";
+  const cause = PASTED.find(([sign]) => sign.test(line))?.[1] ?? CAUSES[code];
+  return source.errorAt(offset, `not valid YAML or JSON: ${cause ?? "it cannot be parsed here"}`);
 }
 
 function refuseLargeDocuments(source: Source, part: string, start: number): void {

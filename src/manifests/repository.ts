@@ -1,3 +1,4 @@
+import { execFile } from "node:child_process";
 import { existsSync } from "node:fs";
 import { basename, dirname, join, resolve } from "node:path";
 import { readBytes } from "./files.ts";
@@ -21,3 +22,10 @@ export function isHelmTemplate({ name, text }: Source): boolean {
   }
   return false;
 }
+
+export const isIgnoredByGit = (path: string): Promise<boolean> =>
+  new Promise((resolve) =>
+    execFile("git", ["check-ignore", "-q", "--", `./${basename(path)}`], { cwd: dirname(path) }, (failure) =>
+      resolve(!failure),
+    ),
+  );

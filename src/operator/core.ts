@@ -1,3 +1,4 @@
+import { knownAnnotations } from "../converge/annotations.ts";
 import { Controller } from "../converge/controller.ts";
 import type { Guard } from "../converge/guard.ts";
 import { InstallKey } from "../converge/install-key.ts";
@@ -14,10 +15,12 @@ import type { Client } from "../kube/client.ts";
 import { Events } from "../kube/events.ts";
 import type { Log } from "../kube/log.ts";
 import { SECRETS } from "../kube/objects.ts";
+import { features } from "./features.ts";
 import { servedNamespaces, type Options } from "./flags.ts";
 import type { Routes } from "./http.ts";
 import { createMetrics } from "./metrics.ts";
 import { ReplacedToolDetector } from "./replaced-tool-detector.ts";
+import { UnknownAnnotations } from "./unknown-annotations.ts";
 import { Watches } from "./watches.ts";
 
 export interface Setting {
@@ -60,9 +63,11 @@ export function assembleCore({ client, log, guard, options, namespace, install, 
   const serves = (kind: string, key: string) =>
     controllers.some((each) => each.kind === kind && ["ready", "failed"].includes(each.stateOf(key) ?? ""));
   const replacedTools = new ReplacedToolDetector(log, events, { leading, serves });
-  const watches = new Watches(client, log, topics, scope, (resource, object) =>
-    replacedTools.inspect(resource, object),
-  );
+  const unknownAnnotations = new UnknownAnnotations(events, knownAnnotations(features));
+  const watches = new Watches(client, log, topics, scope, (resource, object) => {
+    replacedTools.inspect(resource, object);
+    unknownAnnotations.inspect(resource, object);
+  });
   const omitsSealed = "metricsOmitSecretLabels" in options && options.metricsOmitSecretLabels === true;
   const expiries = () =>
     [...runtime.writer.expiries.values()].filter(({ origin }) => !omitsSealed || origin !== "SealedSecret");
@@ -117,5 +122,5 @@ export function assembleCore({ client, log, guard, options, namespace, install, 
     requireForReadiness: (check) => void readiness.push(check),
     onStop: (cleanUp) => void cleanUps.push(cleanUp),
   };
-  return { runtime, controllers, routes, readiness, cleanUps, watches, journal, replacedTools };
+  return { runtime, controllers, routes, readiness, cleanUps, watches, journal, replacedTools, unknownAnnotations };
 }

@@ -9,7 +9,7 @@ const CHORES_MS = 3000;
 
 /** One term as leader: finishes what the last leader left half done, then lets the controllers run until the signal. */
 export async function runAsLeader(core: Core, signal: AbortSignal): Promise<void> {
-  const { runtime, journal, controllers, replacedTools, watches } = core;
+  const { runtime, journal, controllers, replacedTools, unknownAnnotations, watches } = core;
   const over = () => signal.aborted;
   for (let failures = 1; !over(); failures++) {
     try {
@@ -34,6 +34,7 @@ export async function runAsLeader(core: Core, signal: AbortSignal): Promise<void
     await pause(CHORES_MS, signal);
     runtime.writer.tidy();
     replacedTools.report();
+    unknownAnnotations.report();
     for (const name of watches.crdsBeingDeleted())
       runtime.events.warning(CRDS, { metadata: { name } }, "CrdBeingDeleted", CRD_BEING_DELETED);
   }

@@ -30,3 +30,7 @@ export const matchesPattern = (source: string, text: string): boolean =>
 /** Go's `ReplaceAllString`: `$1`, `${name}` and `$$` expand, and a group that does not exist is empty. */
 export const replaceAll = (source: string, text: string, target: string): string =>
   using(source, (pattern) => decode(pattern.expand(encode(text), encode(target))));
+
+/** The groups that a target names and the pattern lacks. */
+export const absentGroups = (source: string, target: string): string[] =>
+  using(source, (pattern) => pattern.absentGroups(encode(target)));

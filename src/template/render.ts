@@ -6,6 +6,7 @@ import { dialects, whyUnknown } from "./functions/dialects.ts";
 import { encode, fromBuffer, runeCount, toBuffer } from "./go/runes.ts";
 import { limits, Usage } from "./limits.ts";
 import { keysReadBy } from "./syntax/fields.ts";
+import { checkCalls, fieldsReadBy, type FieldRead } from "./syntax/lint.ts";
 import { parse } from "./syntax/parser.ts";
 import type { Templates } from "./syntax/tree.ts";
 import { Dict } from "./values.ts";
@@ -72,17 +73,22 @@ export async function render(source: string | Uint8Array, data: Data, options: T
   }
 }
 
-/** Parses a template without running it. Throws a TemplateError for bad syntax or an unknown function. */
-export function checkTemplate(source: string | Uint8Array, options: TemplateOptions): void {
+/**
+ * Parses a template without running it, and returns the keys that it names as fields. Throws a TemplateError for bad
+ * syntax, an unknown function or a wrong count of arguments.
+ */
+export function checkTemplate(source: string | Uint8Array, options: TemplateOptions): FieldRead[] {
   const text = bytesOf(source);
   try {
-    parseSource(text, options);
+    const templates = parseSource(text, options);
+    checkCalls(templates, dialects[options.dialect]);
+    return fieldsReadBy(templates.get(encode(options.name)) ?? []);
   } catch (error) {
     throw located(error, text, options);
   }
 }
 
-/** The keys of the data that a template may read, or "all". Throws as `checkTemplate` does. */
+/** The keys of the data that a template may read, or "all". Throws a TemplateError if it does not parse. */
 export function keysRead(source: string | Uint8Array, options: TemplateOptions): string[] | "all" {
   const text = bytesOf(source);
   try {

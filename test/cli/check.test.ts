@@ -1,31 +1,9 @@
 import { readFileSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
-import { checkFile } from "../../src/inspect/check.ts";
-import { loadInspectors } from "../../src/operator/features.ts";
 import { AGE, encryptText } from "../sops/objects.ts";
 import { output, ROOT, run } from "../support/index.ts";
+import { EXTERNAL, findingsIn, MIRROR, SECRET } from "./checking.ts";
 import { SAVED_AS, sealingKey, workspace } from "./workspace.ts";
-
-const SECRET =
-  "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n  namespace: shop\nstringData:\n  password: MARKER-MARKER\n";
-const MIRROR = "reflector.v1.k8s.emberstack.com/";
-const EXTERNAL = `apiVersion: external-secrets.io/v1
-kind: ExternalSecret
-metadata:
-  name: db
-spec:
-  refreshInterval: 1h
-  secretStoreRef:
-    name: vault
-  target:
-    template:
-      data:
-        url: "{{ .password }}"
-  data:
-    - secretKey: password
-      remoteRef:
-        key: db
-`;
 
 const ENCRYPTED = readFileSync(`${ROOT}test/encrypted/vectors/01-simple.yaml`, "utf8");
 const wide = (kind, spec) => `apiVersion: external-secrets.io/v1alpha1\nkind: ${kind}\nspec:\n  ${spec}\n`;
@@ -36,6 +14,9 @@ beforeAll(async () => {
   ours = await workspace().ok(`seal --cert ${certFile} -o yaml`, { input: SECRET });
   theirs = await output(run("kubeseal", ["--cert", certFile, "-o", "yaml"], { input: SECRET }));
 });
+
+const UNRELATED =
+  "apiVersion: monitoring.coreos.com/v1alpha1\nkind: AlertmanagerConfig\nspec:\n  from: {kind: Secret}\n  matchers:\n    - matchType: !=\n";
 
 const annotated = (line) => `kind: ConfigMap\nmetadata:\n  annotations:\n    ${MIRROR}${line}\n`;
 
@@ -49,9 +30,41 @@ test.for([
   ["a valid ExternalSecret", () => EXTERNAL],
   ["what secreter encrypted", () => ENCRYPTED],
   ["another tool's YAML", () => "script: !reference [a, b]\n"],
-])("%s passes", async ([, text]) =>
-  expect(await checkFile(workspace().write("f.yaml", await text()), await loadInspectors())).toEqual([]),
-);
+  ["a playbook that makes a Secret", () => "- name: a\n  password: !vault abc\n  definition: {kind: Secret}\n"],
+  ["an unrelated document that only kubectl reads", () => `${UNRELATED}---\n${EXTERNAL}`],
+  ["another project's SecretStore", () => "apiVersion: secrets.example.com/v3\nkind: SecretStore\nspec: {a: b}\n"],
+  ["fields that are left empty", () => EXTERNAL.replace("    template:\n", "$&      metadata:\n") + "  dataFrom:\n"],
+  ["a sealed file whose place is a variable", () => ours.replaceAll("namespace: shop", "namespace: ${NS}")],
+  ["a mirror's list with a variable", () => annotated("reflection-allowed-namespaces: ${NAMESPACES},team-.*")],
+  [
+    "a rewrite",
+    () =>
+      `${EXTERNAL}  dataFrom:\n  - extract: {key: a}\n    rewrite: [regexp: {source: (?P<n>.*), target: '\${1}_A$n$$'}]\n`,
+  ],
+  [
+    "a key that dataFrom may bring",
+    () => `${EXTERNAL.replace(".password", ".other")}  dataFrom: [extract: {key: a}]\n`,
+  ],
+  ...[
+    '{{ if hasKey . "usr" }}{{ .usr }}{{ end }}',
+    '{{ index . "usr" | default "a" }}',
+    "{{ with fromJson .password }}{{ .inner }}{{ end }}",
+    "{{ range fromJson .password }}{{ .inner }}{{ end }}",
+    "{{ .${APP}_password }}",
+    '{{ htpasswd "u" .password "sha" }}',
+  ].map((template) => [template, () => EXTERNAL.replace('"{{ .password }}"', () => `'${template}'`)]),
+  ...[
+    "stringData: {token: 'op://vault/my item/field'}",
+    "stringData: {token: 'ref+vault://secret/db#/password'}",
+    "stringData: {dsn: 'postgres://${U}:${P}@db'}",
+    "stringData: {token: '<path:secret/db#password>', password: <your-password>, key: $API_KEY}",
+    "stringData: {config.yaml: 'user: app, password: ${P}, token: \"{{ .token }}\"'}",
+    "stringData: {url: 'https://github.com/org/repo', type: git, name: repo, enableOCI: 'true'}",
+    "stringData: {url: 'git@github.com:org/repo.git', clientId: 0b1c2d3e-0000-4000-8000-123456789abc}",
+    `stringData: {server: 'https://kubernetes.default.svc', config: '{"tlsClientConfig":{"insecure":false}}'}`,
+    `data: {url: ${btoa("https://example.com")}, token: '\${TOKEN}', unused: null}`,
+  ].map((values) => [values, () => SECRET.replace(/stringData.*/s, () => values)]),
+])("%s passes", async ([, text]) => expect(await findingsIn(workspace().write("f.yaml", await text()))).toEqual([]));
 
 test.for([
   ["a plaintext Secret", () => SECRET, "password:", "error plaintext-secret", /not encrypted/],
@@ -140,7 +153,129 @@ test.for([
     /write ".\*"/,
   ],
   ["an unquoted annotation", () => annotated("reflection-allowed: true"), MIRROR, "error mirror", /quote it/],
-  ["a misspelt annotation", () => annotated('reflection-alowed: "true"'), MIRROR, "warning mirror", /spelling/],
+  [
+    "a misspelt annotation",
+    () => annotated('reflection-alowed: "true"'),
+    MIRROR,
+    "error annotation",
+    /mean .*reflection-allowed\?/,
+  ],
+  ["an annotation that Reflector lacks", () => annotated('enabled: "true"'), MIRROR, "warning mirror", /spelling/],
+  ...[
+    ["team-*", /"team-\.\*"/],
+    ["a,dev*", /"dev\.\*"/],
+    ["a b", /commas/],
+    ["Team_A", /no namespace/],
+  ].map(([list, message]) => [
+    `the namespaces "${list}"`,
+    () => annotated(`reflection-allowed-namespaces: ${list}`),
+    MIRROR,
+    "error mirror",
+    message,
+  ]),
+  ...[
+    ["sealwright.dev/on-los", /mean sealwright.dev\/on-loss\?/],
+    ["sealwrigth.dev/paused", /mean sealwright.dev\/paused\?/],
+    ["sealwright.dev/something-else", /spelling/],
+    ["sealwright.dev/key-material", /label/],
+    ["reloader.stakater.com/atuo", /mean reloader.stakater.com\/auto\?/],
+    ["sealedsecrets.bitnami.com/clusterwide", /cluster-wide/],
+  ].map(([name, message]) => [
+    `the annotation ${name}`,
+    () => EXTERNAL.replace("metadata:", `$&\n  annotations:\n    ${name}: report`),
+    name,
+    "error annotation",
+    message,
+  ]),
+  [
+    "a glob in a reload list",
+    () => "kind: Deployment\nmetadata:\n  annotations:\n    secret.reloader.stakater.com/reload: db-*\n",
+    "reload",
+    "warning invalid",
+    /"db-\.\*"/,
+  ],
+  ...[
+    ["{{ .pasword }}", "error template", /"pasword", which is not fetched. Did you mean password/],
+    ["${APP} {{ .usr | upper }}", "error template", /"usr"/],
+    ["{{ with .password }}{{ $.usr }}{{ end }}", "warning template", /"usr"/],
+    ["{{ replace .password }}", "error template", /replace: takes 3 arguments, and got 1/],
+    ["{{ if false }}{{ .password | b64enc 1 }}{{ end }}", "error template", /b64enc: takes 1 argument, and got 2/],
+  ].map(([template, ...found]) => [
+    template,
+    () => EXTERNAL.replace("{{ .password }}", () => template),
+    "url:",
+    ...found,
+  ]),
+  [
+    "a SealedSecret's count of arguments",
+    () => `${ours}    data:\n      url: "{{ upper }}"\n`,
+    "url:",
+    "error template",
+    /takes 1/,
+  ],
+  ...[
+    ["regexp: {source: (.*), target: $1_PROD}", "error invalid", /Write \$\{1\}_PROD/],
+    ["regexp: {source: (.*), target: a$2}", "warning invalid", /no group "2"/],
+    ["transform: {template: '{{ .value | uper }}'}", "error template", /uper/],
+  ].flatMap(([step, ...found]) => [
+    [step, () => `${EXTERNAL}  dataFrom:\n  - extract: {key: a}\n    rewrite:\n    - ${step}\n`, step, ...found],
+    [
+      `a push's ${step}`,
+      () =>
+        wide(
+          "PushSecret",
+          `secretStoreRefs: [{name: a}]\n  selector: {secret: {name: a}}\n  dataTo:\n  - rewrite:\n    - ${step}`,
+        ),
+      step,
+      ...found,
+    ],
+  ]),
+  [
+    "a Secret after a document that cannot be read",
+    () => `${UNRELATED}---\n${SECRET}`,
+    "password:",
+    "error plaintext-secret",
+    /not encrypted/,
+  ],
+  [
+    "a password that is read as a tag",
+    () => SECRET.replace("MARKER-", "!MARKER"),
+    "password:",
+    "error unreadable",
+    /tag/,
+  ],
+  [
+    "a password that lost its colon",
+    () => `${EXTERNAL}  MARKER:\n`,
+    "MARKER",
+    "error invalid",
+    /this field of spec is unknown/,
+  ],
+  ...[
+    "password: MARKER${SUFFIX}X",
+    "url: postgres://app:MARKER@${HOST}/db",
+    "url: https://hooks.example/services/T0123/B0123/MARKER0123456789abcdef",
+    "url: https://example.com/?token=MARKER",
+    "SLACK_WEBHOOK_URL: https://example.com/MARKER",
+    "config.yaml: 'user: ${U}, password: MARKER'",
+    `config: '{"bearerToken":"MARKER"}'`,
+    "tls.crt: -----BEGIN PRIVATE KEY-----MARKER",
+    "anything: MARKER",
+    "pin: 1234",
+  ].map((entry) => [
+    entry,
+    () => SECRET.replace("password: MARKER-MARKER", () => `user: app\n  ${entry}`),
+    entry,
+    "error plaintext-secret",
+    /not encrypted/,
+  ]),
+  ...["password: REPLACE_ME", "roles.yml: 'reader: [monitor]'"].map((entry) => [
+    entry,
+    () => SECRET.replace("password: MARKER-MARKER", entry),
+    entry,
+    "warning plaintext-secret",
+    /If it is secret/,
+  ]),
   ["a bare name in reflects", () => annotated("reflects: db"), MIRROR, "error mirror", /namespace\/name/],
   ["an interval in days", () => EXTERNAL.replace("1h", "1d"), "refreshInterval", "error invalid", /no unit for days/],
   [
@@ -217,7 +352,7 @@ test.for([
   const line = text.split("\n").findIndex((each) => each.includes(onLine)) + 1;
   for (const save of Object.values(SAVED_AS)) {
     const file = workspace().write("f.yaml", save(text));
-    const findings = await checkFile(file, await loadInspectors());
+    const findings = await findingsIn(file);
     expect(findings).toEqual([{ file, line, severity, rule, message: expect.stringMatching(message) }]);
     expect(findings[0].message).not.toContain("MARKER");
   }
@@ -248,4 +383,36 @@ test("a tree is checked with no cluster, in text, JSON and GitHub's form", async
   expect(github.stdout).toMatch(/^::error file=apps\/a%2Cb.yml,line=7,title=plaintext-secret::this Secret/);
   expect(piped.stdout).toMatch(/^<stdin>:7: /);
   expect([text, json, github, rest, strict].map(({ code }) => code)).toEqual([1, 1, 1, 0, 1]);
+});
+
+test("a variable may stand for any value of any object", async () => {
+  const { write } = workspace();
+  for (const text of [ours, EXTERNAL, ENCRYPTED])
+    for (const { index, 0: value } of text.matchAll(/(?<=^ +(- )?\w+: ).+/gm))
+      for (const variable of ["${VALUE}", "${VALUE:=1h}", "<VALUE>"]) {
+        const edited = text.slice(0, index) + variable + text.slice(index + value.length);
+        expect(await findingsIn(write("f.yaml", edited)), edited).toEqual([]);
+      }
+});
+
+test("--cert finds what was sealed for another cluster", async () => {
+  const [home, older, larger] = await Promise.all([{}, {}, { bits: 3072 }].map(sealingKey));
+  const { cli, ok, write } = workspace({ "both.pem": home.certificate + older.certificate });
+  const seal = (name, { certFile }) =>
+    ok(`seal --cert ${certFile} -o yaml`, { input: SECRET }).then((text) => write(name, text));
+  await Promise.all([seal("home.yaml", home), seal("older.yaml", older)]);
+  write("kubeseal.yaml", await output(run("kubeseal", ["--cert", home.certFile, "-o", "yaml"], { input: SECRET })));
+  const lines = [
+    `--cert ${home.certFile} home.yaml`,
+    `--cert ${home.certFile} older.yaml`,
+    `--cert ${home.certFile} --cert ${older.certFile} home.yaml older.yaml`,
+    "--cert both.pem home.yaml older.yaml",
+    `--cert ${larger.certFile} kubeseal.yaml`,
+    `--cert ${home.certFile} kubeseal.yaml`,
+  ];
+  const results = await Promise.all(lines.map((line) => cli(`check ${line}`)));
+  expect(results.map(({ code }) => code)).toEqual([0, 1, 0, 0, 1, 0]);
+  expect(results[1].stdout).toMatch(/password was sealed for SHA256:\S+, which is not in --cert.*\[certificate\]/);
+  expect(results[5].stdout).toMatch(/warning: only a private key can tell/);
+  expect((await cli("check --cert home.yaml .")).stderr).toMatch(/no whole PEM certificate/);
 });

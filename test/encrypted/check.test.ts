@@ -1,7 +1,6 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { checkFile } from "../../src/inspect/check.ts";
-import { loadInspectors } from "../../src/operator/features.ts";
+import { findingsIn } from "../cli/checking.ts";
 import { workspace } from "../cli/workspace.ts";
 import { sealwright } from "../support/index.ts";
 import { VECTORS } from "./objects.ts";
@@ -20,12 +19,17 @@ test.for([
   ["a value in the clear", withValue("MARKER!"), "damaged-ciphertext", /not base64/],
   ["a ciphertext cut short", SECRET.replace(/(password: .{40}).*/, "$1"), "damaged-ciphertext", /too short/],
   ["a bad key", SECRET.replace("password:", "pass word:"), "invalid", /key/],
-  ["no config", SECRET.replace("encryptionConfigRef", "configRef"), "invalid", /encryptionConfigRef.name/],
+  ["no config", SECRET.replace(/encryptionConfigRef:(\n .*)+/, ""), "invalid", /encryptionConfigRef.name/],
   ["a spec", `${SECRET}spec: {}\n`, "invalid", /no spec/],
   ["a type without its keys", `${SECRET.replace(/^type:.*\n/m, "")}type: kubernetes.io/tls\n`, "invalid", /tls.crt/],
-  ["a provider with no block", CONFIG.replace("curve25519:", "curve:"), "invalid", /exactly one of/],
+  [
+    "a provider with no block",
+    CONFIG.replace(/curve25519:.*/s, "name: a").replace(/\n +name: a$/, ""),
+    "invalid",
+    /exactly one of/,
+  ],
 ])("check finds %s", async ([, text, rule, message]) => {
-  const findings = await checkFile(workspace().write("f.yaml", text), await loadInspectors());
+  const findings = await findingsIn(workspace().write("f.yaml", text));
   expect(findings).toMatchObject([{ severity: "error", rule, message: expect.stringMatching(message) }]);
   expect(findings[0].message).not.toContain("MARKER");
 });

@@ -18,6 +18,9 @@ export interface Certificate {
 
 const URL_TIMEOUT_MS = 10_000;
 
+const isDer = (bytes: Buffer): boolean => bytes.toString("hex", 0, 2) === "3082";
+const textOf = (name: string, bytes: Buffer): string => (isDer(bytes) ? "" : new Source(name, bytes).text);
+
 /** The certificate of `--cert`, or else the cluster's, held to `--fingerprint`. */
 export async function loadCertificate(flags: CertificateFlags): Promise<Certificate> {
   const { cert, fingerprint, requestTimeout } = flags;
@@ -40,6 +43,21 @@ export async function loadCertificate(flags: CertificateFlags): Promise<Certific
   return certificate;
 }
 
+/** The keys of several certificates. A file may hold more than one. */
+export async function loadPublicKeys(certs: string[]): Promise<KeyObject[]> {
+  const keys: KeyObject[] = [];
+  for (const cert of certs) {
+    if (/^(https?|file):/i.test(cert)) keys.push((await loadCertificate({ cert } as CertificateFlags)).publicKey);
+    else {
+      const bytes = await readBytes(cert);
+      const blocks = pastedPem(textOf(cert, bytes), /^CERTIFICATE$/).map((pem) => Buffer.from(pem));
+      for (const each of blocks.length > 1 ? blocks : [bytes])
+        keys.push(parseCertificate(cert, each, undefined).publicKey);
+    }
+  }
+  return keys;
+}
+
 /** As `loadCertificate`, for a certificate that is about to be used. */
 export const loadSealingCertificate = async (flags: CertificateFlags): Promise<Certificate> =>
   unexpired(await loadCertificate(flags));
@@ -52,9 +70,8 @@ export function unexpired(certificate: Certificate): Certificate {
 
 export function parseCertificate(name: string, bytes: Buffer, pinned: string | undefined): Certificate {
   const refuse = (reason: string): InputError => new InputError(name, undefined, reason);
-  const isDer = bytes.toString("hex", 0, 2) === "3082";
-  const text = isDer ? "" : new Source(name, bytes).text;
-  const [encoded] = isDer ? [bytes] : [...pastedPem(text, /^CERTIFICATE$/), ...pastedPem(text, /PUBLIC KEY$/)];
+  const text = textOf(name, bytes);
+  const [encoded] = isDer(bytes) ? [bytes] : [...pastedPem(text, /^CERTIFICATE$/), ...pastedPem(text, /PUBLIC KEY$/)];
   if (!encoded && text.includes("PRIVATE KEY")) throw refuse("this is a private key. Sealing takes its certificate");
   const read = encoded && decode(encoded);
   if (!read) throw refuse("there is no whole PEM certificate in it. Get one with: sealwright seal --fetch-cert");

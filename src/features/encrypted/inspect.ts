@@ -2,6 +2,7 @@ import { problemOf } from "../../converge/errors.ts";
 import { missingKeys } from "../../converge/target.ts";
 import { decodeBase64 } from "../../formats/base64.ts";
 import { inBatches, type ClusterReader, type OperatorSettings } from "../../inspect/cluster-reader.ts";
+import { claimOfOwnName } from "../../inspect/checks/owners.ts";
 import { error, type Remark } from "../../inspect/finding.ts";
 import { flowOf } from "../../inspect/flow.ts";
 import { failed, healthOf, type Health, type Reporting } from "../../inspect/health.ts";
@@ -15,6 +16,7 @@ import { CONFIGS, ENCRYPTED_SECRETS, readProviders, secretsOf, type Config, type
 
 export const inspector: Inspector = {
   check: checkEncrypted,
+  claims: (manifest) => (manifest.kind === ENCRYPTED_SECRETS.kind ? [claimOfOwnName(manifest)] : []),
   async flows(cluster, namespace) {
     const { items } = await cluster.list<Reporting>(ENCRYPTED_SECRETS, namespace);
     return inBatches(items, async (object) =>
@@ -46,7 +48,8 @@ function* checkEncrypted(manifest: Manifest): Generator<Remark> {
   }
   const type = manifest.text(["type"]);
   const missing = missingKeys(type, data);
-  if (missing.length > 0) yield error("invalid", ["type"], `type ${type ?? ""} needs ${missing.join(" and ")}`);
+  if (missing.length > 0)
+    yield { ...error("invalid", ["type"], `type ${type ?? ""} needs ${missing.join(" and ")}`), lacking: true };
 }
 
 function damageIn(text: string): string | undefined {

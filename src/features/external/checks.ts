@@ -35,7 +35,7 @@ const isGenerator = ({ apiVersion = "", kind }: Declared) =>
   apiVersion.startsWith("generators.") && kind !== "GeneratorState";
 
 /** The ExternalSecret that the object is, or makes in each namespace. */
-function externalSecretIn(object: Declared): { spec: ExternalSecretSpec; annotated: Declared } | undefined {
+export function externalSecretIn(object: Declared): { spec: ExternalSecretSpec; annotated: Declared } | undefined {
   const spec = object.kind === "ExternalSecret" ? peek(externalSecretSpec, object) : undefined;
   if (spec) return { spec, annotated: object };
   const parent = object.kind === "ClusterExternalSecret" ? peek(clusterExternalSecretSpec, object) : undefined;
@@ -47,7 +47,7 @@ function externalSecretIn(object: Declared): { spec: ExternalSecretSpec; annotat
   );
 }
 
-function pushSecretIn(object: Declared): PushSecretSpec | undefined {
+export function pushSecretIn(object: Declared): PushSecretSpec | undefined {
   if (object.kind === "ClusterPushSecret") return peek(clusterPushSecretSpec, object)?.pushSecretSpec;
   return object.kind === "PushSecret" ? peek(pushSecretSpec, object) : undefined;
 }
@@ -63,7 +63,8 @@ export function sourcesNamedBy(object: Declared): Named[] {
     : stores;
 }
 
-function* syntaxFaults(field: Path, template: Template | undefined): Generator<Problem> {
+/** Each Go template that is written in a `template` block, with its name and its field. */
+export function templatesIn(template: Template | undefined): [name: string, source: string, field: Path][] {
   const sources = (template?.templateFrom ?? []).map(({ literal = "" }, index): [string, string, Path] => [
     `templateFrom[${index}]`,
     literal,
@@ -76,12 +77,22 @@ function* syntaxFaults(field: Path, template: Template | undefined): Generator<P
     "metadata.annotations": annotations,
   }))
     for (const [name, source] of Object.entries(map ?? {})) sources.push([name, source, [...place.split("."), name]]);
-  for (const [name, source, path] of sources)
+  return sources;
+}
+
+function* syntaxFaults(field: Path, template: Template | undefined): Generator<Problem> {
+  for (const [name, source, path] of templatesIn(template))
     yield* failureOf(
       () => checkTemplate(source, { name, dialect: "external" }),
       ({ reason, message }) => new Problem(reason, message, [...field, ...path]),
     );
 }
+
+/** Where the object has the spec of an ExternalSecret or a PushSecret. */
+export const specPathOf = ({ kind = "" }: Declared): Path =>
+  ({ ClusterExternalSecret: ["spec", "externalSecretSpec"], ClusterPushSecret: ["spec", "pushSecretSpec"] })[kind] ?? [
+    "spec",
+  ];
 
 const specSchemas = {
   ExternalSecret: externalSecretSpec,
@@ -105,9 +116,7 @@ export function faultsIn(object: Declared): Problem[] {
   } catch (error) {
     return [problemOf(error)];
   }
-  const root = { ClusterExternalSecret: ["spec", "externalSecretSpec"], ClusterPushSecret: ["spec", "pushSecretSpec"] }[
-    kind
-  ] ?? ["spec"];
+  const root = specPathOf(object);
   const inSpec = (...faults: Problem[]) =>
     faults.map(({ reason, message, field = [] }) => new Problem(reason, message, [...root, ...field]));
   const pushed = pushSecretIn(object);

@@ -1,10 +1,12 @@
 import { AS_IF_DUE } from "../../converge/preview.ts";
 import type { Feature } from "../feature.ts";
+import { ANNOTATIONS } from "./api/annotations.ts";
 import { flags } from "./flags.ts";
 
 export const external: Feature<typeof flags> = {
   name: "external",
   flags,
+  annotations: ANNOTATIONS,
   definitions: async () => (await import("./api/definitions.ts")).definitions,
   asIfDue(object) {
     // A parent passes its own force-sync on, and would otherwise undo its children's.

@@ -1,6 +1,5 @@
 import { resourceOf } from "../../converge/target.ts";
 import { inBatches, type ClusterReader } from "../../inspect/cluster-reader.ts";
-import { error, warning } from "../../inspect/finding.ts";
 import { flowOf, group } from "../../inspect/flow.ts";
 import { failed, healthOf, type Reporting } from "../../inspect/health.ts";
 import type { Flow, Inspector, LineageNode } from "../../inspect/inspector.ts";
@@ -16,9 +15,8 @@ import {
   EXTERNAL_SECRETS,
   parentOf,
   PUSH_SECRETS,
-  type Declared,
 } from "./api/resources.ts";
-import { faultsIn, isExternal, whyUnsupported } from "./checks.ts";
+import { checkManifest, claimsOf } from "./check-manifest.ts";
 import { isStore, storeNamed, targetKindOf, type Named } from "./support.ts";
 
 const FAN_OUTS = [
@@ -30,15 +28,8 @@ const NOT_FOUND = failed({ reason: "NotFound", message: "it does not exist. Crea
 
 export const inspector: Inspector = {
   mentions: /external-secrets\.io\//,
-  check(manifest) {
-    const object = { metadata: { name: "" }, ...manifest.object } as Declared;
-    if (!isExternal(object)) return [];
-    const lack = whyUnsupported(object);
-    if (lack) return [warning("unsupported", ["spec"], lack)];
-    return faultsIn(object).map(({ reason, field = ["spec"], message }) =>
-      error(reason === "TemplateError" ? "template" : "invalid", field, message),
-    );
-  },
+  check: checkManifest,
+  claims: claimsOf,
   async flows(cluster, namespace, kind) {
     const declared = [EXTERNAL_SECRETS, PUSH_SECRETS].map(async (resource) =>
       inBatches((await cluster.list<Reporting>(resource, namespace)).items, (object) =>

@@ -14,6 +14,15 @@ export const MIRROR_LABELS = "sealwright.dev/mirror-labels";
 export const MIRROR_ANNOTATIONS = "sealwright.dev/mirror-annotations";
 export const ACCEPT_MIRRORS = "sealwright.dev/accept-mirrors";
 
+/** Those that list namespaces by name or pattern. */
+export const NAMESPACE_LISTS = [`${ALLOWED}-namespaces`, `${REFLECTOR}reflection-auto-namespaces`];
+
+export const ANNOTATIONS = [
+  ...[REFLECTS, AUTO_REFLECTS, REFLECTED_VERSION, REFLECTED_AT, ALLOWED, AUTO_ENABLED],
+  ...NAMESPACE_LISTS.flatMap((name) => [name, `${name}-selector`]),
+  ...[MIRROR_KEYS, MIRROR_LABELS, MIRROR_ANNOTATIONS, ACCEPT_MIRRORS],
+];
+
 /** Values are trimmed, so blank equals absent. */
 export const valueOf = (metadata: ObjectMeta | undefined, annotation: string): string =>
   metadata?.annotations?.[annotation]?.trim() ?? "";

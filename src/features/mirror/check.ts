@@ -1,4 +1,16 @@
-import { ALLOWED, AUTO_ENABLED, isTrue, linkOf, REFLECTOR, REFLECTS, valueOf } from "./annotations.ts";
+import { intendedName } from "../../formats/spelling.ts";
+import {
+  ALLOWED,
+  ANNOTATIONS,
+  AUTO_ENABLED,
+  isTrue,
+  linkOf,
+  listOf,
+  NAMESPACE_LISTS,
+  REFLECTOR,
+  REFLECTS,
+  valueOf,
+} from "./annotations.ts";
 import { describeFault, rulesOf } from "./rules.ts";
 import type { Manifest } from "../../manifests/manifest.ts";
 import { error, warning, type Remark } from "../../inspect/finding.ts";
@@ -12,8 +24,13 @@ const PLACES = [
   "spec.secretTemplate",
 ].map((place) => [...place.split("."), "annotations"]);
 
-const KNOWN =
-  /^(reflection-(allowed|auto-enabled|(allowed|auto)-namespaces(-selector)?)|(auto-)?reflects|reflected-(at|version))$/;
+/** Why a valid pattern matches no namespace, or not those that its author meant. */
+function whyFutile(entry: string): string | undefined {
+  if (/^[a-z0-9-]+(\*[a-z0-9-]*)+$/.test(entry))
+    return `"${entry}" is read as a regular expression, and not as a glob. Write "${entry.replaceAll("*", ".*")}"`;
+  if (/^[\w-]+([\s;]+[\w-]+)+$/.test(entry)) return "namespaces are separated by commas";
+  return /^[\w-]+$/.test(entry) && /[A-Z_]/.test(entry) ? `no namespace can be named "${entry}"` : undefined;
+}
 
 export function* checkMirror(manifest: Manifest): Generator<Remark> {
   for (const place of PLACES) {
@@ -27,16 +44,19 @@ export function* checkMirror(manifest: Manifest): Generator<Remark> {
       if (node?.kind !== "scalar" || (node.value !== null && typeof node.value !== "string")) {
         yield error("mirror", path, "an annotation must be text, and Kubernetes will refuse this one: quote it");
       }
-      if (name.startsWith(REFLECTOR) && !KNOWN.test(name.slice(REFLECTOR.length))) {
+      if (name.startsWith(REFLECTOR) && !intendedName(name, ANNOTATIONS)) {
         yield warning("mirror", path, "there is no such annotation. Check its spelling");
       }
-      // A template or a variable is filled in later.
-      if (!/\{\{|\$\{/.test(text)) annotations[name] = text;
+      // A template is filled in later.
+      if (!text.includes("{{")) annotations[name] = text;
     }
 
     const metadata = { name: "", annotations };
     for (const fault of rulesOf(metadata).faults)
       yield error("mirror", [...place, fault.annotation], describeFault(fault));
+    for (const list of NAMESPACE_LISTS)
+      for (const why of listOf(valueOf(metadata, list)).flatMap((entry) => whyFutile(entry) ?? []))
+        yield error("mirror", [...place, list], why);
     if (valueOf(metadata, REFLECTS) && !linkOf(metadata))
       yield error("mirror", [...place, REFLECTS], 'reflects must be "namespace/name"');
     if (isTrue(metadata, AUTO_ENABLED) && !ours.includes(ALLOWED)) {

@@ -15,7 +15,11 @@ import { parseWindows } from "./windows.ts";
 const ANNOTATIONS = ["metadata", "annotations"];
 
 function checkList(list: string): void {
-  for (const entry of entriesOf(list)) checkPattern(anchored(entry));
+  for (const entry of entriesOf(list)) {
+    checkPattern(anchored(entry));
+    if (/^[a-z0-9-]+(\*[a-z0-9-]*)+$/.test(entry))
+      throw new Problem("InvalidPattern", `"${entry}" is not read as a glob. Write "${entry.replaceAll("*", ".*")}".`);
+  }
 }
 
 /** Each throws a Problem for a value that the operator would not follow. */
@@ -35,8 +39,8 @@ function* check(manifest: Manifest): Generator<Remark> {
   for (const [name, judge] of CHECKS) {
     const path = [...ANNOTATIONS, name];
     const node = manifest.node(path);
-    // A template or a variable is filled in later.
-    if (node?.kind !== "scalar" || !node.text || /\{\{|\$\{/.test(node.text)) continue;
+    // A template is filled in later.
+    if (node?.kind !== "scalar" || !node.text || node.text.includes("{{")) continue;
     try {
       judge(node.text);
     } catch (thrown) {
@@ -59,7 +63,7 @@ function restartOf({ annotations }: ObjectMeta): Health | undefined {
 }
 
 export const inspector: Inspector = {
-  mentions: /sealwright\.dev\/restart-window|reloader\.stakater\.com\/(reload|pause-period)/,
+  mentions: /\.stakater\.com\//,
   check,
   flows: () => Promise.resolve([]),
   healthOfWorkload: restartOf,

@@ -1,20 +1,59 @@
+import type { KeyObject } from "node:crypto";
 import { problemOf } from "../../converge/errors.ts";
 import { missingKeys } from "../../converge/target.ts";
+import { claimOfOwnName } from "../../inspect/checks/owners.ts";
 import { error, warning, type Remark } from "../../inspect/finding.ts";
+import type { CheckContext, Claim } from "../../inspect/inspector.ts";
 import type { Manifest } from "../../manifests/manifest.ts";
 import { keyFault } from "../../manifests/secret.ts";
 import { checkTemplate } from "../../template/render.ts";
-import { readEnvelope } from "./cipher.ts";
+import { fingerprintOf, readEnvelope } from "./cipher.ts";
 import { contentFor } from "./content.ts";
 import { hintedNames, HINTS } from "./hints.ts";
 import { isSealedSecret, SealedManifest } from "./manifest.ts";
 import { fieldOf, WHOLE_SECRET } from "./schema.ts";
 import { ANNOTATION_PREFIX, explainMismatch, labelFor, scopeOf } from "./scope.ts";
 
-export async function checkSealed(manifest: Manifest): Promise<Remark[]> {
+export async function checkSealed(manifest: Manifest, { sealingKeys }: CheckContext): Promise<Remark[]> {
   if (!isSealedSecret(manifest)) return [];
   const object = new SealedManifest(manifest);
-  return [...checkCiphertexts(object), ...checkPlace(object), ...checkKeys(object), ...(await checkTemplates(object))];
+  return [
+    ...checkCiphertexts(object),
+    ...checkPlace(object),
+    ...checkKeys(object),
+    ...(sealingKeys.length > 0 ? checkCluster(object, sealingKeys) : []),
+    ...(await checkTemplates(object)),
+  ];
+}
+
+const asksToPatch = (manifest: Manifest): boolean =>
+  manifest.text(["spec", "template", "metadata", "annotations", `${ANNOTATION_PREFIX}patch`]) === "true";
+
+export const claimsOfSealed = (manifest: Manifest): Claim[] =>
+  isSealedSecret(manifest) && !asksToPatch(manifest) ? [claimOfOwnName(manifest)] : [];
+
+/** Without a hint, a ciphertext shows only this of its key: its block is as long as the modulus, and is less. */
+function fits(key: KeyObject, ciphertext: string): boolean {
+  const envelope = readEnvelope(ciphertext);
+  const modulus = Buffer.from(key.export({ format: "jwk" }).n ?? "", "base64url");
+  return "damage" in envelope || (envelope.block.length === modulus.length && envelope.block.compare(modulus) < 0);
+}
+
+function* checkCluster({ ciphertexts, hints }: SealedManifest, keys: readonly KeyObject[]): Generator<Remark> {
+  const fingerprints = keys.map(fingerprintOf);
+  const foreign = [...ciphertexts].find(([name, ciphertext]) => {
+    const hint = hints.get(name);
+    return hint ? !fingerprints.includes(hint.key) : !keys.some((key) => fits(key, ciphertext));
+  })?.[0];
+  if (foreign !== undefined) {
+    const key = hints.get(foreign)?.key ?? "a key";
+    const cure = "Seal it again. If that is an older key of this cluster, give its certificate too";
+    yield error("certificate", fieldOf(foreign), `${foreign} was sealed for ${key}, which is not in --cert. ${cure}`);
+  } else if (hints.size < ciphertexts.size) {
+    const message =
+      "only a private key can tell whom a value without a hint was sealed for. sealwright reseal adds hints";
+    yield warning("certificate", ["spec"], message);
+  }
 }
 
 function* checkCiphertexts(object: SealedManifest): Generator<Remark> {
@@ -52,19 +91,11 @@ function* checkPlace(object: SealedManifest): Generator<Remark> {
 }
 
 function* checkKeys({ spec, ciphertexts, manifest }: SealedManifest): Generator<Remark> {
-  const stray = manifest.keys(["spec"]).find((field) => !["encryptedData", "data", "template"].includes(field));
-  if (stray !== undefined && stray !== "stringData") {
-    yield error(
-      "invalid",
-      ["spec", stray],
-      "spec has only encryptedData and template. Check the spelling and the indentation",
-    );
-  }
-  const { type, data, metadata } = spec.template ?? {};
-  if (spec.data || !spec.encryptedData || metadata?.annotations?.[`${ANNOTATION_PREFIX}patch`] === "true") return;
+  const { type, data } = spec.template ?? {};
+  if (spec.data || !spec.encryptedData || asksToPatch(manifest)) return;
   const missing = missingKeys(type, new Map([...ciphertexts, ...Object.entries(data ?? {})]));
-  if (missing.length > 0)
-    yield error("invalid", ["spec", "template", "type"], `type ${type ?? ""} needs ${missing.join(" and ")}`);
+  const message = `type ${type ?? ""} needs ${missing.join(" and ")}`;
+  if (missing.length > 0) yield { ...error("invalid", ["spec", "template", "type"], message), lacking: true };
 }
 
 async function checkTemplates({ spec, ciphertexts }: SealedManifest): Promise<Remark[]> {
@@ -82,7 +113,8 @@ async function checkTemplates({ spec, ciphertexts }: SealedManifest): Promise<Re
   // Made-up values show which keys are read. A failure on them says nothing about the real ones.
   const madeUp = new Map([...ciphertexts.keys()].map((key) => [key, Buffer.from("value")]));
   const absent = (await contentFor(spec, madeUp).catch(() => undefined))?.missingKeys ?? [];
-  return absent.map((key) =>
-    warning("template", path, `a template reads "${key}", which is not sealed here, and gets "<no value>"`),
-  );
+  return absent.map((key) => ({
+    ...warning("template", path, `a template reads "${key}", which is not sealed here, and gets "<no value>"`),
+    lacking: true,
+  }));
 }

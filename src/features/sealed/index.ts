@@ -1,9 +1,17 @@
 import type { Feature } from "../feature.ts";
 import { flags } from "./flags.ts";
+import { ANNOTATION_PREFIX } from "./scope.ts";
 
 export const sealed: Feature<typeof flags> = {
   name: "sealed",
   flags,
+  annotations: [
+    "sealwright.dev/sealed-with",
+    "sealwright.dev/backed-up",
+    ...["cluster-wide", "namespace-wide", "managed", "patch", "skip-set-owner-references"].map(
+      (name) => ANNOTATION_PREFIX + name,
+    ),
+  ],
   definitions: async () => [(await import("./schema.ts")).definition],
   protects:
     ({ keyNamespace, keyPrefix }, home) =>

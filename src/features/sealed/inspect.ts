@@ -8,13 +8,14 @@ import { flowOf, group } from "../../inspect/flow.ts";
 import { failed, healthOfPlan, type Health, type Reporting } from "../../inspect/health.ts";
 import type { Inspector, LineageNode } from "../../inspect/inspector.ts";
 import { CONFIG_MAPS, SECRETS, type DataObject, type ObjectMeta } from "../../kube/objects.ts";
-import { checkSealed } from "./check.ts";
+import { checkSealed, claimsOfSealed } from "./check.ts";
 import { claimFor } from "./content.ts";
 import { HINTS, readHints } from "./hints.ts";
 import { ciphertextsOf, readSpec, SEALED_SECRETS } from "./schema.ts";
 
 export const inspector: Inspector = {
   check: checkSealed,
+  claims: claimsOfSealed,
   async flows(cluster, namespace) {
     const { items } = await cluster.list<Reporting>(SEALED_SECRETS, namespace);
     return inBatches(items, (object) =>

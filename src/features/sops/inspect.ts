@@ -18,6 +18,13 @@ export const inspector: Inspector = {
     check: async (source) => (await import("./files/check.ts")).checkSource(source),
   },
   check: checkIsEncrypted,
+  claims(manifest) {
+    const templates = manifest.kind === SOPS_SECRETS.kind ? manifest.node(["spec", "secretTemplates"]) : undefined;
+    return [...(templates?.kind === "sequence" ? templates.items.keys() : [])].map((index) => {
+      const path = ["spec", "secretTemplates", index, "name"];
+      return { name: manifest.text(path) ?? "", path };
+    });
+  },
   flows,
   async trace(cluster, { kind, namespace, name }) {
     const all = kind === "Secret" ? await flows(cluster, namespace) : [];

@@ -11,6 +11,8 @@ const largestProgram = 5000;
 const largestSearch = 20_000_000;
 const quickSearch = 20_000;
 
+const GROUP_REFERENCE = /\$(?:\$|(\w+)|\{(\w+)\})/g;
+
 interface Match {
   start: number;
   end: number;
@@ -86,17 +88,29 @@ export class Pattern {
 
   /** Replaces each match with `template`, in which `$1`, `$name` and `${name}` stand for groups. */
   expand(bytes: string, template: string): string {
-    const named = new Map(Object.entries(this.#compiled.namedGroups()));
     let size = 0;
     return this.replace(bytes, (groups) =>
-      template.replace(/\$(?:\$|(\w+)|\{(\w+)\})/g, (_, bare?: string, braced?: string) => {
+      template.replace(GROUP_REFERENCE, (_, bare?: string, braced?: string) => {
         const name = bare ?? braced;
         if (name === undefined) return "$";
-        const text = groups[/^(0|[1-9]\d*)$/.test(name) ? Number(name) : (named.get(name) ?? -1)] ?? "";
+        const text = groups[this.#indexOf(name)] ?? "";
         checkBytes((size += text.length + 1));
         return text;
       }),
     );
+  }
+
+  /** The names in a template for `expand` that no group has. */
+  absentGroups(template: string): string[] {
+    return Array.from(template.matchAll(GROUP_REFERENCE), ([, bare, braced]) => bare ?? braced ?? "0").filter(
+      (name) => this.#indexOf(name) > this.#compiled.groupCount(),
+    );
+  }
+
+  #indexOf(group: string): number {
+    const named = this.#compiled.namedGroups() as Record<string, number>;
+    if (/^(0|[1-9]\d*)$/.test(group)) return Number(group);
+    return (Object.hasOwn(named, group) ? named[group] : undefined) ?? Infinity;
   }
 
   split(bytes: string, most: number): string[] {

@@ -19,6 +19,12 @@ export const ALLOWED_PATHS = "sealwright.dev/allowed-paths";
 /** External Secrets Operator's manual has both spellings. */
 export const FORCE_SYNC = ["external-secrets.io/force-sync", "force-sync"];
 
+export const ANNOTATIONS = [
+  ...[CREATE, CREATE_LENGTH, CREATE_ALPHABET, CREATE_KEYS, CREATE_PATHS, ON_LOSS, RENEW, REVOKE, REVOKE_GRACE, ROTATE],
+  ...[OPTIONAL_KEYS, ACCEPT_CORRECTIONS, OVERWRITE, ALLOWED_PATHS],
+  ...["external-secrets.io/force-sync", "sealwright.dev/pushed-from", "sealwright.dev/leases-of"],
+];
+
 export const annotation = ({ metadata }: KubeObject, name: string): string | undefined => metadata.annotations?.[name];
 
 /** Items are parted by commas or white space. */

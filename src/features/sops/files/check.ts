@@ -1,11 +1,10 @@
 // What `sealwright check` finds in SOPS files.
-import { execFile } from "node:child_process";
-import { basename, dirname } from "node:path";
 import { error, warning, type Finding, type Remark } from "../../../inspect/finding.ts";
 import { isHarmless } from "../../../inspect/plaintext.ts";
 import { cached } from "../../../kube/cached.ts";
 import { InputError } from "../../../manifests/error.ts";
 import type { Manifest } from "../../../manifests/manifest.ts";
+import { isIgnoredByGit } from "../../../manifests/repository.ts";
 import { isSecret } from "../../../manifests/secret.ts";
 import type { Source } from "../../../manifests/source.ts";
 import type { Node } from "../../../manifests/tree.ts";
@@ -59,13 +58,6 @@ export async function checkSource(source: Source): Promise<Finding[]> {
   return findings;
 }
 
-const isIgnoredByGit = (path: string): Promise<boolean> =>
-  new Promise((resolve) =>
-    execFile("git", ["check-ignore", "-q", "--", `./${basename(path)}`], { cwd: dirname(path) }, (failure) =>
-      resolve(!failure),
-    ),
-  );
-
 async function identitiesIn(source: Source, isPiped: boolean): Promise<Finding[]> {
   const lines = Array.from(source.text.matchAll(IDENTITY), ({ index }) => source.lineAt(index));
   if (lines.length === 0 || (!isPiped && (await isIgnoredByGit(source.name)))) return [];
@@ -97,7 +89,7 @@ function* checkLeaf({ document, path, node, encrypted }: Leaf): Generator<Remark
         path,
         `${place} is ciphertext where the file's rule wants none, so it is never decrypted`,
       );
-    else if (isValue && !isHarmless(String(path.at(-1)), node.text))
+    else if (isValue && !isHarmless(String(path.at(-1)), node.text, path.at(-2) === "data"))
       yield error(
         "plaintext-secret",
         path,

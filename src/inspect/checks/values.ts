@@ -1,0 +1,92 @@
+// Whether an unencrypted value of a Secret gives something away. A value is secret unless it can be seen not to be.
+import { decodeBase64 } from "../../formats/base64.ts";
+import { VARIABLE } from "./variables.ts";
+
+/** `doubtful` is a stand-in such as "REPLACE_ME", or a file of settings in which no credential can be seen. */
+export type Exposure = "none" | "doubtful" | "secret";
+
+/** Stands for a reference. Unlike a word, it cannot be part of a credential. */
+const HOLE = "\u2026";
+/** Beside the variables: a template's action, a whole value such as `<your-token>`, and `$DB_PASSWORD`. */
+const REFERENCE = /\{\{.{0,500}?\}\}|^<[\w .:|/#-]+>$|(?<![\w$])\$([A-Z]+(_[A-Z\d]+)+|PASSWORD|TOKEN|SECRET)\b/g;
+
+const PUBLIC_PEM = /-----BEGIN (CERTIFICATE|(RSA )?PUBLIC KEY|PGP PUBLIC KEY BLOCK)-----[^-]*-----END \1-----/g;
+const PUBLIC_SSH_KEY = /^(\S+ )?(ssh-(rsa|ed25519)|ecdsa-sha2-\w+) AAAA\S+.*$/gm;
+const ENCRYPTED = /^(-----BEGIN (AGE ENCRYPTED FILE|PGP MESSAGE)|\$ANSIBLE_VAULT;|\0GITCRYPT)/;
+const LINK_TO_CODE = /https:\/\/git(hub|lab)\.com\/[\w./-]+/g;
+const STAND_IN = /^(replace(me|this|d)[a-z]*|placeholder|redacted|todo|your[a-z]+here)$/;
+
+const SECRET_NAME = /(pass(word|wd|phrase)?|pwd?|secret|token|key|credentials?|auth|authorization|salt|dsn|pin)s?$/;
+/** The last word of a key whose value says where something is, who logs in, or how. */
+const PUBLIC_WORD = new RegExp(
+  "^(url|uri|(end)?point|server|host|hostname|address|addr|domain|port|path|issuer|region|zone|bucket|project|namespace|" +
+    "name|user|username|login|email|role|arn|db|dbname|database|schema|type|kind|driver|provider|mode|sslmode|scope|" +
+    "version|branch|level|env|environment|tz|timezone|timeout|interval|retention)s?$",
+);
+const PUBLIC_ID = /(client|tenant|app|application|installation|project|account|subscription|zone|org)id$/;
+const SETTINGS_FILE = /(^config|\.(ya?ml|json|toml|conf|cfg|ini|xml|properties|env))$/;
+
+const wordsOf = (key: string): string[] =>
+  key
+    .replace(/([a-z\d])([A-Z])/g, "$1 $2")
+    .toLowerCase()
+    .split(/[^a-z]+/)
+    .filter(Boolean);
+
+/** A long run of letters with a digit, or with both cases mixed, or a UUID. */
+const looksRandom = (text: string): boolean =>
+  /[\da-f]{8}(-[\da-f]{4}){3}-/i.test(text) ||
+  (text.match(/[A-Za-z\d]{16,}/g) ?? []).some((run) => /\d|[A-Z]{2}[a-z]+[A-Z]/.test(run));
+
+/** A key, a URL with a password, or a setting such as `password=…` that has a value. */
+function showsCredential(text: string): boolean {
+  if (text.includes("PRIVATE KEY") || looksRandom(text.replace(LINK_TO_CODE, ""))) return true;
+  const inUrls = Array.from(text.matchAll(/(?:^|\/\/)[^\s/:@]*:([^\s/@]+)@/g), ([, password = ""]) => password);
+  const inSettings = Array.from(
+    text.matchAll(/(?<![\w.-])([\w.-]+)["']?[ \t]*[:=>][ \t]*(?=["']?(?:Bearer |Basic )?([^\s"',;&<]*))/g),
+    ([, name = "", value = ""]) => (SECRET_NAME.test(wordsOf(name).join("")) ? value : ""),
+  );
+  return [...inUrls, ...inSettings].some((value) => !isBlank(value));
+}
+
+/** Nothing but references and brackets, or a switch. */
+const isBlank = (text: string): boolean => /^([\s\u2026{}[\]|>:,/@.-]*|true|false|null)$/i.test(text);
+
+function hasNoText(json: string): boolean {
+  let found = false;
+  try {
+    const value: unknown = JSON.parse(json, (_, each: unknown) => {
+      found ||= typeof each === "number" || (typeof each === "string" && each !== "");
+      return each;
+    });
+    return typeof value === "object" && !found;
+  } catch {
+    return false;
+  }
+}
+
+/** @param isBase64 for a value under `data`. A variable there is not encoded. */
+export function exposureOf(key: string, written: string, isBase64 = false): Exposure {
+  const decoded = isBase64 ? decodeBase64(written.replace(/\s/g, ""))?.toString() : undefined;
+  const whole = (decoded ?? written).trim();
+  if (ENCRYPTED.test(whole) || hasNoText(whole)) return "none";
+  // The name of an item in a reference may have spaces.
+  if (/^(op|ref\+\w+):\/\/.*$/.test(whole)) return "none";
+  const text = whole
+    .replace(VARIABLE, HOLE)
+    .replace(REFERENCE, HOLE)
+    .replace(PUBLIC_PEM, "")
+    .replace(PUBLIC_SSH_KEY, "");
+  if (isBlank(text)) return "none";
+  if (key === "ca.crt" || key === "tls.crt") return text.includes("PRIVATE KEY") ? "secret" : "none";
+
+  const words = wordsOf(key);
+  if (PUBLIC_ID.test(words.join("")) && /^[\w.-]+$/.test(text)) return "none";
+  // A page has long runs of letters in its images and scripts.
+  if (/\.(html?|css|svg)$/.test(key) && !text.includes("PRIVATE KEY")) return "doubtful";
+  if (showsCredential(text)) return "secret";
+  // What is left around a reference is the frame that it is put into, unless that is the better part of a password.
+  if (text.includes(HOLE)) return SECRET_NAME.test(words.join("")) && /^[^\s:=]{8,}$/.test(text) ? "secret" : "none";
+  if (PUBLIC_WORD.test(words.at(-1) ?? "") && !/webhook|secret(url|uri|path)/.test(words.join(""))) return "none";
+  return STAND_IN.test(text.toLowerCase().replace(/[^a-z\d]/g, "")) || SETTINGS_FILE.test(key) ? "doubtful" : "secret";
+}

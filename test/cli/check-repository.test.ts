@@ -1,0 +1,128 @@
+// What `check` can tell only from several files.
+import { relative } from "node:path";
+import { expect, test } from "vitest";
+import { AGE, encryptText } from "../sops/objects.ts";
+import { output, run } from "../support/index.ts";
+import { EXTERNAL, findingsIn, SECRET } from "./checking.ts";
+import { SAVED_AS, workspace } from "./workspace.ts";
+
+async function found(files) {
+  const { cwd } = workspace(files);
+  await output(run("git", ["init", "-q"], { cwd }));
+  const findings = await findingsIn(cwd);
+  expect(JSON.stringify(findings)).not.toContain("MARKER");
+  return findings.map(({ file, line, severity, rule }) => `${relative(cwd, file)}:${line} ${severity} ${rule}`);
+}
+
+const named = (name, target = "") =>
+  EXTERNAL.replace("name: db", `name: ${name}`).replace("  target:\n", `$&${target}`);
+const rival = (policy = "Owner") => named("other", `    name: db\n    creationPolicy: ${policy}\n`);
+const placed = (text, namespace = "shop") => text.replace("metadata:", `$&\n  namespace: ${namespace}`);
+const SEALED = "apiVersion: bitnami.com/v1alpha1\nkind: SealedSecret\nmetadata:\n  name: db\nspec: {}\n";
+const PART =
+  "apiVersion: external-secrets.io/v1\nkind: ExternalSecret\nmetadata:\n  name: db\nspec:\n  refreshInterval: 2h\n";
+
+test.for([
+  ["one file", { "a.yaml": `${SEALED}---\n${EXTERNAL}` }, ["a.yaml:10 error conflict"]],
+  ["one folder", { "a.yaml": EXTERNAL, "b.yaml": rival() }, ["b.yaml:10 error conflict"]],
+  ["an orphaning one", { "a.yaml": EXTERNAL, "b.yaml": rival("Orphan") }, ["b.yaml:10 error conflict"]],
+  [
+    "one kustomization",
+    { "a/a.yaml": SEALED, "b/b.yaml": EXTERNAL, "kustomization.yaml": "resources: [a/a.yaml, b/b.yaml]" },
+    ["b/b.yaml:4 error conflict"],
+  ],
+  ["two folders", { "a/a.yaml": placed(SEALED), "b/b.yaml": placed(EXTERNAL) }, ["b/b.yaml:5 warning conflict"]],
+  ["two folders and no namespace", { "a/a.yaml": SEALED, "b/b.yaml": EXTERNAL }, []],
+  ["two namespaces", { "a.yaml": placed(SEALED), "b.yaml": placed(EXTERNAL, "other") }, []],
+  ["one object for two clusters", { "a.yaml": EXTERNAL, "b.yaml": EXTERNAL }, []],
+  ["a merge", { "a.yaml": EXTERNAL, "b.yaml": rival("Merge") }, []],
+  ["one that is not listed", { "a.yaml": SEALED, "b.yaml": EXTERNAL, "kustomization.yaml": "resources: [a.yaml]" }, []],
+])("two owners of a Secret: %s", async ([, files, expected]) => expect(await found(files)).toEqual(expected));
+
+test.for([
+  ["a file on its own", { "p.yaml": PART }, ["p.yaml:5 error invalid"]],
+  ["a resource", { "p.yaml": PART, "kustomization.yaml": "resources: [p.yaml]" }, ["p.yaml:5 error invalid"]],
+  [
+    "a base",
+    { "base/p.yaml": PART, "base/kustomization.yaml": "resources: [p.yaml]" },
+    ["base/p.yaml:5 warning invalid"],
+  ],
+  ["a patch", { "in/p.yaml": PART, "kustomization.yaml": "patches: [path: ./in/p.yaml]" }, []],
+  [
+    "an older patch",
+    { "p.yaml": `${PART}  $patch: replace\n`, "kustomization.yml": "patchesStrategicMerge: [p.yaml]" },
+    [],
+  ],
+  [
+    "a field left for an overlay",
+    { "p.yaml": EXTERNAL.replace("key: db", "key:"), "kustomization.yaml": "resources: [p.yaml]" },
+    [],
+  ],
+  [
+    "a patch's own mistake",
+    { "p.yaml": `${PART}  refreshPolcy: OnChange\n`, "kustomization.yaml": "patches: [path: p.yaml]" },
+    ["p.yaml:7 error invalid"],
+  ],
+])("part of an object as %s", async ([, files, expected]) => expect(await found(files)).toEqual(expected));
+
+test("a secretGenerator's files are read, however they were saved", async () => {
+  const generator = (field) => ({ "kustomization.yaml": `secretGenerator:\n- name: a\n  ${field}\n` });
+  const exposed = ["kustomization.yaml:3 error plaintext-secret"];
+  for (const save of Object.values(SAVED_AS)) {
+    expect(await found({ ...generator("envs: [.env]"), ".env": save("USER=app\nPASSWORD=MARKER\n") })).toEqual(exposed);
+    expect(await found({ ...generator("envs: [.env]"), ".env": save("# a=b\nUSER=app\nTOKEN=${T}\nBARE\n") })).toEqual(
+      [],
+    );
+  }
+  expect(await found({ ...generator("files: [password=in/pw.txt]"), "in/pw.txt": "MARKER\n" })).toEqual(exposed);
+  expect(
+    await found({ ...generator("files: [store.jks]"), "store.jks": Buffer.from([0xfe, 0xed, 0xfe, 0xed, 65]) }),
+  ).toEqual(exposed);
+  const encrypted = await encryptText("password: MARKER\n", ["--age", AGE.recipient]);
+  expect(await found({ ...generator("files: [values.enc, absent, in]"), "values.enc": encrypted, "in/a": "" })).toEqual(
+    [],
+  );
+  expect(await found({ ...generator("envs: [.env]"), ".env": "PASSWORD=MARKER", ".gitignore": ".env" })).toEqual([]);
+});
+
+const chart = (files) => ({
+  "Chart.yaml": "name: a\n",
+  ...Object.fromEntries(Object.entries(files).map(([name, text]) => [`templates/${name}`, text])),
+});
+const template = (values) =>
+  `{{- if .Values.on }}\n{{/* a\ncomment */}}\n${SECRET.replace("db", "{{ .Release.Name }}").replace(/stringData.*/s, () => values)}\n{{- end }}\n`;
+
+test.for([
+  ["stringData:\n  user: app\n  password: MARKER", 11],
+  [`data:\n  password: ${btoa("MARKER")}`, 10],
+  ['data:\n  password: {{ "MARKER" | b64enc | quote }}', 10],
+  ['data:\n  password: {{ b64enc "MARKER" }}', 10],
+  [
+    "stringData:\n{{- if .Values.a }}\n  password: {{ .Values.a }}\n{{- else }}\n\n  password: 'MARKER'\n{{- end }}",
+    14,
+  ],
+  ["stringData:\n  url: postgres://app:MARKER@{{ .Values.host }}", 10],
+  ["stringData:\n  app.conf: |\n    host={{ .Values.host }}\n    password=MARKER", 10],
+  [
+    "stringData:\n  password: {{ .Values.password | quote }} # a comment\n  url: postgres://{{ .Values.u }}:{{ .Values.p }}@db",
+  ],
+  [
+    'data:\n  user: {{ "app" | b64enc }}\n  {{- range $k, $v := .Values.all }}\n  {{ $k }}: {{ $v | b64enc }}\n  {{- end }}',
+  ],
+  ["stringData:\n  app.conf: |-\n{{ toYaml .Values.conf | indent 4 }}"],
+])("a Helm template with %j", async ([values, line]) => {
+  for (const save of [SAVED_AS["UTF-8"], SAVED_AS.CRLF])
+    expect(await found(chart({ "a.yaml": save(template(values)) }))).toEqual([
+      ...(line ? [`templates/a.yaml:${line} error plaintext-secret`] : []),
+      "templates/a.yaml:1 warning unreadable",
+    ]);
+});
+
+test("all templates together get one warning, and an unquoted action elsewhere is still an error", async () => {
+  const text = template("data: {}");
+  const jinja = EXTERNAL.replace("key: db", "key: {{ env }}/db");
+  expect(await found({ ...chart({ "a.yaml": text, "b.yaml": text }), "z.yaml": jinja })).toEqual([
+    "templates/a.yaml:1 warning unreadable",
+  ]);
+  expect(await found({ "a.yaml": EXTERNAL.replaceAll('"', "") })).toEqual(["a.yaml:12 error unreadable"]);
+});
