@@ -37,11 +37,14 @@ async function sealedValues() {
 
 function vaultValues() {
   const options = { agent: new http.Agent({ keepAlive: true }), headers: { "x-vault-token": vault.token } };
-  return async ({ metadata }) => {
-    const reply = await json(
-      await new Promise((resolve) => http.get(`${vault.url}/v1/secret/data/${metadata.name}`, options, resolve)),
-    );
-    return Object.fromEntries(Object.entries(reply.data.data).map(([key, value]) => [key, btoa(value)]));
+  const read = async (key) =>
+    (await json(await new Promise((resolve) => http.get(`${vault.url}/v1/secret/data/${key}`, options, resolve)))).data
+      .data;
+  return async ({ metadata, spec }) => {
+    const values = spec.data
+      ? await Promise.all(spec.data.map(async ({ secretKey, remoteRef }) => [secretKey, (await read(remoteRef.key)).a]))
+      : Object.entries(await read(metadata.name));
+    return Object.fromEntries(values.map(([key, value]) => [key, btoa(value)]));
   };
 }
 

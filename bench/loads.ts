@@ -10,7 +10,10 @@ export const NAMESPACES = 20;
 const DAY = 86_400_000;
 const made = [];
 
-export const placeOf = (index) => ({ namespace: `team-${index % NAMESPACES}`, name: `app-${index}` });
+export const placeOf = (index, namespaces = NAMESPACES) => ({
+  namespace: `team-${index % namespaces}`,
+  name: `app-${index}`,
+});
 const password = () => randomBytes(16).toString("hex");
 
 export const pathOf = ({ apiVersion, kind, metadata }) =>
@@ -33,8 +36,8 @@ export async function installKeys(rig: Rig, count) {
   return secrets.map((secret) => readKeySecret(secret));
 }
 
-export function sealedSecret(keys, index, { values = 3, hints = false } = {}) {
-  const { namespace, name } = placeOf(index);
+export function sealedSecret(keys, index, { values = 3, hints = false, namespaces = NAMESPACES } = {}) {
+  const { namespace, name } = placeOf(index, namespaces);
   // Scrambled, so that neither the order of names nor the namespace says which key comes next.
   const key = (Math.imul(index + 1, 0x9e3779b1) >>> 8) % keys.length;
   const label = `${namespace}/${name}`;
@@ -67,11 +70,12 @@ export async function loadSealedSecrets(rig: Rig, { objects, keys: keyCount = 1,
   return keys;
 }
 
-/** Each reads all three properties of a path of its own, through one ClusterSecretStore. */
-export async function loadExternalSecrets(rig: Rig, objects) {
+const EXTERNAL_API = "external-secrets.io/v1";
+
+/** A sealing key, the namespaces, and the ClusterSecretStore "vault". */
+export async function installVaultStore(rig: Rig, namespaces = NAMESPACES) {
   const { cluster } = rig;
-  const apiVersion = "external-secrets.io/v1";
-  await Promise.all([installKeys(rig, 1), rig.namespaces(NAMESPACES)]);
+  const [keys] = await Promise.all([installKeys(rig, 1), rig.namespaces(namespaces)]);
   const token = { namespace: "kube-system", name: "vault-token" };
   await cluster.create({
     apiVersion: "v1",
@@ -80,28 +84,39 @@ export async function loadExternalSecrets(rig: Rig, objects) {
     stringData: { token: cluster.vault.token },
   });
   const vault = {
-    server: cluster.vault.url,
+    server: rig.vaultUrl,
     path: "secret",
     version: "v2",
     auth: { tokenSecretRef: { ...token, key: "token" } },
   };
   await cluster.create({
-    apiVersion,
+    apiVersion: EXTERNAL_API,
     kind: "ClusterSecretStore",
     metadata: { name: "vault" },
     spec: { provider: { vault } },
   });
-  await inParallel(range(objects), async (index) => {
-    const metadata = placeOf(index);
-    await cluster.vault.request("POST", `secret/data/${metadata.name}`, {
+  return keys;
+}
+
+/** With no `entries`, it extracts all three properties of a path of its own. Otherwise each entry has a path of its own. */
+export async function addExternalSecret(rig: Rig, metadata, entries = 0) {
+  const keys = entries ? range(entries).map((each) => `${metadata.name}-${each}`) : [metadata.name];
+  for (const key of keys)
+    await rig.cluster.vault.request("POST", `secret/data/${key}`, {
       data: { a: password(), b: password(), c: password() },
     });
-    const spec = {
-      refreshInterval: "1h",
-      secretStoreRef: { kind: "ClusterSecretStore", name: "vault" },
-      dataFrom: [{ extract: { key: metadata.name } }],
-    };
-    const object = { apiVersion, kind: "ExternalSecret", metadata, spec };
-    await rig.admin.post(pathOf(object), object);
-  });
+  const spec = {
+    refreshInterval: "1h",
+    secretStoreRef: { kind: "ClusterSecretStore", name: "vault" },
+    ...(entries
+      ? { data: keys.map((key) => ({ secretKey: key, remoteRef: { key, property: "a" } })) }
+      : { dataFrom: [{ extract: { key: metadata.name } }] }),
+  };
+  const object = { apiVersion: EXTERNAL_API, kind: "ExternalSecret", metadata, spec };
+  await rig.admin.post(pathOf(object), object);
+}
+
+export async function loadExternalSecrets(rig: Rig, objects, entries = 0) {
+  await installVaultStore(rig);
+  await inParallel(range(objects), (index) => addExternalSecret(rig, placeOf(index), entries));
 }

@@ -5,14 +5,16 @@ import { format } from "prettier";
 import { output, ROOT, run } from "../test/support/run.ts";
 import { chart } from "./chart.ts";
 import { holds, table, type Settings } from "./result.ts";
-import { external, hints, noHints, oneKey } from "./rows/cold-start.ts";
+import { distant, external, hints, noHints, oneKey } from "./rows/cold-start.ts";
 import { diff } from "./rows/diff.ts";
 import { fanOut } from "./rows/fan-out.ts";
 import { hogs } from "./rows/hogs.ts";
 import { idle } from "./rows/idle.ts";
 import { large } from "./rows/large.ts";
+import { mixed } from "./rows/mixed.ts";
 import { restart } from "./rows/restart.ts";
 import { seal } from "./rows/seal.ts";
+import { sharedReads } from "./rows/shared-reads.ts";
 import { sops } from "./rows/sops.ts";
 import { workloads } from "./rows/workloads.ts";
 
@@ -21,11 +23,14 @@ const ROWS = {
   hints,
   "one-key": oneKey,
   external,
+  distant,
+  "shared-reads": sharedReads,
   restart,
   sops,
   diff,
   "fan-out": fanOut,
   large,
+  mixed,
   idle,
   seal,
   hogs,

@@ -38,10 +38,11 @@ export function table(results: Result[]): string {
   const lines = results.map((result) => {
     const { work, unit, ours, floor, peer, limit, lead } = result;
     const amount = (value) => (value === undefined ? "" : `${figure(value)} ${unit}`.trim());
-    const againstPeer =
-      lead === undefined ? "" : lead === 1 ? ", ahead of the peer" : `, ${lead}× faster than the peer`;
-    const target = `${limit === 0 ? "none" : `≤ ${floor ? `${limit}×` : amount(limit)}`}${againstPeer}`;
-    const verdict = limit === undefined ? ["", ""] : [target, holds(result) ? "yes" : "**no**"];
+    const ownLimit = limit === 0 ? "none" : limit && `≤ ${floor ? `${limit}×` : amount(limit)}`;
+    const againstPeer = lead && (lead === 1 ? "ahead of the peer" : `${lead}× faster than the peer`);
+    const target = [ownLimit, againstPeer].filter(Boolean).join(", ");
+    const isJudged = limit !== undefined || (lead !== undefined && peer !== undefined);
+    const verdict = [target, !isJudged ? "" : holds(result) ? "yes" : "**no**"];
     return [work, amount(ours), amount(floor), floor ? ratio(ours / floor) : "", amount(peer), ...verdict];
   });
   const header = ["Work", "Sealwright", "Floor", "Ratio", "Peer", "Target", "Met"];

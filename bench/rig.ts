@@ -8,13 +8,14 @@ import { cleanEnvironment, Daemon } from "../src/sandbox/daemon.ts";
 import { startCluster, startOperator } from "../test/support/cluster.ts";
 import { ROOT } from "../test/support/run.ts";
 import { bareClient, inParallel } from "./bare.ts";
+import { atDistance } from "./distance.ts";
 
 export type Rig = Awaited<ReturnType<typeof startRig>>;
 
 /** Who does the work: Sealwright, the floor, or a peer's shell command. */
 export type Contender = "sealwright" | "floor" | { command: string };
 
-const [, NODE_OPTIONS] = /^ENV NODE_OPTIONS=(.*)/m.exec(await readFile(`${ROOT}Dockerfile`, "utf8"));
+export const [, NODE_OPTIONS] = /^ENV NODE_OPTIONS=(.*)/m.exec(await readFile(`${ROOT}Dockerfile`, "utf8"));
 
 export const range = (count) => Array.from({ length: count }, (_, index) => index);
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];
@@ -33,10 +34,16 @@ export async function onRig<T>(options, measure: (rig: Rig) => Promise<T>): Prom
   }
 }
 
-async function startRig(options) {
+/** With `roundTrips`, a contender is that many milliseconds away from the API server and from Vault. */
+async function startRig({ roundTrips = undefined, ...options }) {
   const cluster = await startCluster(options);
-  const { operatorToken, operatorKubeconfig } = cluster.controlPlane;
-  const credentials = { server: cluster.server, ca: cluster.ca, token: operatorToken };
+  const relays = roundTrips
+    ? [await atDistance(cluster.server, roundTrips.api), await atDistance(cluster.vault.url, roundTrips.store)]
+    : [];
+  const [server = cluster.server, vaultUrl = cluster.vault?.url] = relays.map(({ url }) => url);
+  const { operatorToken: token } = cluster.controlPlane;
+  const kubeconfig = await cluster.controlPlane.writeKubeconfig("contender.kubeconfig", { server, token });
+  const credentials = { server, ca: cluster.ca, token };
   const [admin, bare, observer] = [
     bareClient(cluster),
     bareClient(credentials),
@@ -44,12 +51,12 @@ async function startRig(options) {
   ];
   const [caches, daemons] = [[], []];
 
-  /** Sealwright runs as it is installed: all features, leader election on, default flags, the image's Node options. */
+  /** Sealwright runs as it is installed: the default features, leader election on, default flags, the image's Node options. */
   async function start(contender: Contender, kind?, args = [], more = {}) {
     if (contender === "sealwright")
-      return startOperator(cluster, { args: ["--leader-elect", ...args], env: { NODE_OPTIONS, ...more } });
-    const vault = cluster.vault && { url: cluster.vault.url, token: cluster.vault.token };
-    const env = { ...cleanEnvironment(cluster.folder), KUBECONFIG: operatorKubeconfig, POD_NAMESPACE: "kube-system" };
+      return startOperator(cluster, { kubeconfig, args: ["--leader-elect", ...args], env: { NODE_OPTIONS, ...more } });
+    const vault = cluster.vault && { url: vaultUrl, token: cluster.vault.token };
+    const env = { ...cleanEnvironment(cluster.folder), KUBECONFIG: kubeconfig, POD_NAMESPACE: "kube-system" };
     const floor = fileURLToPath(new URL("sealwright-floor.mjs", import.meta.url));
     const daemon =
       contender === "floor"
@@ -71,6 +78,7 @@ async function startRig(options) {
 
   return {
     cluster,
+    vaultUrl,
     admin,
     bare,
     start,
@@ -108,6 +116,7 @@ async function startRig(options) {
       for (const client of [admin, bare, observer]) client.close();
       await Promise.all(daemons.map((daemon) => daemon.stop("SIGKILL")));
       await cluster.stop();
+      for (const relay of relays) relay.stop();
     },
   };
 }

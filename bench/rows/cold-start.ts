@@ -60,3 +60,17 @@ export const external: Row = async (settings) => {
     },
   ];
 };
+
+export const distant: Row = async (settings) => {
+  const objects = settings.sized(2000);
+  const options = {
+    vault: true,
+    crds: process.env.UPSTREAM_CRDS ? "upstream" : "ours",
+    roundTrips: { store: 30, api: 5 },
+  };
+  const times = await race(settings, settings.peer("external"), EXTERNAL_SECRETS, options, (rig) =>
+    loadExternalSecrets(rig, objects, 5),
+  );
+  const work = `Cold start: ${objects.toLocaleString("en")} ExternalSecrets of 5 entries, 30 ms from Vault and 5 ms from the API server`;
+  return [{ work, bar: "ExternalSecrets, with round trips", ...times, limit: 1.3, lead: 1 }];
+};

@@ -25,6 +25,8 @@ export interface Job {
    * returns false when this reconcile ends, someone else wrote too, and the object is queued again.
    */
   caused(topic: string, isUnchanged: () => boolean): void;
+  /** When the object was last queued, by `performance.now()`. Whatever this reconcile is asked to do was asked by then. */
+  queuedAt(): number;
   /** Queues this object again within this time. */
   after(ms: number): void;
   /** Lets the pause between retries grow to this, past the usual minute, because each attempt uses up a quota. */
@@ -161,6 +163,7 @@ export class Controller {
         topics.subscribe(topic, tracked);
       },
       caused: (topic, isUnchanged) => caused.set(topic, isUnchanged),
+      queuedAt: () => this.queue.addedAt(key),
       after: (ms) => (soonest = Math.min(soonest, Math.max(ms, 0))),
       slowRetries: (ms) => (longestRetry = ms),
     };

@@ -33,13 +33,20 @@ interface Entry {
   /** Equal for keys that can start at the same moments. */
   group: string;
   since: number;
+  addedAt: number;
+}
+
+interface Run {
+  since: number;
+  addedAt: number;
+  again?: Priority;
 }
 
 /** A work queue in which a key stands once and is never worked on twice at a time. It starts paused. */
 export class Queue {
   readonly #waiting = new Map<string, Entry>();
   readonly #lanesByRank = Object.values(RANK).map(() => new Map<string, Map<string, Set<string>>>());
-  readonly #working = new Map<string, { since: number; again?: Priority }>();
+  readonly #working = new Map<string, Run>();
   readonly #workers: Shares;
   readonly #pools = new Map<string, Shares>();
   readonly #timers = new Map<string, NodeJS.Timeout>();
@@ -74,14 +81,19 @@ export class Queue {
     return (this.#working.get(key)?.again ?? "routine") !== "routine";
   }
 
+  /** When a key that is being worked on was last added, by `performance.now()`. */
+  addedAt(key: string): number {
+    return this.#working.get(key)?.addedAt ?? performance.now();
+  }
+
   add(key: string, priority: Priority = "urgent"): void {
     const rank = RANK[priority];
-    const working = this.#working.get(key);
+    const [working, waiting, now] = [this.#working.get(key), this.#waiting.get(key), performance.now()];
+    for (const known of [working, waiting]) if (known) known.addedAt = now;
     if (working) {
       if (!working.again || rank < RANK[working.again]) working.again = priority;
       return;
     }
-    const waiting = this.#waiting.get(key);
     if (waiting && waiting.rank <= rank) return;
     if (waiting) this.#remove(key, waiting);
     const { namespace } = parseKey(key);
@@ -91,7 +103,7 @@ export class Queue {
     const lanes = this.#lanesByRank[rank];
     const groups = lanes?.get(lane) ?? new Map<string, Set<string>>();
     lanes?.set(lane, groups.set(group, (groups.get(group) ?? new Set<string>()).add(key)));
-    this.#waiting.set(key, { rank, lane, namespace, needs, group, since: waiting?.since ?? performance.now() });
+    this.#waiting.set(key, { rank, lane, namespace, needs, group, since: waiting?.since ?? now, addedAt: now });
     this.#schedule();
   }
 
@@ -160,8 +172,8 @@ export class Queue {
     this.#waiting.delete(key);
   }
 
-  async #work(key: string, { namespace, needs, since }: Entry): Promise<void> {
-    const run: { since: number; again?: Priority } = { since: performance.now() };
+  async #work(key: string, { namespace, needs, since, addedAt }: Entry): Promise<void> {
+    const run: Run = { since: performance.now(), addedAt };
     clearTimeout(this.#timers.get(key));
     this.#timers.delete(key);
     this.#working.set(key, run);

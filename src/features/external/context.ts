@@ -5,6 +5,7 @@ import type { Metrics } from "./metrics.ts";
 import type { Lookups } from "./stores/access.ts";
 import type { StoreRegistry } from "./stores/registry.ts";
 import type { Output } from "./sync/note.ts";
+import type { SharedReads } from "./sync/shared-reads.ts";
 
 /** What this feature's reconcilers share. */
 export interface Context {
@@ -13,6 +14,7 @@ export interface Context {
   sources: StoreRegistry;
   lookups: Lookups;
   metrics: Metrics;
+  reads: SharedReads;
   /** Credentials that were issued and have not reached their Secret yet, by ExternalSecret and then by entry. */
   undelivered: Map<string, Map<string, Output>>;
   /** By ExternalSecret, for its ledger. */

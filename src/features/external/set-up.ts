@@ -28,6 +28,7 @@ import { StoreRegistry } from "./stores/registry.ts";
 import { sourcesOf, targetKindOf, type Named } from "./support.ts";
 import type { ExternalSecret } from "./sync/context.ts";
 import { ExternalSecretReconciler, targetNameOf } from "./sync/reconcile.ts";
+import { SharedReads } from "./sync/shared-reads.ts";
 
 /** There are workers for this many stores to be fully busy at once. */
 const BUSY_STORES = 16;
@@ -64,7 +65,16 @@ export function setUp(runtime: Runtime, options: Options): void {
   const metrics = new Metrics(runtime.metrics);
   const lookups = new Lookups(runtime, options);
   const sources = new StoreRegistry(runtime, options, lookups, environmentOf(runtime, options, metrics));
-  const context: Context = { runtime, options, metrics, lookups, sources, undelivered: new Map(), locks: new Locks() };
+  const context: Context = {
+    runtime,
+    options,
+    metrics,
+    lookups,
+    sources,
+    reads: new SharedReads(),
+    undelivered: new Map(),
+    locks: new Locks(),
+  };
 
   /** @param uses the stores and generators of an object. */
   const serve = <T extends Declared, Progress>(

@@ -47,6 +47,7 @@ function fakeProvider({ data, validationResult }: Config, store: string, pushed:
   };
   return {
     remarks,
+    sharesNoReads: true,
     convertsFoundNames: true,
     ignoresProperty: true,
     creation: { refused },

@@ -17,6 +17,8 @@ export interface Provider {
   read(key: string, options: ReadOptions): Promise<RemoteSecret | undefined>;
   /** Whether the property is part of the request, so that entries with different ones cannot share a read. */
   readonly readsByProperty?: boolean;
+  /** Set if a read may make a new value, or costs nothing. Otherwise one read may serve several objects. */
+  readonly sharesNoReads?: boolean;
   /** The whole value of each secret under `path`, with `tags`, that `wanted` accepts; by name. Nothing when the path itself is absent. */
   find?(query: Find, wanted: (name: string, path: string) => Promise<boolean>): Promise<Values | undefined>;
   /** Whether found names go through `conversionStrategy` before a rewrite sees them. */
@@ -79,6 +81,7 @@ export interface Absence extends ReadOptions {
   onlyProperty: boolean;
 }
 
+/** It may be handed to other objects and namespaces, so its methods must not use the provider or its `access`. */
 export interface RemoteSecret {
   whole(): Buffer;
   /** Returns nothing when the property is absent. */

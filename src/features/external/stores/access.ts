@@ -101,14 +101,16 @@ export class Lookups {
   /**
    * @param namespace whom the work is for. Empty while a ClusterSecretStore is validated.
    * @param mayRead absent if the store has no `allowed-paths`.
+   * @param onOwnUse is called for each use whose answer could be another for another namespace.
    */
-  accessFor(job: Job, owner: Named, namespace: string, mayRead?: Access["mayRead"]): Access {
+  accessFor(job: Job, owner: Named, namespace: string, mayRead?: Access["mayRead"], onOwnUse?: () => void): Access {
     const trusted = owner.kind === "ClusterSecretStore";
     const mayBeOperator = trusted || this.options.operatorIdentityNamespaces.includes(namespace);
     const place = (kind: string, ref: { name?: string | undefined; namespace?: string | undefined }) => {
       if (!ref.name) throw new Problem("InvalidSpec", `a reference to a ${kind} has no name. Add one.`);
       // A generator reads only from its consumer's namespace, whichever one a reference names.
       const wanted = (isStore(owner.kind) && ref.namespace) || namespace;
+      if (!ref.namespace) onOwnUse?.();
       if (!wanted) throw new Problem("NeedsConsumer", `${kind} "${ref.name}" is read from each consumer's namespace.`);
       if (trusted || wanted === namespace) return { name: ref.name, namespace: wanted };
       throw new Problem(
@@ -124,10 +126,16 @@ export class Lookups {
     };
     return {
       owner,
-      namespace,
+      get namespace() {
+        onOwnUse?.();
+        return namespace;
+      },
       trusted,
       anyPath: trusted && !mayRead,
-      mayRead: mayRead ?? (() => true),
+      mayRead(path) {
+        if (mayRead) onOwnUse?.();
+        return mayRead?.(path) ?? true;
+      },
       configMap: async (ref) => this.value(job, from, { kind: "ConfigMap", ...place("ConfigMap", ref) }, ref.key ?? ""),
       secret: async (ref, defaultKey = "") =>
         this.value(job, from, { kind: "Secret", ...place("Secret", ref) }, ref.key || defaultKey),

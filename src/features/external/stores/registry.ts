@@ -37,7 +37,10 @@ export interface OpenStore {
   /** `Kind/name`. */
   id: string;
   provider: Provider;
+  /** Equal for syncs that would get the same answers, going by the provider's calls so far. Nothing if none is shared. */
+  sharing(): string | undefined;
   allows(path: string): boolean;
+  limitsPaths: boolean;
   /** Where a key leads. Throws if this namespace may not go there. */
   resolve(key: string): string;
   /** Throws unless this namespace may create a value at the path. */
@@ -64,6 +67,9 @@ export interface OpenGenerator {
 
 export const idOf = ({ kind, name }: Named): string => `${kind}/${name}`;
 const describe = ({ kind, name }: Named) => `${kind} "${name}"`;
+
+const versionOf = (store: Declared): string =>
+  JSON.stringify([store.metadata.uid, store.metadata.generation, listIn(store, ALLOWED_PATHS)]);
 
 /** The cluster's stores and generators. */
 export class StoreRegistry {
@@ -146,16 +152,22 @@ export class StoreRegistry {
       if (source.kind === "ClusterSecretStore" && !this.#permits(job, spec, namespace)) {
         throw new Problem("Forbidden", `its conditions do not permit namespace "${namespace}".`);
       }
-      return JSON.stringify([object.metadata.uid, object.metadata.generation, listIn(object, ALLOWED_PATHS)]);
+      return versionOf(object);
     });
   }
 
-  async connect(job: Job, source: Named, object: Declared, namespace: string): Promise<Provider> {
+  async connect(
+    job: Job,
+    source: Named,
+    object: Declared,
+    namespace: string,
+    onOwnUse?: () => void,
+  ): Promise<Provider> {
     const { spec, definition, config } = readStore(object);
     if (definition.longestRetryMs) job.slowRetries(definition.longestRetryMs);
     const allowed = listIn(object, ALLOWED_PATHS);
     const mayRead = allowed && ((path: string) => isUnder(path, allowed, namespace, provider));
-    const access = this.lookups.accessFor(job, source, namespace, mayRead);
+    const access = this.lookups.accessFor(job, source, namespace, mayRead, onOwnUse);
     const provider: Provider = await definition.connect(config, {
       access,
       environment: this.environment,
@@ -167,9 +179,12 @@ export class StoreRegistry {
   async open(job: Job, source: Named, namespace: string): Promise<OpenStore> {
     await this.admit(job, source, namespace);
     const object = this.#require(job, source, namespace);
+    const version = versionOf(object);
+    let consumer = "";
+    const onOwnUse = () => void (consumer = namespace);
     const allowed = listIn(object, ALLOWED_PATHS);
     const creatable = listIn(object, CREATE_PATHS);
-    const provider = await within(describe(source), () => this.connect(job, source, object, namespace));
+    const provider = await within(describe(source), () => this.connect(job, source, object, namespace, onOwnUse));
     const allows = (path: string) => !allowed || isUnder(path, allowed, namespace, provider);
     const outside = (name: string) =>
       new Problem(
@@ -182,7 +197,9 @@ export class StoreRegistry {
     return {
       id: idOf(source),
       provider,
+      sharing: () => (provider.sharesNoReads ? undefined : `${version} ${consumer}`),
       allows,
+      limitsPaths: allowed !== undefined,
       resolve(key) {
         const path = provider.locate(key);
         if (!allows(path)) throw outside(ALLOWED_PATHS);

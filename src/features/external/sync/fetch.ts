@@ -1,4 +1,4 @@
-import { hold, pace } from "../../../budget/current.ts";
+import { hold } from "../../../budget/current.ts";
 import type { LiveState } from "../../../converge/request.ts";
 import { Problem } from "../../../problem.ts";
 import { createAnnotation, listIn, OPTIONAL_KEYS, rotateOf } from "../api/annotations.ts";
@@ -8,7 +8,6 @@ import { EXTERNAL_SECRETS } from "../api/resources.ts";
 import { acceptsCorrections, meaningChanged } from "../corrections.ts";
 import { decode } from "../values/decode.ts";
 import { checkKeys, convertKeys, rewriteKeys, type Values } from "../values/keys.ts";
-import { matchesPattern } from "../../../template/pattern.ts";
 import type { SyncContext } from "./context.ts";
 import { Creator, type Entry } from "./create.ts";
 import { BAD_ANNOTATION } from "./create-options.ts";
@@ -73,7 +72,7 @@ export class Fetcher {
     private readonly sync: SyncContext,
     private readonly state: LiveState,
   ) {
-    this.#reader = new Reader(sync.context.sources, sync.job, sync.spec);
+    this.#reader = new Reader(sync);
     this.#optional = listIn(sync.object, OPTIONAL_KEYS) ?? [];
   }
 
@@ -193,13 +192,9 @@ export class Fetcher {
   async #find(place: string, entry: DataFromEntry, query: Find): Promise<Values> {
     const store = await this.#reader.store(entry.sourceRef?.storeRef);
     const label = `${place} under "${query.path ?? ""}"`;
-    const wanted = async (name: string, path: string) => {
-      await pace();
-      return store.allows(path) && matchesPattern(query.name?.regexp ?? "", name);
-    };
     if (!store.provider.find)
       throw new Problem("Unsupported", `${label}: ${store.id} cannot list its secrets. Name each one.`);
-    const found = await within(label, () => store.provider.find?.(query, wanted));
+    const found = await within(label, () => this.#reader.find(store, query));
     const optional = this.#optional.includes(query.path || "/");
     const [omission] = store.provider.remarks?.omissions ?? [];
     // An empty result could have the Secret deleted.

@@ -1,11 +1,15 @@
-import type { Job } from "../../../converge/controller.ts";
+import { pace } from "../../../budget/current.ts";
+import { parseDuration } from "../../../formats/duration.ts";
 import { Problem } from "../../../problem.ts";
-import type { ExternalSecretSpec, RemoteRef } from "../api/external-secret.ts";
+import { matchesPattern } from "../../../template/pattern.ts";
+import type { Find, RemoteRef } from "../api/external-secret.ts";
 import { within } from "../api/read.ts";
 import type { StoreRef } from "../api/references.ts";
 import { Remarks, type RemoteSecret } from "../providers/provider.ts";
-import { idOf, type OpenStore, type StoreRegistry } from "../stores/registry.ts";
+import { idOf, type OpenStore } from "../stores/registry.ts";
 import { storeNamed, type Named } from "../support.ts";
+import type { Values } from "../values/keys.ts";
+import type { SyncContext } from "./context.ts";
 
 /** An entry of `data`, or an `extract`, with its store opened and its path checked. */
 export interface Located {
@@ -16,6 +20,23 @@ export interface Located {
   ref: RemoteRef;
 }
 
+/** Any more properties of one item, and each is read on its own. */
+const MOST_READ_TOGETHER = 64;
+
+function settled<T>(result: PromiseSettledResult<T> | undefined): T | undefined {
+  if (result?.status === "rejected") throw result.reason;
+  return result?.value;
+}
+
+function sizeOf(secret: RemoteSecret | undefined): number {
+  try {
+    return secret?.whole().length ?? 0;
+  } catch {
+    // It has only properties.
+    return 64 * 1024;
+  }
+}
+
 /** One sync's view of the stores. Each path is read once, so entries that share one see the same version. */
 export class Reader {
   /** What was noticed outside any provider. */
@@ -24,21 +45,21 @@ export class Reader {
   readonly #stores = new Map<string, Promise<OpenStore>>();
   readonly #reads = new Map<string, Promise<RemoteSecret | undefined>>();
 
-  constructor(
-    private readonly sources: StoreRegistry,
-    private readonly job: Job,
-    private readonly spec: ExternalSecretSpec,
-  ) {}
+  /** When each provider was first asked. It may answer later reads from what it learnt then. */
+  readonly #firstAsked = new Map<OpenStore, number>();
+
+  constructor(private readonly sync: SyncContext) {}
 
   store(override: StoreRef | undefined): Promise<OpenStore> {
-    const named = storeNamed(override ?? this.spec.secretStoreRef);
+    const named = storeNamed(override ?? this.sync.spec.secretStoreRef);
     const store = this.#stores.get(idOf(named)) ?? this.#open(named);
     this.#stores.set(idOf(named), store);
     return store;
   }
 
   async #open(named: Named): Promise<OpenStore> {
-    const store = await this.sources.open(this.job, named, this.job.namespace);
+    const { context, job } = this.sync;
+    const store = await context.sources.open(job, named, job.namespace);
     if (store.provider.remarks) this.#remarks.push(store.provider.remarks);
     return store;
   }
@@ -57,14 +78,74 @@ export class Reader {
   }
 
   secret({ store, path, ref, label }: Located): Promise<RemoteSecret | undefined> {
-    const property = store.provider.readsByProperty ? ref.property : undefined;
-    const options = { version: ref.version, metadata: ref.metadataPolicy === "Fetch", property };
-    const id = [path, store.id, JSON.stringify(options)].join("\n");
-    const reading = this.#reads.get(id) ?? store.provider.read(ref.key, options);
-    this.#reads.set(id, reading);
-    // It may fail while `within` is still waiting for a slice.
-    reading.catch(() => undefined);
-    return within(label, () => reading);
+    const { provider } = store;
+    const property = provider.readsByProperty ? (ref.property ?? "") : undefined;
+    const options = { version: ref.version, metadata: ref.metadataPolicy === "Fetch" };
+    const idFor = (name?: string) => [path, store.id, JSON.stringify({ ...options, name })].join("\n");
+    const read = (name?: string) => provider.read(ref.key, { ...options, property: name || undefined });
+    if (!this.#reads.has(idFor(property))) {
+      // A user name and its password must come from one version of their item.
+      const together =
+        property === undefined || provider.sharesNoReads ? [property] : this.#propertiesOf(ref.key, property);
+      const results = this.#share(
+        store,
+        [ref.key, options, together],
+        () => Promise.allSettled(together.map(read)),
+        (all) => all.reduce((sum, each) => sum + (each.status === "fulfilled" ? sizeOf(each.value) : 0), 0),
+      );
+      for (const [index, name] of together.entries()) {
+        const reading = results.then((all) => settled(all[index]));
+        // It may fail while `within` is still waiting for a slice, or never be asked for.
+        reading.catch(() => undefined);
+        this.#reads.set(idFor(name), reading);
+      }
+    }
+    return within(label, () => this.#reads.get(idFor(property)));
+  }
+
+  /** The secrets that match, and that this namespace may read. */
+  find(store: OpenStore, query: Find): Promise<Values | undefined> {
+    const wanted = async (name: string, path: string) => {
+      await pace();
+      return store.allows(path) && matchesPattern(query.name?.regexp ?? "", name);
+    };
+    return this.#share(
+      store,
+      [query, store.limitsPaths && this.sync.job.namespace],
+      async () => store.provider.find?.(query, wanted),
+      (found) => [...(found ?? [])].reduce((sum, [name, value]) => sum + 128 + name.length + value.length, 0),
+    );
+  }
+
+  #propertiesOf(key: string, first: string): string[] {
+    const named = (this.sync.spec.data ?? []).flatMap(({ remoteRef }) =>
+      remoteRef.key === key ? (remoteRef.property ?? "") : [],
+    );
+    const all = [...new Set([...named, first])].sort();
+    return all.length > MOST_READ_TOGETHER ? [first] : all;
+  }
+
+  #share<Result>(store: OpenStore, asked: unknown, ask: () => Promise<Result>, size: (result: Result) => number) {
+    const { context, job, spec, created } = this.sync;
+    const sharing = store.sharing();
+    // A value is created by check-and-set against what this very provider has read.
+    if (sharing === undefined || created.asked) return ask();
+    const { corrections, omissions } = store.provider.remarks ?? new Remarks();
+    return context.reads.get({
+      id: `${sharing} ${JSON.stringify(asked)}`,
+      object: job.key,
+      notBefore: job.queuedAt(),
+      patienceMs: (parseDuration(spec.refreshInterval) || Infinity) / 10,
+      read: () => {
+        if (!this.#firstAsked.has(store)) this.#firstAsked.set(store, performance.now());
+        return ask();
+      },
+      sharedSince: () =>
+        store.sharing() === sharing && corrections.size + omissions.size === 0
+          ? this.#firstAsked.get(store)
+          : undefined,
+      sizeOf: size,
+    });
   }
 
   /** An entry's raw value, or nothing when the secret or the property is absent. */

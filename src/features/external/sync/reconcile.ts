@@ -25,7 +25,7 @@ import { isAskedToRotate, isHandedOver, type ExternalSecret, type SyncContext } 
 import { Created } from "./created.ts";
 import { rotationTimeOf } from "./generate.ts";
 import { lacksCopy, readNote, type Note } from "./note.ts";
-import { scheduleOf } from "./schedule.ts";
+import { jitterSeedOf, scheduleOf } from "./schedule.ts";
 import { templateSources } from "./template.ts";
 import { DATA_HASH, dataHash, fieldManagerOf, versionOf } from "./upstream.ts";
 
@@ -86,7 +86,8 @@ export class ExternalSecretReconciler implements Reconciler<ExternalSecret, Prog
     const syncWith = async (ledger?: Ledger) => {
       const now = Date.now();
       const custody = new Custody(context, settings, targetOf(object, spec), ledger);
-      const sync = { context, job, object, spec, created, custody, now, schedule: scheduleOf(object, spec, now) };
+      const schedule = scheduleOf(object, spec, now, jitterSeedOf(object, spec));
+      const sync = { context, job, object, spec, created, custody, now, schedule };
       const synced = await syncSecret(sync);
       progress.success = conclude(sync, synced);
       return synced.outcome.did;

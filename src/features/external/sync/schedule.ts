@@ -1,4 +1,5 @@
 // When an object is due, as a pure function of the object and the time.
+import { hash } from "node:crypto";
 import { Cron } from "croner";
 import { parseDuration } from "../../../formats/duration.ts";
 import type { KubeObject } from "../../../kube/objects.ts";
@@ -31,9 +32,19 @@ export interface Schedule {
 }
 
 /** Longer by up to a tenth, and the same for one object on every replica and after every restart. */
-export function jittered(intervalMs: number, { metadata }: KubeObject): number {
-  const fraction = (parseInt(metadata.uid?.slice(0, 8) ?? "", 16) || 0) / 2 ** 32;
+export function jittered(intervalMs: number, { metadata }: KubeObject, seed = metadata.uid): number {
+  const fraction = (parseInt(seed?.slice(0, 8) ?? "", 16) || 0) / 2 ** 32;
   return intervalMs + fraction * Math.min(intervalMs / 10, MAX_JITTER_MS);
+}
+
+/** The same for objects that begin with the same read, so that they stay due together and can share it. */
+export function jitterSeedOf(
+  { metadata }: KubeObject,
+  { data = [], dataFrom = [], secretStoreRef }: ExternalSecretSpec,
+) {
+  const read = data[0]?.remoteRef.key ?? dataFrom.map(({ extract, find }) => extract?.key ?? find).find(Boolean);
+  const place = secretStoreRef?.kind === "ClusterSecretStore" ? "" : metadata.namespace;
+  return read === undefined ? undefined : hash("sha256", JSON.stringify([place, secretStoreRef?.name, read]));
 }
 
 /** The function that gives the first time of a schedule after another time. */
@@ -68,14 +79,14 @@ export function nextAllowed(windows: Windows, time: number): number {
   return Math.max(time, ...spans.filter(({ start }) => start <= time).map(({ end }) => end));
 }
 
-export function scheduleOf(object: Declared<SyncStatus>, timing: Timing, now: number): Schedule {
+export function scheduleOf(object: Declared<SyncStatus>, timing: Timing, now: number, seed?: string): Schedule {
   const interval = parseDuration(timing.refreshInterval) ?? 0;
   const { refreshPolicy = "Periodic", syncWindows } = timing;
   const policy =
     refreshPolicy === "OnChange" ? "onChange" : refreshPolicy === "Periodic" && interval > 0 ? "periodic" : "once";
   const nextAfter = (time: number) => {
     if (policy !== "periodic") return Infinity;
-    const end = time > now + CLOCK_SKEW_MS ? now : time + jittered(Math.max(interval, MIN_INTERVAL_MS), object);
+    const end = time > now + CLOCK_SKEW_MS ? now : time + jittered(Math.max(interval, MIN_INTERVAL_MS), object, seed);
     return nextAllowed(syncWindows, Math.max(end, now));
   };
   const allowedFrom = (time: number) => (policy === "periodic" ? nextAllowed(syncWindows, time) : time);

@@ -51,6 +51,8 @@ export async function connectKv(config: VaultConfig, connection: Connection, isO
     locate,
     locatePattern: (pattern) => apiPath(config, splitLoosely(config, pattern), "data"),
     remarks,
+    // A v1 store can be pointed at any engine, such as one that issues a credential for each read.
+    sharesNoReads: !engine.versioned,
     creation: engine.versioned ? creation : { refused: NO_CHECK_AND_SET },
     countsAsDeleted: ({ onlyProperty, metadata }) => !isOpenBao && !onlyProperty && !metadata,
     async validate() {

@@ -37,6 +37,7 @@ export async function connectWebhook(config: WebhookConfig, connection: Connecti
 
   return {
     readsByProperty: true,
+    sharesNoReads: true,
     keepsNoMarks: true,
     ignoresProperty: true,
     existsAsWhole: true,
