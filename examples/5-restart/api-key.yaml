@@ -2,7 +2,7 @@ apiVersion: external-secrets.io/v1
 kind: ExternalSecret
 metadata:
   name: api-key
-  namespace: billing
+  namespace: payments
 spec:
   refreshInterval: 2s
   secretStoreRef:
@@ -16,4 +16,4 @@ spec:
           reflector.v1.k8s.emberstack.com/reflection-auto-namespaces: reports
   dataFrom:
     - extract:
-        key: billing/api
+        key: payments/api

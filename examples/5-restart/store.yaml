@@ -2,7 +2,7 @@ apiVersion: external-secrets.io/v1
 kind: SecretStore
 metadata:
   name: vault
-  namespace: billing
+  namespace: payments
 spec:
   provider:
     vault:

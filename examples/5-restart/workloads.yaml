@@ -2,7 +2,7 @@ apiVersion: apps/v1
 kind: Deployment
 metadata:
   name: invoices
-  namespace: billing
+  namespace: payments
   annotations:
     reloader.stakater.com/auto: "true"
 spec:
