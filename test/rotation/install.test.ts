@@ -1,9 +1,9 @@
 // With the chart's own rights, for a release that serves one namespace and not its own.
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { install, only, runDeployment } from "../install/helm.ts";
-import { startCluster } from "../support/index.ts";
+import { eventually, startCluster } from "../support/index.ts";
 import { startPostgres } from "../support/postgres.ts";
-import { connectVault, database, mirroredTo } from "./database.ts";
+import { connectVault, database, mirroredTo, REVOKING } from "./database.ts";
 
 const world = {};
 beforeAll(async () => {
@@ -40,6 +40,12 @@ test(
     await t.remove("ExternalSecret", "db");
     await operator.restart();
     await t.has();
+
+    const last = await t.declare({ ...REVOKING, ...mirroredTo("elsewhere") });
+    await eventually(async () => expect((await t.ledger()).credentials[0].digests).toHaveLength(2));
+    await t.remove("ExternalSecret", "db");
+    await t.event("db", "RevocationFailed", /was deleted, and may have left mirrors/);
+    await t.has(last);
     expect((await cluster.requests()).filter(({ code, resource }) => code === 403 && resource !== "pods")).toEqual([]);
   },
 );

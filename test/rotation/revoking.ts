@@ -5,7 +5,7 @@ import { entry, generated } from "../external/world.ts";
 import { reflector } from "../mirror/mirroring.ts";
 import { fromKey } from "../restart/workloads.ts";
 import { base64Of, eventually, metric, secretWith } from "../support/index.ts";
-import { database, mirroredTo, nextSecond, REVOKING, S } from "./database.ts";
+import { database, mirroredTo, nextSecond, RENEWING, REVOKING, S } from "./database.ts";
 
 export function revoking(world) {
   test("without the annotation nothing is revoked or recorded", async () => {
@@ -180,14 +180,17 @@ export function revoking(world) {
     await t.has(second);
   });
 
-  test("a credential whose answer was refused is revoked at once", async () => {
-    const t = await database(world, { generator: { resultType: "Auth" } });
-    await t.apply(REVOKING);
-    await t.failing("db", /has no Auth/);
-    await t.remove("ExternalSecret", "db");
-    await t.has();
-    expect((await t.audit(`database/creds/${t.ns}`)).length).toBeGreaterThan(0);
-  });
+  test.for([REVOKING, RENEWING])(
+    "a credential whose answer was refused is revoked at once: %o",
+    async (annotations) => {
+      const t = await database(world, { generator: { resultType: "Auth" } });
+      await t.apply(annotations);
+      await t.failing("db", /has no Auth/);
+      await t.remove("ExternalSecret", "db");
+      await t.has();
+      expect((await t.audit(`database/creds/${t.ns}`)).length).toBeGreaterThan(0);
+    },
+  );
 
   test("a credential that waits for a template to be mended is not revoked meanwhile", async () => {
     const t = await database(world);

@@ -4,10 +4,11 @@ import { startPostgres } from "../support/postgres.ts";
 import { rotating } from "./command.ts";
 import { connectVault } from "./database.ts";
 import { expiring } from "./expiring.ts";
+import { mishaps } from "./mishaps.ts";
 import { renewing } from "./renewing.ts";
 import { revoking } from "./revoking.ts";
 
-const world = { hiddenPods: new Set() };
+const world = { hiddenPods: new Set(), closed: new Set() };
 
 beforeAll(async () => {
   [world.cluster, world.postgres] = await Promise.all([
@@ -16,8 +17,11 @@ beforeAll(async () => {
   ]);
   await connectVault(world.cluster, world.postgres);
   world.proxy = await startApiProxy(world.cluster);
-  world.proxy.interfere = ({ url }) =>
-    world.hiddenPods.has(/\/namespaces\/([^/]+)\/pods/.exec(url)?.[1]) ? { status: 403 } : undefined;
+  world.proxy.interfere = ({ url }) => {
+    const [, namespace, resource] = /\/namespaces\/([^/]+)\/(\w+)/.exec(url) ?? [];
+    const isDenied = world.closed.has(namespace) || (resource === "pods" && world.hiddenPods.has(namespace));
+    return isDenied ? { status: 403 } : undefined;
+  };
   world.args = [
     "--features=external,mirror,sealed,restart",
     "--restart-settle=1s",
@@ -33,5 +37,6 @@ afterAll(async () => {
 
 describe.concurrent("revoking", () => revoking(world));
 describe.concurrent("renewing", () => renewing(world));
+describe.concurrent("mishaps", () => mishaps(world));
 describe.concurrent("sealwright rotate", () => rotating(world));
 describe("expiry and loss", () => expiring(world));

@@ -141,7 +141,8 @@ export async function followRevocation({ client, cluster, progress, subject }: R
   const { object, target, before } = subject;
   const { generated = [] } = noteOn(before, object);
   const owed = noteOn(after, object).unrevoked ?? [];
-  const ids = generated.flatMap(({ id }) => (id && owed.includes(id) ? id : []));
+  // With no grace and no Pod, it may have been revoked before the new values were first read here.
+  const ids = generated.flatMap(({ id, isRevocable }) => (id && (isRevocable || owed.includes(id)) ? id : []));
   if (ids.length === 0) {
     const state = leaseSettingsOf(object).revoke
       ? `it has no lease that was recorded under ${REVOKE}, so it is not revoked`

@@ -10,7 +10,7 @@ import type { Cache } from "../../../kube/cache.ts";
 import { apiVersionOf, NAMESPACES } from "../../../kube/objects.ts";
 import { matchesLabels, requirementsOf } from "../../../kube/selector.ts";
 import { Problem } from "../../../problem.ts";
-import { annotation, FORCE_SYNC } from "../api/annotations.ts";
+import { annotation, FORCE_SYNC, ROTATE } from "../api/annotations.ts";
 import { peek } from "../api/read.ts";
 import type { Declared } from "../api/resources.ts";
 import type { Context } from "../context.ts";
@@ -188,7 +188,9 @@ export class FanOut implements Reconciler<Declared, Progress> {
     };
     const ownerReferences = [...(child?.metadata.ownerReferences ?? []).filter(({ controller }) => !controller), owner];
     const labels = { ...metadata.labels };
-    const annotations = { ...metadata.annotations, ...Object.fromEntries(passed) };
+    // `sealwright rotate` asks one child, and would go unheard if this were taken away.
+    const asked = child && annotation(child, ROTATE);
+    const annotations = { ...(asked && { [ROTATE]: asked }), ...metadata.annotations, ...Object.fromEntries(passed) };
     const isCurrent =
       child?.metadata.ownerReferences?.some((reference) => reference.uid === uid) &&
       isDeepStrictEqual(

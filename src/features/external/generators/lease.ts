@@ -38,6 +38,8 @@ export interface Issuer {
   revoke: (lease: Lease, environment: Environment) => Promise<void>;
   /** Resolves with the new terms, or with nothing if the issuer says that the credential is gone. */
   renew?: (lease: Lease, environment: Environment) => Promise<Lease | undefined>;
+  /** When it ends, if the issuer says that it still works. */
+  laterEnd?: (lease: Lease, environment: Environment) => Promise<number | undefined>;
   /** True only if the issuer says so. */
   isGone?: (lease: Lease, environment: Environment) => Promise<boolean>;
 }

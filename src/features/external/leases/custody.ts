@@ -30,7 +30,7 @@ export class Custody {
     const { leases, run } = generator;
     if (!ledger || !leases || context.runtime.preview) return run();
     // Only now can it still be seen what the Secret holds of the credential that is being replaced.
-    await new Survey(context.runtime, ledger).update();
+    await new Survey(context, ledger).update();
     ledger.settings = this.settings;
 
     const { kind, ...target } = this.target;
@@ -53,16 +53,16 @@ export class Custody {
     } catch (error) {
       // Nobody has the values. If this fails too, the ledger is the second chance.
       const credential = ledger.find(base.id);
-      if (credential && this.settings.revoke) await this.#withdraw(ledger, credential).catch(() => undefined);
+      if (credential) await this.#withdraw(ledger, credential).catch(() => undefined);
       throw error;
     }
   }
 
-  /** Whether a credential that has not reached the Secret yet still may. */
+  /** Whether a credential that has not reached the Secret yet still may. In any other Secret it would seem unused. */
   mayDeliver({ id }: Generation): boolean {
     if (!this.ledger || !id) return true;
-    const credential = this.ledger.find(id);
-    return credential !== undefined && credential.target.movedAt === undefined;
+    const { kind, target } = this.ledger.find(id) ?? {};
+    return kind === this.target.kind && target?.name === this.target.name && target.movedAt === undefined;
   }
 
   /** A generation with the times that renewals have given it since it was noted. */
@@ -81,9 +81,13 @@ export class Custody {
     const isOwed = ({ id, offered, lease }: Credential) =>
       this.settings.revoke && offered && lease.revocable && !generated?.some((generation) => generation.id === id);
     const unrevoked = this.ledger?.credentials.filter(isOwed).map(({ id }) => id) ?? [];
+    const restated = ({ isRevocable: _earlier, ...generation }: Generation): Generation => {
+      const isRevocable = this.settings.revoke && this.ledger?.find(generation.id)?.lease.revocable;
+      return { ...this.current(generation), ...(isRevocable && { isRevocable }) };
+    };
     return {
       ...note,
-      ...(generated && { generated: generated.map((generation) => this.current(generation)) }),
+      ...(generated && { generated: generated.map(restated) }),
       ...(unrevoked.length > 0 && { unrevoked }),
     };
   }

@@ -44,6 +44,8 @@ interface Memory {
   checkedAt?: number;
   waitingFor?: string;
   isInSight?: boolean;
+  /** A mirror has it and no Pod does. A mirror that was left behind would keep it alive for good. */
+  isOnlyCopied?: boolean;
 }
 
 export class Keeper {
@@ -89,20 +91,16 @@ export class Keeper {
 
   /** Resolves with the first failure. One credential's failure does not hold up the others. */
   async #tend(job: Job, ledger: Ledger, object: ExternalSecret | undefined): Promise<Problem | undefined> {
-    const { runtime, undelivered } = this.context;
+    const { runtime } = this.context;
     const subject = object ?? { metadata: { namespace: job.namespace, name: job.name } };
     const hindrance = this.#adoptSettings(ledger, object);
     const isDeclared = object !== undefined && !object.metadata.deletionTimestamp;
-    const pass = { job, ledger, survey: new Survey(runtime, ledger), subject, isDeclared, hindrance };
-    const onItsWay = new Set(Array.from(undelivered.get(job.key)?.values() ?? [], ({ generation }) => generation.id));
+    const pass = { job, ledger, survey: new Survey(this.context, ledger), subject, isDeclared, hindrance };
     for (const { kind, target, mirrors } of ledger.credentials)
       for (const place of [target, ...mirrors])
         for (const topic of [objectTopic(kind, place), mirrorsTopic(place)]) job.dependsOn(topic);
 
     await pass.survey.update();
-    for (const credential of ledger.credentials)
-      if (onItsWay.has(credential.id))
-        for (const place of [credential.target, ...credential.mirrors]) place.movedAt = undefined;
     await ledger.save();
 
     const problems: Problem[] = [];
@@ -124,15 +122,28 @@ export class Keeper {
         await attempt("RevocationFailed", () =>
           isReplaced ? this.#revokeIfUnused(pass, credential) : this.#checkSight(pass, credential),
         );
-      if (ledger.settings.renew && credential.offered && !credential.lost && (isDeclared || isReplaced))
+      const isNeeded = isReplaced ? !this.#memoryOf(pass, credential).isOnlyCopied : isDeclared;
+      if (ledger.settings.renew && credential.offered && !credential.lost && isNeeded)
         await attempt("RenewalFailed", () => this.#renew(pass, credential));
-      const { ends = Infinity } = credential.lease.credential ?? credential.lease.login ?? {};
-      if (ends + END_SLACK_MS <= Date.now()) ledger.forget(credential);
-      else if (ends < Infinity) job.after(ends + END_SLACK_MS - Date.now() + 1);
+      if (ledger.find(credential.id)) await this.#forgetIfEnded(pass, credential);
     }
     // A write whose reply is lost may have landed too.
     await ledger.save().finally(() => noteworthy(ledger) !== before && runtime.topics.publish(leasesTopic(job.key)));
     return problems[0];
+  }
+
+  /** A program may have renewed its own token or lease, so the issuer is asked before a revocation is given up. */
+  async #forgetIfEnded({ job, ledger }: Pass, credential: Credential): Promise<void> {
+    const { lease, generator } = credential;
+    const term = lease.credential ?? lease.login;
+    if (!term) return;
+    const left = () => term.ends + END_SLACK_MS - Date.now();
+    if (left() <= 0 && ledger.settings.revoke && lease.credential) {
+      const { laterEnd } = await this.context.sources.issuerOf(generator);
+      term.ends = (await laterEnd?.(lease).catch(() => undefined)) ?? term.ends;
+    }
+    if (left() <= 0) ledger.forget(credential);
+    else job.after(left() + 1);
   }
 
   /** Follows the ExternalSecret's annotations while it exists. Returns why nothing may be revoked now. */
@@ -182,7 +193,12 @@ export class Keeper {
   /** Whether nothing uses it, and the grace has passed since that was first seen. */
   async #hasBeenUnused(pass: Pass, credential: Credential): Promise<boolean> {
     const { job, ledger, survey, subject, hindrance } = pass;
-    const users = hindrance ? [hindrance] : await survey.usersOf(credential);
+    const memory = this.#memoryOf(pass, credential);
+    memory.isOnlyCopied = false;
+    const doubt = hindrance ?? (await survey.doubtAbout(credential));
+    const { pods, copies } = doubt ? { pods: [], copies: [] } : await survey.usersOf(credential);
+    memory.isOnlyCopied = pods.length === 0 && copies.length > 0;
+    const users = doubt ? [doubt] : [...pods, ...copies];
     const now = Date.now();
     credential.unusedSince = users.length > 0 ? undefined : (credential.unusedSince ?? now);
     if (credential.unusedSince !== undefined) {
@@ -192,7 +208,6 @@ export class Keeper {
     }
     const waited = now - (credential.target.movedAt ?? now);
     job.after(Math.min(Math.max(waited / 10, POLL_MS.least), POLL_MS.most));
-    const memory = this.#memoryOf(pass, credential);
     const more = users.length > LISTED_USERS ? ` and ${users.length - LISTED_USERS} more` : "";
     const message = `credential ${credential.id} is not revoked yet, because of ${users.slice(0, LISTED_USERS).join(", ")}${more}.`;
     if (memory.waitingFor !== message && credential.lease.revocable)

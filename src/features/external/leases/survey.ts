@@ -9,17 +9,27 @@ import { describe, resourceOf, type Target, type TargetKind } from "../../../con
 import { hasStatus } from "../../../kube/errors.ts";
 import { keyOf, parseKey, type ObjectMeta } from "../../../kube/objects.ts";
 import { Problem } from "../../../problem.ts";
+import type { Context } from "../context.ts";
 import { readNote } from "../sync/note.ts";
 import { DATA_HASH, hasValidHash } from "../sync/upstream.ts";
 import type { Credential, Ledger, Place } from "./ledger.ts";
 import { claimedMirrorsOf, mayBeMirroredOutside } from "./mirrors.ts";
 import { changeTimeOf, isOlderThan, keepsValueOf, podsIn, type PodUses } from "./pods.ts";
 
+type Digest = readonly [key: string, digest: string];
+
 /** A Secret or ConfigMap, with keyed digests in place of its values. */
 interface Seen {
   metadata: ObjectMeta;
   digests: Map<string, string>;
   isAsWritten: boolean;
+}
+
+/** What may still be using a credential that its Secret no longer holds, in words. */
+export interface Users {
+  pods: string[];
+  /** The places from which a new Pod could still get it. */
+  copies: string[];
 }
 
 const isPaused = ({ annotations }: ObjectMeta) => annotations?.[PAUSED] === "true";
@@ -36,10 +46,17 @@ export class Survey {
   readonly #claimed = new Map<string, ObjectMeta[]>();
   readonly #pods = new Map<string, Promise<PodUses[]>>();
 
+  private readonly runtime: Runtime;
+  /** The credentials that a sync has yet to write, and will try to again. */
+  private readonly onItsWay: Set<string | undefined>;
+
   constructor(
-    private readonly runtime: Runtime,
+    { runtime, undelivered }: Context,
     private readonly ledger: Ledger,
-  ) {}
+  ) {
+    this.runtime = runtime;
+    this.onItsWay = new Set(Array.from(undelivered.get(ledger.key)?.values() ?? [], ({ generation }) => generation.id));
+  }
 
   /** Notes in the ledger which places hold each credential, and when the others stopped doing so. */
   async update(): Promise<void> {
@@ -51,31 +68,43 @@ export class Survey {
       const holds = live ? this.#holds(live, credential) : "no";
       if (holds === "yes" && live?.isAsWritten)
         for (const pair of live.digests) if (!had(credential, pair)) credential.digests.push(pair);
-      // A mirror that is first seen any later was made after the change.
-      if (live && (holds !== "no" || target.movedAt === undefined)) await this.#findMirrors(credential, live);
-      if (holds !== "no") {
+      const { namespaces } = this.runtime;
+      if (live || !namespaces)
+        credential.isSharedOutside =
+          (live && namespaces && mayBeMirroredOutside(live.metadata, namespaces)) || undefined;
+      const changed = changedKeys(credential, live);
+      const isOld = (pair: Digest) => changed?.has(pair[0]) === true && had(credential, pair);
+      const isSources = (pair: Digest) =>
+        live?.digests.get(pair[0]) === pair[1] || this.ledger.credentials.some((each) => had(each, pair));
+      // A mirror that is first seen any later was made after the change, and counts only if it got the old value even so.
+      await this.#findMirrors(credential, holds !== "no" || target.movedAt === undefined ? isSources : isOld);
+      if (holds !== "no" || this.onItsWay.has(credential.id)) {
         for (const place of [target, ...credential.mirrors]) place.movedAt = undefined;
         credential.unusedSince = undefined;
         continue;
       }
       target.movedAt ??= live ? changeTimeOf(live.metadata) : Date.now();
-      const changed = changedKeys(credential, live);
       for (const place of credential.mirrors) {
         if (place.movedAt !== undefined) continue;
-        const mirror = await this.#read(kind, place);
-        const lags = [...(mirror?.digests ?? [])].some((pair) => changed?.has(pair[0]) && had(credential, pair));
-        if (!lags) place.movedAt = mirror ? changeTimeOf(mirror.metadata) : Date.now();
+        const mirror = await this.#readMirror(kind, place);
+        if (mirror !== "hidden" && ![...(mirror?.digests ?? [])].some(isOld))
+          place.movedAt = mirror ? changeTimeOf(mirror.metadata) : Date.now();
       }
     }
   }
 
-  /** What may still be using a credential that its Secret no longer holds, in words. Throws if that cannot be seen. */
-  async usersOf(credential: Credential): Promise<string[]> {
-    const { kind, target, mirrors } = credential;
+  /** Why the Secret itself cannot be trusted to have given the credential up, if it cannot. */
+  async doubtAbout({ kind, target }: Credential): Promise<string | undefined> {
     const live = await this.#read(kind, target);
     const title = describe({ kind, ...target });
-    if (live && isPaused(live.metadata)) return [`the pause on ${title}`];
-    if (live && !live.isAsWritten) return [`an edit of ${title} that is not yet repaired`];
+    if (live && isPaused(live.metadata)) return `the pause on ${title}`;
+    return live && !live.isAsWritten ? `an edit of ${title} that is not yet repaired` : undefined;
+  }
+
+  /** Throws if some of them could be out of sight. */
+  async usersOf(credential: Credential): Promise<Users> {
+    const { kind, target, mirrors } = credential;
+    const live = await this.#read(kind, target);
     await this.checkSight(credential);
     const changed = changedKeys(credential, live);
     const users: string[] = [];
@@ -87,19 +116,23 @@ export class Survey {
           // The names of another namespace's Pods are not for this one's Events.
           users.push(namespace === target.namespace ? `Pod ${pod.name}` : `a Pod in namespace ${namespace}`);
       }
-    return [...new Set(users)].sort();
+    const copies = carriers.flatMap(({ namespace, movedAt }) =>
+      movedAt === undefined ? `a mirror in namespace ${namespace} that still has it` : [],
+    );
+    return { pods: [...new Set(users)].sort(), copies: [...new Set(copies)].sort() };
   }
 
   /** Throws if some of the Pods that could use the credential are out of sight. */
-  async checkSight({ kind, target }: Credential): Promise<void> {
-    const { namespaces } = this.runtime;
+  async checkSight({ kind, target, isSharedOutside }: Credential): Promise<void> {
     await this.#podsIn(target.namespace);
-    const live = await this.#read(kind, target);
-    if (namespaces && live && mayBeMirroredOutside(live.metadata, namespaces))
-      throw new Problem(
-        "PodsUnseen",
-        `${describe({ kind, ...target })} may be mirrored to namespaces that this install does not serve, so nothing is revoked. Name only served namespaces in its reflection-allowed-namespaces.`,
-      );
+    if (!isSharedOutside) return;
+    const title = describe({ kind, ...target });
+    throw new Problem(
+      "PodsUnseen",
+      (await this.#read(kind, target))
+        ? `${title} may be mirrored to namespaces that this install does not serve, so nothing is revoked. Name only served namespaces in its reflection-allowed-namespaces.`
+        : `${title} was deleted, and may have left mirrors in namespaces that this install does not serve, so nothing is revoked. Revoke it at its issuer, or let it end.`,
+    );
   }
 
   /** `maybe` where the record that would say so is lost, or does not vouch for the data. */
@@ -113,28 +146,28 @@ export class Survey {
     const sharesValues = [...live.digests].some((pair) => had(credential, pair));
     const isUnrecorded = !entry && (sharesValues || credential.digests.length === 0);
     // Whoever edits a paused Secret may have put an earlier credential back.
-    return isUnnamed || isUnrecorded || (isPaused(live.metadata) && !live.isAsWritten) ? "maybe" : "no";
+    const isEdited = isPaused(live.metadata) && !live.isAsWritten;
+    return isUnnamed || isUnrecorded || isEdited || hasAllValuesOf(credential, live) ? "maybe" : "no";
   }
 
   /** A mirror counts only if it has the source's values. Otherwise any namespace could hold up another's revocations. */
-  async #findMirrors({ kind, target, mirrors }: Credential, live: Seen): Promise<void> {
+  async #findMirrors({ kind, target, mirrors }: Credential, counts: (pair: Digest) => boolean): Promise<void> {
     const cache = this.runtime.metadata(resourceOf(kind));
     const claimed = remembered(this.#claimed, `${kind} ${keyOf(target)}`, () =>
       claimedMirrorsOf(target, cache.values()),
     );
     const known = new Map(mirrors.map((mirror) => [keyOf(mirror), mirror]));
-    const isSources = (pair: [string, string]) =>
-      live.digests.get(pair[0]) === pair[1] || this.ledger.credentials.some((each) => had(each, pair));
     for (const { namespace = "", name, resourceVersion } of claimed) {
       const earlier = known.get(keyOf({ namespace, name }));
       if (earlier && earlier.version === resourceVersion) continue;
-      const seen = await this.#read(kind, { namespace, name });
-      const shared = [...(seen?.digests ?? [])].filter(isSources).map(([key]) => key);
+      const seen = await this.#readMirror(kind, { namespace, name });
+      if (seen === "hidden") continue;
+      const shared = [...(seen?.digests ?? [])].filter(counts).map(([key]) => key);
       const now = {
         keys: [...new Set([...(earlier?.keys ?? []), ...shared])],
         version: seen?.metadata.resourceVersion,
       };
-      if (earlier) Object.assign(earlier, now);
+      if (earlier) Object.assign(earlier, now, shared.length > 0 && { movedAt: undefined });
       else if (shared.length > 0) mirrors.push({ namespace, name, ...now });
     }
   }
@@ -146,6 +179,13 @@ export class Survey {
         const target = await readTarget(this.runtime.client, { kind, namespace, name });
         return target && this.#digested(target);
       }),
+    );
+  }
+
+  /** The rights in a namespace go with it. That must hold up no more than the revocation of what was mirrored there. */
+  #readMirror(kind: TargetKind, place: Place): Promise<Seen | "hidden" | undefined> {
+    return this.#read(kind, place).catch((error: unknown) =>
+      hasStatus(error, 403) ? "hidden" : Promise.reject(error as Error),
     );
   }
 
@@ -170,8 +210,14 @@ export class Survey {
   }
 }
 
-const had = ({ digests }: Credential, [key, digest]: readonly [string, string]) =>
+const had = ({ digests }: Credential, [key, digest]: Digest) =>
   digests.some((pair) => pair[0] === key && pair[1] === digest);
+
+/** As when the values were copied to a store, and the Secret now gets them from there. */
+const hasAllValuesOf = (credential: Credential, { digests }: Seen) =>
+  credential.lease.revocable &&
+  credential.digests.length > 0 &&
+  credential.digests.every(([key]) => had(credential, [key, digests.get(key) ?? ""]));
 
 /** The keys that may have carried the credential. Nothing if the Secret was never seen with it. */
 function changedKeys({ digests }: Credential, live: Seen | undefined): Set<string> | undefined {

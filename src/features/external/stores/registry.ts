@@ -221,11 +221,12 @@ export class StoreRegistry {
   async issuerOf(kind: string) {
     const issuer = await generatorOfKind(kind).issuer?.();
     if (!issuer) throw new Problem("Unsupported", `a credential of a ${kind} cannot be revoked.`);
-    const { revoke, renew, isGone } = issuer;
+    const { revoke, renew, isGone, laterEnd } = issuer;
     const { environment } = this;
     return {
       revoke: (lease: Lease) => revoke(lease, environment),
       renew: renew && ((lease: Lease) => renew(lease, environment)),
+      laterEnd: laterEnd && ((lease: Lease) => laterEnd(lease, environment)),
       isGone: isGone && ((lease: Lease) => isGone(lease, environment)),
     };
   }

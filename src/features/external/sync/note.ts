@@ -27,6 +27,8 @@ const generation = z.object({
   id: z.string().optional(),
   /** It is renewed, so the refresh interval does not replace it. */
   isRenewed: z.literal(true).optional(),
+  /** It will be revoked once it is replaced. It is only for show: the ledger decides. */
+  isRevocable: z.literal(true).optional(),
   /** Its issuer no longer knows it. */
   isLost: z.literal(true).optional(),
   /** The `rotate` annotation that it answered. */

@@ -198,6 +198,7 @@ async function converge(sync: SyncContext, purpose: "refresh" | "addDigests" | "
   };
   const target = targetOf(object, spec);
   let resolution: Resolution | undefined;
+  let earlier: Note = {};
   const outcome = await context.runtime.writer.converge(job, {
     target,
     origin: { resource: EXTERNAL_SECRETS, object },
@@ -209,6 +210,8 @@ async function converge(sync: SyncContext, purpose: "refresh" | "addDigests" | "
     readFirst: sync.created.asked || spec.dataFrom?.some(({ sourceRef }) => sourceRef?.generatorRef),
     marks: (data) => ({ [DATA_HASH]: dataHash(data, undefined, target.kind) }),
     async resolve(state) {
+      const noted = readNote(state.previous?.content.note);
+      earlier = state.previous?.intact ? noted : { rotated: noted.rotated };
       if (purpose === "restate") return state.previous?.intact ? restated(sync, state.previous).content : "keep";
       resolution = await (purpose === "addDigests" && state.previous?.intact
         ? carriedOver(sync, state, state.previous)
@@ -216,7 +219,8 @@ async function converge(sync: SyncContext, purpose: "refresh" | "addDigests" | "
       return resolution.content;
     },
   });
-  return { outcome, resolution, note: readNote(outcome.note) };
+  // A Secret that is left as it is still has its credentials' ends, and the last rotation that it answered.
+  return { outcome, resolution, note: resolution?.content === "keep" ? earlier : readNote(outcome.note) };
 }
 
 /** All that the refresh policy lets the Secret follow. */

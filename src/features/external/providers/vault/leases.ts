@@ -69,7 +69,9 @@ function leaseIn(body: Json | undefined, asked: number, handle: Handle, token: T
     return { handle: { ...handle, leaseId }, revocable: true, login, credential: termOf(body, asked, !token.limited) };
   const auth = dig(body, "auth");
   const issued = { token: textOf(dig(auth, "client_token")), accessor: textOf(dig(auth, "accessor")) };
-  if (!issued.token || isBatch(issued.token)) return { handle, revocable: false, login };
+  // auth/token/renew-self answers with the token that asked, which others may depend on.
+  if (!issued.token || issued.token === handle.token || isBatch(issued.token))
+    return { handle, revocable: false, login };
   const isLimited = token.limited || Number(dig(auth, "num_uses")) > 0;
   return {
     handle: { ...handle, issued, isLimited },
@@ -132,18 +134,30 @@ export const vaultIssuer: Issuer = {
       const granted = termOf(isLease ? reply.body : dig(reply.body, "auth"), asked, true);
       if (!succeeded(reply) || !granted) throw failure(reply, "update", isLease ? RENEW_LEASE : RENEW_SELF);
       // A renewal past the maximum succeeds, with less time than was asked for.
-      next[part] = { ...term, ends: granted.ends, renewable: granted.renewable && granted.ms >= term.ms };
+      const renewable = granted.renewable && granted.ms >= term.ms;
+      // Of a fixed token we knew only how much time it had left, which may have been far less than a renewal gives.
+      next[part] = { ends: granted.ends, ms: Math.max(term.ms, granted.ms), renewable };
     }
     return next;
   },
 
   async isGone(lease, environment) {
-    const { isLimited, leaseId, issued, session, post } = reach(lease, environment);
-    if (isLimited) return false;
-    if (leaseId) return isLeaseGone(await post("LookupLease", "sys/leases/lookup", { lease_id: leaseId }));
-    return issued !== undefined && isDead(await session.sendAs(issued.token, LOOKUP_SELF));
+    const reply = await lookUp(lease, environment);
+    return reply !== undefined && isLeaseGone(reply);
+  },
+
+  async laterEnd(lease, environment) {
+    const seconds = Number(dig((await lookUp(lease, environment))?.body, "data", "ttl"));
+    return seconds > 0 ? Date.now() + seconds * 1000 : undefined;
   },
 };
+
+async function lookUp(lease: Lease, environment: Environment): Promise<Reply | undefined> {
+  const { isLimited, leaseId, issued, session, post } = reach(lease, environment);
+  if (isLimited) return undefined;
+  if (leaseId) return post("LookupLease", "sys/leases/lookup", { lease_id: leaseId });
+  return issued && session.sendAs(issued.token, LOOKUP_SELF);
+}
 
 const LOOKUP_SELF: Call = { name: "LookupSelf", method: "GET", path: "auth/token/lookup-self" };
 const RENEW_LEASE = "sys/leases/renew";
