@@ -211,7 +211,8 @@ async function converge(sync: SyncContext, purpose: "refresh" | "addDigests" | "
     marks: (data) => ({ [DATA_HASH]: dataHash(data, undefined, target.kind) }),
     async resolve(state) {
       const noted = readNote(state.previous?.content.note);
-      earlier = state.previous?.intact ? noted : { rotated: noted.rotated };
+      const isFollowed = state.previous?.intact && (sync.custody.hasLedger || !isHandedOver(sync));
+      earlier = isFollowed ? noted : { rotated: noted.rotated };
       if (purpose === "restate") return state.previous?.intact ? restated(sync, state.previous).content : "keep";
       resolution = await (purpose === "addDigests" && state.previous?.intact
         ? carriedOver(sync, state, state.previous)
