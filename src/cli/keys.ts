@@ -45,6 +45,7 @@ export function command(): Command {
     .argument("<file>", "the file to write, or - for standard output")
     .option("--recipient <age1…>", "encrypt to this age public key; may be repeated", repeated)
     .addOption(keyWrapOption())
+    .addOption(identityOption())
     .option("--force", "replace the file if it exists")
     .action(backUp);
   const restoring = onCluster(
@@ -55,6 +56,7 @@ export function command(): Command {
     .argument("<backup>", "a file from keys backup, or key Secrets or the backup's ConfigMap from kubectl")
     .addOption(keyWrapOption(STORE_WRAPPED))
     .addOption(identityOption())
+    .option("--force", "replace a wrapped key that does not open, as after the loss of its KMS")
     .action(restore);
   for (const option of operatorLinkOptions()) restoring.addOption(option);
   onCluster(

@@ -1,7 +1,8 @@
 // The backup that the operator keeps under --key-backup-recipient: a ConfigMap with one age file for each Secret.
 import { createHash } from "node:crypto";
-import type { DataObject } from "../kube/objects.ts";
-import type { KeyRule } from "./guard.ts";
+import type { DataObject, ObjectMeta } from "../kube/objects.ts";
+import { isMirror, JOURNAL_LABEL, LEASES_PREFIX, type Guard, type KeyRule } from "./guard.ts";
+import { RECORD } from "./record.ts";
 
 /** A Secret to keep in the backup. */
 export interface BackupItem {
@@ -28,6 +29,20 @@ export interface KeyBackup {
   /** The same for a Secret as it is, as before its public key is published. */
   saveSecret(secret: DataObject): Promise<boolean>;
 }
+
+/**
+ * A journal is gone in a moment, and a ServiceAccount's token is of no use in another cluster. Tenants decide how many
+ * ledgers of leases there are, so those could fill the ConfigMap and keep the next key out.
+ */
+export function belongsInBackup(guard: Guard, secret: ObjectMeta): boolean {
+  const { name, labels = {}, annotations = {} } = secret;
+  if (JOURNAL_LABEL in labels || name.startsWith(LEASES_PREFIX) || isMirror(secret)) return false;
+  return !("kubernetes.io/service-account.name" in annotations) && guard.isKeyMaterial(secret);
+}
+
+/** Its owner makes it again, and would refuse a restored copy as someone else's. */
+export const isMadeByFeature = ({ annotations = {}, ownerReferences = [] }: ObjectMeta): boolean =>
+  RECORD in annotations && ownerReferences.length > 0;
 
 /** Published when the backup's ConfigMap changes. */
 export const BACKUP_TOPIC = "key-backup";
@@ -58,6 +73,9 @@ export interface BackupEntry {
 
 export const entryName = (subject: string, serial: number, digest: string): string =>
   `${subject}_${serial}_${digest}.age`;
+
+/** Whether a text has the name of an entry in it. */
+export const namesAnEntry = (text: string): boolean => /\b(sealing-key|secret)_\S+_\d+_[\da-f]{16}\.age\b/.test(text);
 
 /** The entries of a backup's data by subject, newest first. */
 export function entriesOf(data: Record<string, string> = {}): Map<string, BackupEntry[]> {

@@ -2,11 +2,13 @@
 import { createHash } from "node:crypto";
 import type { Job, ReconcileResult } from "../converge/controller.ts";
 import { problemOf } from "../converge/errors.ts";
-import { BACKUP_CONFIG_MAP, isMirror, JOURNAL_LABEL, type KeyRule } from "../converge/guard.ts";
+import { BACKUP_CONFIG_MAP, type KeyRule } from "../converge/guard.ts";
 import {
   BACKUP_TOPIC,
+  belongsInBackup,
   entriesOf,
   entryName,
+  isMadeByFeature,
   subjectOfSecret,
   type BackupEntry,
   type BackupItem,
@@ -33,10 +35,6 @@ function portable({ metadata: { namespace, name, labels, annotations = {} }, typ
   const metadata = { namespace, name, labels, annotations: Object.fromEntries(kept) };
   return { apiVersion: "v1", kind: "Secret", metadata, type, immutable, data };
 }
-
-/** Its owner makes it again, and would refuse a restored copy as someone else's. */
-const isMadeByFeature = ({ annotations = {}, ownerReferences = [] }: ObjectMeta) =>
-  RECORD in annotations && ownerReferences.length > 0;
 
 class BackupKeeper implements KeyBackup {
   readonly #place;
@@ -103,12 +101,8 @@ class BackupKeeper implements KeyBackup {
     return this.save({ subject, version, keep: VERSIONS_KEPT, secret: () => Promise.resolve(secret) });
   }
 
-  /** A journal is gone in a moment, and a ServiceAccount's token is of no use in another cluster. */
   #belongs(secret: ObjectMeta): boolean {
-    const { labels = {}, annotations = {} } = secret;
-    if (JOURNAL_LABEL in labels || "kubernetes.io/service-account.name" in annotations || isMirror(secret))
-      return false;
-    return this.runtime.guard.isKeyMaterial(secret) && !this.#left.some((rule) => rule(secret));
+    return belongsInBackup(this.runtime.guard, secret) && !this.#left.some((rule) => rule(secret));
   }
 
   async #reconcile(job: Job): Promise<ReconcileResult> {

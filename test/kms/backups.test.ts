@@ -1,7 +1,8 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
+import { SAVED_AS, sealingKey } from "../cli/workspace.ts";
 import { config, CONFIG, curve, encrypted, encryptedSecret, publishedKey } from "../encrypted/objects.ts";
 import { certificateOf, KEY_LABEL, sealedSecret, synced } from "../sealed/sealing.ts";
-import { eventually, idle, metric, secretWith, startApiProxy, startCluster } from "../support/index.ts";
+import { eventually, idle, metric, secretWith, startApiProxy, startCluster, startOperator } from "../support/index.ts";
 import { ageKey, BACKUP, isClear, nextSecond, scene, transitKey, vaultEnv } from "./scene.ts";
 
 let cluster, age;
@@ -11,6 +12,13 @@ beforeAll(async () => {
   await cluster.vault.request("POST", "sys/mounts/transit", { type: "transit" });
 });
 afterAll(() => cluster?.stop());
+
+const keyMaterial = (namespace, name, value, kind = "x") => ({
+  apiVersion: "v1",
+  kind: "Secret",
+  metadata: { namespace, name, labels: { "sealwright.dev/key-material": kind } },
+  stringData: { value },
+});
 
 async function sceneFor({ onTestFinished }) {
   const s = await scene(cluster, vaultEnv(cluster));
@@ -140,13 +148,7 @@ test("the ConfigMap keeps deleted keys, follows retirement and recipients, is me
 
 test("tenants can neither fill the ConfigMap nor write it, and a full one says so", async (context) => {
   const [s, tenant] = await Promise.all([sceneFor(context), cluster.namespace()]);
-  const material = (namespace, name, value) =>
-    cluster.create({
-      apiVersion: "v1",
-      kind: "Secret",
-      metadata: { namespace, name, labels: { "sealwright.dev/key-material": "x" } },
-      stringData: { value },
-    });
+  const material = (namespace, name, value) => cluster.create(keyMaterial(namespace, name, value));
   const reflector = "reflector.v1.k8s.emberstack.com";
   const annotations = { [`${reflector}/reflection-allowed`]: "true", [`${reflector}/reflection-auto-enabled`]: "true" };
   await material(tenant, "theirs", "1");
@@ -167,6 +169,115 @@ test("tenants can neither fill the ConfigMap nor write it, and a full one says s
   await eventually(() => expect(s.operator.logs()).toContain('"reason":"BackupFull"'));
   expect((await s.entries()).join()).not.toContain("theirs");
 });
+
+test("a damaged copy of a key does not keep the good one out of the backup", async (context) => {
+  const [s, { key, certificate }] = await Promise.all([sceneFor(context), sealingKey()]);
+  for (const [name, pem] of Object.entries({ "a-damaged": "cut", good: key, "z-damaged": "cut" }))
+    await cluster.create({
+      apiVersion: "v1",
+      kind: "Secret",
+      metadata: { namespace: s.home, name, labels: { [KEY_LABEL]: "active" } },
+      stringData: { "tls.key": pem, "tls.crt": certificate },
+    });
+  await s.run([s.flag]);
+  await s.withoutBackup(0);
+  await s.seal("db");
+});
+
+test("tenants' ledgers of leases are not backed up", async (context) => {
+  const s = await sceneFor(context);
+  await cluster.create(keyMaterial(s.home, `sealwright-leases-${"0".repeat(32)}`, "1", "leases"));
+  await cluster.create(keyMaterial(s.home, "witness", "1"));
+  await s.run([s.flag]);
+  await eventually(async () => expect((await s.entries()).join()).toContain("_witness_"));
+  await idle(s.operator);
+  expect((await s.entries()).join()).not.toContain("leases");
+  await s.copy("backup.yaml");
+  expect(await s.keysOk("verify backup.yaml --identity me.txt")).toContain("3 of the cluster's 3 keys");
+});
+
+test("keys verify goes by the cluster's Secrets when the live ConfigMap is stale or gone, and needs no sealing key", async (context) => {
+  const s = await sceneFor(context);
+  await cluster.create(keyMaterial(s.home, "changed", "1"));
+  s.operator = await startOperator(cluster, {
+    args: ["--features=encrypted", `--namespaces=${s.home}`, s.flag],
+    env: { POD_NAMESPACE: s.home },
+  });
+  await eventually(async () => expect(await s.entries()).toHaveLength(2));
+  await s.copy("backup.yaml");
+  expect(await s.keysOk("verify backup.yaml --identity me.txt")).toContain("2 of the cluster's 2 keys");
+
+  await s.operator.stop();
+  await cluster.apply(keyMaterial(s.home, "changed", "2"));
+  await cluster.create(keyMaterial(s.home, "new", "1"));
+  const lacking = async () => {
+    const { code, stdout } = await s.keys("verify backup.yaml --identity me.txt -o json");
+    return [code, ...JSON.parse(stdout).missingKeys.map(({ name }) => name)];
+  };
+  expect(await lacking()).toEqual([1, `${s.home}/changed`, `${s.home}/new`]);
+  await cluster.delete("ConfigMap", s.home, BACKUP);
+  expect(await lacking()).toEqual([1, `${s.home}/changed`, `${s.home}/new`]);
+});
+
+test("a copy of the ConfigMap that is cut short or damaged is never taken for a whole one", async (context) => {
+  const s = await sceneFor(context);
+  await s.run([s.flag]);
+  await s.renew();
+  await eventually(async () => expect(await s.entries()).toHaveLength(3));
+  await s.copy("backup.yaml");
+  const whole = s.read("backup.yaml");
+  const restore = (text) => {
+    s.write("copy.yaml", text);
+    return s.keys(`restore copy.yaml --identity me.txt --controller-url ${s.operator.url}`);
+  };
+  for (const end of [whole.lastIndexOf("  sealing-key_"), whole.indexOf("  secret_") + 300, whole.indexOf("\nkind:")])
+    expect(await restore(whole.slice(0, end))).toMatchObject({
+      code: 1,
+      stdout: "",
+      stderr: expect.stringContaining("only a part of the ConfigMap"),
+    });
+  expect(await restore(whole.replace(/(?<=BEGIN AGE ENCRYPTED FILE-----\n).*\n/, ""))).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("1 Secret of the backup did not open"),
+  });
+  for (const save of Object.values(SAVED_AS)) expect(await restore(save(whole))).toMatchObject({ code: 0 });
+});
+
+test("when the KMS key is lost and the cluster is not, the ConfigMap replaces the keys, and no good backup is overwritten", async (context) => {
+  const s = await sceneFor(context);
+  const args = [s.flag, `--key-wrap=${await transitKey(cluster, s.home)}`];
+  await s.run(args);
+  await s.seal("db");
+  await s.renew();
+  await s.copy("backup.yaml");
+  const backUp = `backup keys.age --force --recipient ${age.recipient}`;
+  await s.keysOk(backUp);
+  const [good, before] = [s.read("keys.age"), await s.stored()];
+  const restore = `restore backup.yaml --identity me.txt --controller-url ${s.operator.url}`;
+  expect(await s.keysOk(`${restore} --force`)).not.toContain("replaced");
+  expect((await s.keys(`${restore} --force`, { env: { VAULT_TOKEN: "wrong" } })).code).toBe(1);
+  expect(await s.stored()).toEqual(before);
+
+  // Vault is set up afresh, with a new key under the old name. One of the Secrets is damaged as well.
+  await cluster.vault.request("POST", `transit/keys/${s.home}/config`, { deletion_allowed: true });
+  await cluster.vault.request("DELETE", `transit/keys/${s.home}`);
+  await transitKey(cluster, s.home);
+  expect(await s.keys(backUp)).toMatchObject({ code: 1, stderr: expect.stringContaining("nothing was saved") });
+  expect(s.read("keys.age")).toBe(good);
+  await cluster.patch("Secret", s.home, before[0].metadata.name, { stringData: { "tls.key": '{"v":1,' } });
+  await s.run(args);
+  await synced(cluster, s.home, "db", "False");
+
+  const again = `restore backup.yaml --identity me.txt --controller-url ${s.operator.url}`;
+  expect(await s.keys(again)).toMatchObject({
+    code: 1,
+    stderr: expect.stringMatching(/it is there, and does not open: .* --force/),
+  });
+  expect((await s.keysOk(`${again} --force`)).match(/ replaced/g)).toHaveLength(2);
+  await synced(cluster, s.home, "db", "True");
+  await eventually(async () => expect(await s.cause()).toBe(""));
+  expect((await s.stored()).map(isClear)).toEqual([false, false]);
+}, 120_000);
 
 test("after the cluster and its KMS are lost, Git, the ConfigMap and the identity bring back every Secret", async (context) => {
   const s = await sceneFor(context);
@@ -198,7 +309,9 @@ test("after the cluster and its KMS are lost, Git, the ConfigMap and the identit
   cluster = await startCluster();
   const fresh = await scene(cluster, {}, s.home);
   const restore = `restore ${s.path("backup.yaml")} --identity ${s.path("me.txt")}`;
-  expect((await fresh.keysOk(restore)).match(/ restored/g)).toHaveLength(4);
+  const { code, stdout, stderr } = await fresh.keys(restore);
+  expect([code, stdout.match(/ restored/g).length]).toEqual([0, 4]);
+  expect(stderr).toContain("stored in the clear");
   await fresh.run([s.flag, features]);
   for (const object of git) await cluster.apply(object);
   for (const [index, name] of ["first", "second", "third"].entries())

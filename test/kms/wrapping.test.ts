@@ -247,7 +247,11 @@ test("a second KMS opens the keys when the first is lost, and an age identity wh
   });
   expect(await s.stored()).toEqual(before);
   s.write("me.txt", age.identity);
-  await s.keysOk(`wrap --key-wrap ${third} --identity me.txt`, lost);
+  await s.keysOk(`backup keys.age --recipient ${age.recipient} --identity me.txt`, lost);
+  expect(await s.keys(`wrap --key-wrap ${third} --identity me.txt`, lost)).toMatchObject({
+    code: 0,
+    stderr: expect.stringContaining(`${age.recipient} no longer opens the keys`),
+  });
   // The operator goes on with the key that it holds, and says at once that its flags cannot open the new form.
   await eventually(async () => expect(await s.cause()).toContain(third));
   await s.opens("db");
@@ -278,6 +282,7 @@ test("keys are wrapped under a running operator, moved to another KMS, and unwra
   expect((await s.keys(`wrap --key-wrap ${transit}`)).stderr).toContain("Give it the flag first");
   await declare(`--key-wrap=${transit}`);
   await s.run([`--key-wrap=${transit}`, `--key-wrap=${other}`]);
+  await eventually(() => expect(s.operator.logs().match(/stored in the clear/g)).toHaveLength(2));
   link.interfere = ({ url }) => (url.includes("/decrypt/") ? { status: 403 } : undefined);
   expect(await s.keys("wrap")).toMatchObject({
     code: 1,

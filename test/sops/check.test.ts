@@ -96,6 +96,15 @@ test("with a key, an edit by hand is found, and without one it is not", async ()
   );
 });
 
+test("a key that was given and cannot be read is reported, so that no MAC goes unverified in silence", async () => {
+  await finds({ "a.yaml": good }, [/mac: the MAC was not verified: nowhere\.txt: no such file/], {
+    SOPS_AGE_KEY_FILE: "nowhere.txt",
+  });
+  await finds({ "a.yaml": good }, [/mac: .* line 1 of SOPS_AGE_KEY is not an age identity/], {
+    SOPS_AGE_KEY: AGE.identity.slice(0, -1),
+  });
+});
+
 test("recipients are compared with the first rule that matches, and sops updatekeys settles it", async () => {
   const config = `keys: [&me ${AGE.recipient}]
 creation_rules:

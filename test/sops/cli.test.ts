@@ -164,6 +164,15 @@ test("a file that is cut short, or joined to another, is refused", async () => {
   expect(await it.cli("unset joined.yaml user --name db")).toMatchObject(failure(/not encrypted together/));
 });
 
+test.for([
+  ["f.env", "A=b\n"],
+  ["f.ini", "[db]\nA = b\n"],
+])("%s is refused for its format, and not called damaged", async ([name, plain]) => {
+  const it = await withFile(plain, ["--age", AGE.recipient], name);
+  for (const line of [`set ${name} A`, `unset ${name} A`, `unseal ${name} --key A`])
+    expect(await it.cli(line, { input: "v" })).toMatchObject(failure(/\.env and \.ini formats are not read/));
+});
+
 test("commands that set values at the same time all count", async () => {
   const it = await withFile(secret("db", "stringData: {a: b}\n"));
   await Promise.all(["x", "y", "z"].map((key) => it.ok(`set f.yaml ${key}`, { input: key })));

@@ -186,6 +186,8 @@ onBothCrds((crds) => {
     const held = await cluster.create(
       autoSource("kube-system", "any-name", there, { "keys.txt": `# key\n${AGE.identity}\n` }),
     );
+    const wide = Buffer.from(AGE.identity, "utf16le").toString("latin1");
+    await cluster.create(autoSource("kube-system", "from-powershell", there, { "keys.txt": wide }));
     await cluster.create(autoSource("kube-system", "witness", there, A));
     await restart();
     await declare("kube-system", ["any-name"], { spec: { enforceOwnership: true } });
@@ -194,7 +196,8 @@ onBothCrds((crds) => {
     await idle(operator);
     expect([
       await cluster.get("Secret", there, "any-name"),
+      await cluster.get("Secret", there, "from-powershell"),
       await cluster.get("Secret", "kube-system", "any-name"),
-    ]).toEqual([undefined, held]);
+    ]).toEqual([undefined, undefined, held]);
   });
 });

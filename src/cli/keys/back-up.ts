@@ -8,20 +8,29 @@ import { InputError } from "../../manifests/error.ts";
 import { toYaml } from "../../manifests/print.ts";
 import { replaceFile } from "../../manifests/write.ts";
 import { openCluster } from "../connection.ts";
-import { requireKeys } from "../sealing/cluster-keys.ts";
+import { requireKeys, type ListedKey } from "../sealing/cluster-keys.ts";
 import { findKeyPlace, publishedFingerprint, type KeyFlags } from "../sealing/key-place.ts";
 import { unwrapperFor, type OpeningFlags } from "../sealing/unwrapper.ts";
 import { note, printData, UsageError, warn } from "../terminal.ts";
 
-/** Under age the keys are saved in the clear, so that the backup outlives the KMS. */
-async function unwrapped(secrets: DataObject[], flags: OpeningFlags): Promise<DataObject[]> {
+/**
+ * Under age the keys are saved in the clear, so that the backup outlives the KMS. Throws if a key in use does not open:
+ * once the KMS is lost, a scheduled backup would otherwise replace the only file that could recover from that.
+ */
+async function unwrapped(keys: ListedKey[], flags: OpeningFlags): Promise<DataObject[]> {
   const unwrapper = await unwrapperFor(flags);
-  const open = (secret: DataObject) =>
+  const open = ({ secret, active }: ListedKey) =>
     unwrapper.unwrap(secret).catch((error: unknown) => {
-      warn(`${secret.metadata.name} is saved wrapped: ${messageOf(error)}`);
+      const { name } = secret.metadata;
+      if (active)
+        throw new Error(
+          `nothing was saved, since ${name} cannot be unwrapped: ${messageOf(error)} ` +
+            "To save the keys wrapped, leave out --recipient",
+        );
+      warn(`the retired key ${name} is saved wrapped: ${messageOf(error)}`);
       return secret;
     });
-  return Promise.all(secrets.map(async (secret) => (isWrapped(secret) ? open(secret) : secret)));
+  return Promise.all(keys.map(async (key) => (isWrapped(key.secret) ? open(key) : key.secret)));
 }
 
 /** Oldest first, since the order of the writes decides between two keys of the same second. */
@@ -57,9 +66,10 @@ export async function backUp(path: string, options: KeyFlags & OpeningFlags & { 
     );
   }
   for (const { secret, fault } of keys) if (fault) warn(`${secret.metadata.name} is left out: ${fault}`);
-  const secrets = keys.filter(({ key }) => key).map(({ secret }) => secret);
+  const readable = keys.filter(({ key }) => key);
+  const secrets = readable.map(({ secret }) => secret);
   if (secrets.length === 0) throw new Error("there is no readable key to back up");
-  const saved = recipients ? await unwrapped(secrets, options) : secrets;
+  const saved = recipients ? await unwrapped(readable, options) : secrets;
   const items = saved.map(({ metadata: { name, namespace, labels }, type, data }) => ({
     apiVersion: "v1",
     kind: "Secret",

@@ -1,4 +1,3 @@
-import { isSubjectOfKey } from "../../converge/key-backup.ts";
 import type { PrivateKey } from "../../features/sealed/private-key.ts";
 import { count, messageOf } from "../../formats/text.ts";
 import type { Client } from "../../kube/client.ts";
@@ -6,12 +5,13 @@ import type { InputError } from "../../manifests/error.ts";
 import { findManifestFiles } from "../../manifests/files.ts";
 import { openCluster } from "../connection.ts";
 import { privateKeysIn, readBackup, type Backup } from "../sealing/backup.ts";
-import { liveBackup, requireKeys } from "../sealing/cluster-keys.ts";
+import { listKeys, requireKeys } from "../sealing/cluster-keys.ts";
 import { findKeyPlace, type KeyFlags } from "../sealing/key-place.ts";
 import { openValues } from "../sealing/recovery.ts";
 import { readSealedFiles } from "../sealing/repository.ts";
 import type { OpeningFlags } from "../sealing/unwrapper.ts";
 import { EXIT, note, print, printJson, warn } from "../terminal.ts";
+import { compareKeyMaterial } from "./key-material.ts";
 
 /** With paths the cluster is optional, so one that does not answer is soon given up. */
 const OPTIONAL_CLUSTER_MS = 3000;
@@ -27,18 +27,19 @@ interface MissingKey {
 const lacks = ({ name, fingerprint }: MissingKey) =>
   `the backup lacks ${fingerprint ? `${name} (${fingerprint})` : `the present version of ${name}`}`;
 
-/** A key counts only if it was opened. A copy of the operator's backup is also held against the rest of the live one. */
+/** A key counts only if it was opened. A copy of the operator's backup must have the other key material too. */
 async function compare(client: Client, backup: Backup, opened: PrivateKey[], options: Options) {
-  const keys = await requireKeys(client, await findKeyPlace(client, options));
+  const place = await findKeyPlace(client, options);
+  const others = backup.isConfigMap ? await compareKeyMaterial(client, backup, options.controllerNamespace, place) : [];
+  // An install without the feature `sealed` has a backup, and no sealing key.
+  const mayHaveNone = others.length > 0 && backup.keys.length === 0;
+  const keys = await (mayHaveNone ? listKeys : requireKeys)(client, place);
+  for (const { secret, fault } of keys) if (fault) warn(`${secret.metadata.name} is not compared: ${fault}`);
   const wanted = keys.flatMap(({ key }) => (key ? { name: key.secret.name, fingerprint: key.fingerprint } : []));
-  const missing: MissingKey[] = wanted.filter(
-    (key) => !opened.some(({ fingerprint }) => fingerprint === key.fingerprint),
-  );
-  const live = backup.isConfigMap ? [...(await liveBackup(client, options.controllerNamespace))] : [];
-  const others = live.filter(([subject]) => !isSubjectOfKey(subject));
-  for (const [subject, [newest]] of others)
-    if (!backup.others.some(({ entry }) => entry === newest?.name))
-      missing.push({ name: subject.split("_").slice(1).join("/"), fingerprint: null });
+  const missing: MissingKey[] = [
+    ...wanted.filter((key) => !opened.some(({ fingerprint }) => fingerprint === key.fingerprint)),
+    ...others.flatMap(([name, isSaved]) => (isSaved ? [] : { name, fingerprint: null })),
+  ];
   return { total: wanted.length + others.length, missing };
 }
 

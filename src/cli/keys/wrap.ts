@@ -1,7 +1,7 @@
 // `keys wrap` and `keys unwrap`. Each key changes form in one write, so no crash can leave it in neither.
 import { RECORD } from "../../converge/record.ts";
 import { isWrapped } from "../../features/sealed/key-secret.ts";
-import { checkWrappers, Wrapping } from "../../features/sealed/wrapping.ts";
+import { checkWrappers, Wrapping, wrappersOf } from "../../features/sealed/wrapping.ts";
 import { isAgeRecipient } from "../../formats/age-files.ts";
 import { messageOf } from "../../formats/text.ts";
 import type { Client } from "../../kube/client.ts";
@@ -14,7 +14,7 @@ import { unwrapperFor, type OpeningFlags } from "../sealing/unwrapper.ts";
 import { fail, note, print, UsageError, warn } from "../terminal.ts";
 
 /** A deployer's copy of the object holds the old form, so it goes in the same write. */
-async function store(client: Client, { metadata, data }: DataObject): Promise<void> {
+export async function store(client: Client, { metadata, data }: DataObject): Promise<void> {
   const annotations = Object.fromEntries(COPIES.map((name) => [name, null]));
   const { resourceVersion } = metadata;
   await client.patch(SECRETS, metadata, { metadata: { resourceVersion, annotations }, data });
@@ -60,11 +60,16 @@ export async function wrap(options: KeyFlags & OpeningFlags & { force?: true }):
         "Give it the flag first, or pass --force",
     );
   const [wrapping, unwrapper] = [new Wrapping({ wrappers }), await unwrapperFor({ ...options, keyWrap: wrappers })];
+  const dropped = new Set<string>();
   const isComplete = await convertKeys(client, place, "wrapped", async (secret) => {
     if (RECORD in (secret.metadata.annotations ?? {}) || secret.metadata.ownerReferences?.length)
       throw new Error("another object makes this Secret, and would put the key back. Wrap it at its source");
-    return wrapping.wrap(isWrapped(secret) ? await unwrapper.unwrap(secret) : secret);
+    const wrapped = await wrapping.wrap(isWrapped(secret) ? await unwrapper.unwrap(secret) : secret);
+    for (const wrapper of wrappersOf(secret)) if (!wrappers.includes(wrapper)) dropped.add(wrapper);
+    return wrapped;
   });
+  for (const wrapper of dropped)
+    warn(`${wrapper} no longer opens the keys. If it should, run this again with one more --key-wrap`);
   if (!place.keyWrap) warn("no Deployment of the operator was found. Check that it runs with the same --key-wrap");
   if (isComplete)
     note(

@@ -1,4 +1,5 @@
-import { entriesOf, isSubjectOfKey } from "../../converge/key-backup.ts";
+import { BACKUP_CONFIG_MAP } from "../../converge/guard.ts";
+import { entriesOf, isSubjectOfKey, namesAnEntry } from "../../converge/key-backup.ts";
 import { isWrapped, readKeySecret, storedKeyOf } from "../../features/sealed/key-secret.ts";
 import { PrivateKey } from "../../features/sealed/private-key.ts";
 import { decryptWithAge } from "../../formats/age-files.ts";
@@ -30,6 +31,8 @@ export interface Backup {
   isConfigMap: boolean;
   /** The newest version of each other Secret in that ConfigMap, with the name of its entry. */
   others: { entry: string; secret: DataObject }[];
+  /** How many of that ConfigMap's entries did not open. */
+  unopened: number;
 }
 
 const AGE_LABEL = /^AGE ENCRYPTED FILE$/;
@@ -43,7 +46,7 @@ export async function readBackup(path: string, identity: string | undefined): Pr
   const backup =
     first?.kind === "ConfigMap" && !second
       ? await readConfigMap(path, first, identity)
-      : { keys: objects?.map(keyInSecret) ?? keysInPem(source), isConfigMap: false, others: [] };
+      : { keys: objects?.map(keyInSecret) ?? keysInPem(source), isConfigMap: false, others: [], unopened: 0 };
   if (backup.keys.length + backup.others.length > 0) return backup;
   throw new InputError(path, undefined, "there is no private key in it, as PEM or as a Secret");
 }
@@ -132,9 +135,20 @@ const notOpenedBy = (identity = "") => `${identity} does not open it: it was enc
 async function openBackup(path: string, identity: string | undefined): Promise<Source> {
   const bytes = await readBytes(path);
   const source = bytes.toString("latin1", 0, 19) === "age-encryption.org/" ? undefined : new Source(path, bytes);
-  if (source && (!source.text.includes("BEGIN AGE ENCRYPTED FILE") || /\bkind"?\s*:\s*"?ConfigMap/.test(source.text)))
+  if (
+    source &&
+    (!source.text.includes("BEGIN AGE ENCRYPTED FILE") || /\bkind["']?\s*:\s*["']?ConfigMap/.test(source.text))
+  )
     return source;
-  const [armored = ""] = pastedPem(source?.text ?? "", AGE_LABEL);
+  // kubectl prints the kind after the data, so a copy that is cut short has none.
+  if (source && namesAnEntry(source.text))
+    throw new InputError(
+      path,
+      undefined,
+      `it is only a part of the ConfigMap ${BACKUP_CONFIG_MAP}, and may lack keys. Use a whole copy, made with -o yaml`,
+    );
+  const [armored = "", ...more] = pastedPem(source?.text ?? "", AGE_LABEL);
+  if (more.length > 0) warn(`${path} holds ${more.length + 1} age files, and only the first is read`);
   const plain = await decryptWithAge(source ? armored : bytes, await identitiesFor(path, identity));
   if (!plain) throw new InputError(path, undefined, notOpenedBy(identity));
   return new Source(path, plain);
@@ -143,7 +157,7 @@ async function openBackup(path: string, identity: string | undefined): Promise<S
 /** An entry may be for an earlier recipient, so one that does not open is only warned of. */
 async function readConfigMap(path: string, configMap: Manifest, identity: string | undefined): Promise<Backup> {
   const identities = await identitiesFor(path, identity);
-  const backup: Backup = { keys: [], isConfigMap: true, others: [] };
+  const backup: Backup = { keys: [], isConfigMap: true, others: [], unopened: 0 };
   const unopened: InputError[] = [];
   for (const [subject, [entry]] of entriesOf(Object.fromEntries(configMap.texts(["data"])))) {
     if (!entry) continue;
@@ -160,5 +174,5 @@ async function readConfigMap(path: string, configMap: Manifest, identity: string
   if (unopened.length > 0 && backup.keys.length + backup.others.length === 0)
     throw new InputError(path, undefined, notOpenedBy(identity));
   for (const { message } of unopened) warn(message);
-  return backup;
+  return { ...backup, unopened: unopened.length };
 }

@@ -23,6 +23,8 @@ type Opened = Awaited<ReturnType<typeof open>>;
 
 /** Unwraps the data key and verifies the MAC. */
 async function open(source: Source, { identity }: Choice) {
+  if (/^(sops_mac=|\[sops\]$)/m.test(source.text))
+    throw new InputError(source.name, undefined, "SOPS files in the .env and .ini formats are not read. Use sops");
   const file = SopsFile.from(source);
   if (!file)
     throw new InputError(source.name, undefined, "its sops entry is missing or cut short. Restore it from Git");

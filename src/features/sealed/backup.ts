@@ -6,7 +6,6 @@ import type { Runtime } from "../../converge/runtime.ts";
 import type { DataObject } from "../../kube/objects.ts";
 import { Problem } from "../../problem.ts";
 import { KEYS_TOPIC, type KeyKeeper } from "./key-keeper.ts";
-import { isWrapped, readCertificate, readKeySecret } from "./key-secret.ts";
 
 export function backUpKeys(runtime: Runtime, backup: KeyBackup, keeper: KeyKeeper, prefix: string): void {
   backup.cover(keeper.namespace);
@@ -15,11 +14,9 @@ export function backUpKeys(runtime: Runtime, backup: KeyBackup, keeper: KeyKeepe
       namespace === keeper.namespace && (SEALING_KEY_LABEL in labels || name === prefix),
   );
 
-  async function save(secret: DataObject): Promise<boolean> {
-    const key = isWrapped(secret) ? readCertificate(secret) : readKeySecret(secret);
-    if (typeof key === "string") return false;
+  function save(fingerprint: string, secret: DataObject): Promise<boolean> {
     return backup.save({
-      subject: subjectOfKey(key.fingerprint),
+      subject: subjectOfKey(fingerprint),
       // A key that has been retired must not come back active.
       version: secret.metadata.labels?.[SEALING_KEY_LABEL] ?? "active",
       keep: 1,
@@ -35,10 +32,10 @@ export function backUpKeys(runtime: Runtime, backup: KeyBackup, keeper: KeyKeepe
       await keeper.settled();
       const saved: string[] = [];
       let problem: Problem | undefined;
-      for (const secret of keeper.distinctSecrets()) {
+      for (const [fingerprint, secret] of keeper.distinctSecrets()) {
         const { name } = secret.metadata;
         try {
-          if (await save(secret)) saved.push(name);
+          if (await save(fingerprint, secret)) saved.push(name);
         } catch (error) {
           const { reason, message } = problemOf(error);
           problem ??= new Problem(reason, `sealing key "${name}" cannot be saved in ${BACKUP_CONFIG_MAP}: ${message}`);

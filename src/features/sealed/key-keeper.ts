@@ -9,7 +9,15 @@ import { hasStatus } from "../../kube/errors.ts";
 import { keyOf, SECRETS, type DataObject } from "../../kube/objects.ts";
 import { Problem } from "../../problem.ts";
 import type { Options } from "./flags.ts";
-import { BACKED_UP, creationEvent, isActive, readCertificate, type CertifiedKey } from "./key-secret.ts";
+import {
+  BACKED_UP,
+  creationEvent,
+  isActive,
+  isWrapped,
+  readCertificate,
+  readKeySecret,
+  type CertifiedKey,
+} from "./key-secret.ts";
 import { Keyring } from "./keyring.ts";
 import { OpenedKeys } from "./opened-keys.ts";
 
@@ -37,6 +45,7 @@ export class KeyKeeper {
   readonly #legacy: Cache<DataObject>;
   #requested: { unlessNewerThan: string | undefined } | undefined;
   #madeOne = false;
+  readonly #seenInTheClear = new Set<string>();
 
   constructor(
     private readonly runtime: Runtime,
@@ -74,13 +83,16 @@ export class KeyKeeper {
     return this.#opened.settled();
   }
 
-  /** One Secret for each key, retired ones too. Of two that hold the same key, it is the one in use. */
-  distinctSecrets(): DataObject[] {
+  /** One readable Secret for each key, retired ones too, by fingerprint. Of two that hold the same key, it is the one in use. */
+  distinctSecrets(): Map<string, DataObject> {
     const inUse = ({ metadata }: DataObject) => Number(isActive(metadata, this.options.keyPrefix));
-    const secrets = this.#secrets()
-      .filter(({ metadata }) => !isMirror(metadata))
-      .sort((a, b) => inUse(a) - inUse(b));
-    return [...new Map(secrets.map((secret) => [secret.data?.["tls.crt"], secret])).values()];
+    const secrets = this.#ownSecrets().sort((a, b) => inUse(a) - inUse(b));
+    return new Map(
+      secrets.flatMap((secret) => {
+        const key = isWrapped(secret) ? readCertificate(secret) : readKeySecret(secret);
+        return typeof key === "string" ? [] : [[key.fingerprint, secret]];
+      }),
+    );
   }
 
   /** Asks the KMS only for a retired key. */
@@ -101,6 +113,10 @@ export class KeyKeeper {
   #secrets(): DataObject[] {
     const secrets = [...this.#legacy.values(), ...this.#labelled.values()];
     return [...new Map(secrets.map((secret) => [secret.metadata.name, secret])).values()];
+  }
+
+  #ownSecrets(): DataObject[] {
+    return this.#secrets().filter(({ metadata }) => !isMirror(metadata));
   }
 
   #reload(): void {
@@ -124,8 +140,20 @@ export class KeyKeeper {
     this.lockProblem = message ? new Problem("KmsError", message) : undefined;
   }
 
+  /** The flag wraps only new keys, so one that is older, or was restored, stays as it is until someone converts it. */
+  #noteClearKeys(): void {
+    if (this.options.keyWrap.length === 0) return;
+    for (const secret of this.#ownSecrets()) {
+      const name = keyOf(secret.metadata);
+      if (isWrapped(secret) || this.#seenInTheClear.has(name)) continue;
+      this.#seenInTheClear.add(name);
+      this.runtime.log.warn({ secret: name }, "sealing key is stored in the clear. Wrap it with: sealwright keys wrap");
+    }
+  }
+
   async #reconcile(job: Job): Promise<ReconcileResult> {
     job.dependsOn(KEYS_TOPIC);
+    this.#noteClearKeys();
     try {
       await this.#requireUnlocked();
       const did = this.#dueAt() <= Date.now() ? await this.#makeKey() : undefined;

@@ -163,17 +163,20 @@ async function checkRecipients({ first, metadata }: SopsFile): Promise<Finding[]
   );
 }
 
-/** Finds nothing if no key fits. */
+/** Finds nothing if no key fits, unless the user meant to give one and it could not be read. */
 async function checkMac(file: SopsFile): Promise<Finding[]> {
   const { first, metadata, leaves } = file;
-  const opened = await openDataKey(metadata, await keys()).catch((failure: unknown) => {
+  const own = await keys();
+  const opened = await openDataKey(metadata, own).catch((failure: unknown) => {
     if (failure instanceof Problem) return failure;
     throw failure;
   });
-  if (opened instanceof Problem)
-    return opened.reason === "NoKeyFits"
-      ? []
-      : [at(first, warning("mac", ["sops"], `the MAC was not verified: ${opened.message}`))];
+  if (opened instanceof Problem) {
+    const isKeyGiven = process.env.SOPS_AGE_KEY_FILE || process.env.SOPS_AGE_KEY;
+    const unread = isKeyGiven && own.identities.length === 0 ? own.faults[0] : undefined;
+    const cause = opened.reason === "NoKeyFits" ? unread : opened.message;
+    return cause ? [at(first, warning("mac", ["sops"], `the MAC was not verified: ${cause}`))] : [];
+  }
   const encrypted = leaves.filter((leaf) => leaf.encrypted && leaf.node.text !== "");
   // A plain value has been reported already, and has no place in a MAC.
   if (!encrypted.every(({ node }) => looksEncrypted(node.text))) return [];

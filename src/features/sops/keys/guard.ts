@@ -7,11 +7,13 @@ interface Inspected extends DataObject {
   holdsIdentity?: boolean;
 }
 
+/** Zero bytes are dropped, since an identity is also loaded from the UTF-16 that PowerShell saves. */
 function inspected({ metadata: { namespace, name, uid, resourceVersion }, data = {} }: Inspected): Inspected {
   const holdsIdentity = Object.values<string | null>(data).some(
     (value) =>
       Buffer.from(value ?? "", "base64")
         .toString("latin1")
+        .replaceAll("\0", "")
         .search(IDENTITY) >= 0,
   );
   return { metadata: { namespace, name, uid, resourceVersion }, holdsIdentity };

@@ -35,7 +35,7 @@ export async function ownKeys({
 }: {
   identity?: string | undefined;
   onlyListed?: boolean;
-}): Promise<Keys> {
+}): Promise<Keys & { faults: string[] }> {
   const { identities, faults } = await loadIdentities(identity ? [identity] : []);
   const listed = listedKeys();
   const mayAsk = (recipient: ServiceRecipient) =>
@@ -43,6 +43,7 @@ export async function ownKeys({
     (!onlyListed && isTrustedServer(recipient));
   return {
     identities,
+    faults,
     mayAsk,
     advice: (recipients) => [
       ...faults.map((fault) => `Note: ${fault}.`),
