@@ -34,7 +34,7 @@ const statusWrite = {
 };
 
 export default defineConfig(
-  { ignores: ["dist", "coverage"] },
+  { ignores: ["dist", "build", "coverage"] },
   js.configs.recommended,
   tseslint.configs.strict,
   {
@@ -58,6 +58,16 @@ export default defineConfig(
   {
     files: ["**/*.js"],
     languageOptions: { globals: { process: "readonly", console: "readonly", URL: "readonly" } },
+  },
+  {
+    files: ["src/cli/**/*.ts"],
+    ignores: ["src/cli/terminal.ts"],
+    rules: {
+      "no-restricted-imports": [
+        "error",
+        { name: "node:util", importNames: ["styleText"], message: "print() removes its codes. Use terminal.ts's." },
+      ],
+    },
   },
   layers.slice(1).map((layer) => forbid(`${layer}/**/*.ts`, upwards(layer))),
   forbid("problem.ts", importOf("^\\.", "Every layer imports this file, so it imports none.")),

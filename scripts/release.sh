@@ -25,4 +25,5 @@ node -p 'const { scripts, devDependencies, ...rest } = require("./package.json")
   > "$work/package/package.json"
 (cd "$work/package" && npm pack --silent --pack-destination "$out" > /dev/null)
 
-(cd "$out" && sha256sum -- *.tgz *.yaml > SHA256SUMS)
+# The folder may already hold the archives of the binaries.
+(cd "$out" && sha256sum -- *gz *.yaml > SHA256SUMS)

@@ -1,5 +1,5 @@
 import { Argument, Command } from "commander";
-import { examples, print } from "./terminal.ts";
+import { examples, printText } from "./terminal.ts";
 
 // Each script asks the program itself, so completions never fall behind it. With no answer, the shell offers files.
 const SCRIPTS = {
@@ -29,7 +29,7 @@ export const command = (): Command =>
     .description("print a script that completes commands and flags in your shell")
     .addArgument(new Argument("<shell>", "the shell to print it for").choices(Object.keys(SCRIPTS)))
     .addHelpText("after", examples("source <(sealwright completion bash)", "sealwright completion fish | source"))
-    .action((shell: keyof typeof SCRIPTS) => print(SCRIPTS[shell]));
+    .action((shell: keyof typeof SCRIPTS) => printText(`${SCRIPTS[shell]}\n`));
 
 /** What could stand in place of the last of the words typed so far. */
 export function complete(program: Command, words: string[]): string[] {

@@ -1,19 +1,17 @@
-import { styleText } from "node:util";
 import { Command } from "commander";
-import { count, plain } from "../formats/text.ts";
+import { count } from "../formats/text.ts";
 import { keyOf } from "../kube/objects.ts";
 import type { Change } from "../operator/diff/changes.ts";
 import type { Differences } from "../operator/diff/run.ts";
 import { outputOption } from "./flags.ts";
 import { addOperatorFlags, optionsOf } from "./operator-flags.ts";
-import { examples, EXIT, note, print, printJson } from "./terminal.ts";
+import { examples, EXIT, note, printJson, printLines, showProgress, styleText } from "./terminal.ts";
 
 interface Options {
   output: "text" | "json";
   controllerNamespace?: string;
 }
 
-const PROGRESS_MS = { terminal: 100, log: 2000 };
 const HARMLESS: Change["action"][] = ["update", "pause", "restart"];
 
 export function command(): Command {
@@ -41,23 +39,13 @@ async function run({ output, controllerNamespace }: Options, given: ReadonlyMap<
   const options = optionsOf(given);
   const { findDifferences } = await import("../operator/diff/run.ts");
   const namespace = controllerNamespace || process.env.POD_NAMESPACE || "kube-system";
-  const differences = await findDifferences(options, namespace, progress());
-  if (process.stderr.isTTY) process.stderr.write("\r\x1b[K");
+  const differences = await findDifferences(options, namespace, (checked, total) =>
+    showProgress(`Checked ${checked} of ${count(total, "object")}.`),
+  );
   const differs = differences.changes.some(({ action }) => !HARMLESS.includes(action));
   if (differs) process.exitCode = EXIT.failed;
   if (output === "json") printJson(differences);
   else printDifferences(differences, differs);
-}
-
-function progress(): (checked: number, total: number) => void {
-  const { isTTY } = process.stderr;
-  let shownAt = -Infinity;
-  return (checked, total) => {
-    if (Date.now() - shownAt < (isTTY ? PROGRESS_MS.terminal : PROGRESS_MS.log)) return;
-    shownAt = Date.now();
-    const line = `Checked ${checked} of ${count(total, "object")}.`;
-    process.stderr.write(isTTY ? `\r\x1b[K${line}` : `${line}\n`);
-  };
 }
 
 function detailsOf({ keys, type, metadata = [], reason, message }: Change): string[] {
@@ -74,7 +62,7 @@ function detailsOf({ keys, type, metadata = [], reason, message }: Change): stri
 
 function printDifferences({ checked, changes, warnings }: Differences, differs: boolean): void {
   const item = (word: string, colour: "red" | "yellow" | "dim", title: string, details: string[]) =>
-    print([`${styleText(colour, word.padEnd(9))}${plain(title)}`, ...details.map(plain)].join(`\n${" ".repeat(11)}`));
+    printLines([styleText(colour, word.padEnd(9)) + title, ...details.map((detail) => " ".repeat(11) + detail)]);
   for (const change of changes) {
     const { action, kind, origin, place } = change;
     const colour = HARMLESS.includes(action) ? "dim" : /^(refuse|delete|remove)$/.test(action) ? "red" : "yellow";

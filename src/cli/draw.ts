@@ -1,6 +1,5 @@
-import { stripVTControlCharacters, styleText } from "node:util";
 import type { LineageNode } from "../inspect/inspector.ts";
-import { styleState } from "./terminal.ts";
+import { styleState, styleText, widthOf } from "./terminal.ts";
 
 const LINE_WIDTH = 100;
 
@@ -24,7 +23,7 @@ export function drawText(roots: LineageNode[]): string[] {
       step.state && styleState(step.state) + (step.reason && step.state !== "Ready" ? ` (${step.reason})` : "");
     const title = [titleOf(step), state].filter(Boolean).join("  ");
     const detail = step.detail ? styleText("dim", step.detail) : "";
-    const fits = stripVTControlCharacters(lead + title + detail).length < LINE_WIDTH;
+    const fits = widthOf(lead + title + detail) < LINE_WIDTH;
     const lines =
       fits || !detail
         ? [`${lead}${title}  ${detail}`.trimEnd()]

@@ -54,6 +54,18 @@ export function oneOf(option: Option, words: readonly string[]): Option {
   });
 }
 
+/** Parses a list of such words, into the spelling that `words` has. The flag may be repeated. */
+export function someOf(option: Option, words: readonly string[]): Option {
+  return option.choices(words).argParser((list: string, earlier: string[] | undefined) => [
+    ...(earlier ?? []),
+    ...list.split(",").map((value) => {
+      const word = words.find((each) => each.toLowerCase() === value.trim().toLowerCase());
+      if (!word) throw new InvalidArgumentError(`Allowed choices are ${words.join(", ")}.`);
+      return word;
+    }),
+  ]);
+}
+
 /** The `-o` of a report. The first format is the default. */
 export const outputOption = (...formats: string[]): Option =>
   new Option("-o, --output <format>", "how to print the report").choices(formats).default(formats[0]);

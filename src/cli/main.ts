@@ -1,7 +1,7 @@
 #!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
-import { asKubeseal, EXIT, fail, print, printText } from "./terminal.ts";
+import { asKubeseal, EXIT, fail, print, printText, programName } from "./terminal.ts";
 
 /** Each command is loaded only when it is named, which keeps the short ones quick to start. */
 const commands = new Map<string, () => Promise<{ command: () => Command }>>([
@@ -33,7 +33,8 @@ function throwInsteadOfExiting(command: Command): void {
 }
 
 async function main(args: string[]): Promise<void> {
-  const program = new Command("sealwright").description(manifest.description).version(manifest.version);
+  const name = programName === "kubectl-sealwright" ? "kubectl sealwright" : "sealwright";
+  const program = new Command(name).description(manifest.description).version(manifest.version);
   const named = commands.get(args[0] ?? "");
   for (const load of named ? [named] : commands.values()) program.addCommand((await load()).command());
   throwInsteadOfExiting(program.enablePositionalOptions());
@@ -47,7 +48,8 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") fail(error);
 });
 
-await main([...(asKubeseal ? ["seal"] : []), ...process.argv.slice(2)]).catch((error: unknown) => {
+// The binary runs this as CommonJS, which has no top-level await.
+main([...(asKubeseal ? ["seal"] : []), ...process.argv.slice(2)]).catch((error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
   else fail(error);
   // A connection that is still being tried must not keep a failed command alive.

@@ -1,9 +1,8 @@
-import { styleText } from "node:util";
 import { stringify } from "yaml";
 import { keyOf } from "../kube/objects.ts";
 import type { Report } from "../migrate/report.ts";
-import { code, dueActions, type MigrationStep } from "../migrate/step.ts";
-import { print, printTable } from "./terminal.ts";
+import { code, dueActions, yamlLines, type MigrationStep } from "../migrate/step.ts";
+import { print, printLines, printTable, styleText } from "./terminal.ts";
 
 const COLOURS = { done: "green", due: "yellow", waiting: "dim" } as const;
 
@@ -11,7 +10,7 @@ const COLOURS = { done: "green", due: "yellow", waiting: "dim" } as const;
 export const valuesAsYaml = ({ values }: Report): string => stringify(values, { version: "1.1", lineWidth: 0 });
 
 function section(title: string, lines: string[]): void {
-  if (lines.length > 0) print([styleText("bold", `\n${title}`), ...lines].join("\n"));
+  if (lines.length > 0) printLines(["", styleText("bold", title), ...lines]);
 }
 
 export function printReport(report: Report, invocation: string): void {
@@ -36,7 +35,7 @@ export function printReport(report: Report, invocation: string): void {
   );
   section("Steps", steps.flatMap(linesOf));
   if (steps.some(({ id, state }) => id === "install" && state !== "done"))
-    section("Chart values", code(valuesAsYaml(report)));
+    section("Chart values", yamlLines(valuesAsYaml(report)));
   section("Not available until Sealwright's CRDs are in place", afterHandover.flatMap(code));
   if (steps.flatMap(dueActions).length > 0) print(`\nNext: ${invocation} --apply`);
 }

@@ -1,5 +1,5 @@
 import { InvalidArgumentError, type Command } from "commander";
-import { count, messageOf } from "../formats/text.ts";
+import { count, messageOf, MultilineError } from "../formats/text.ts";
 import type { Client } from "../kube/client.ts";
 import type { Report } from "../migrate/report.ts";
 import { dueActions, type Action } from "../migrate/step.ts";
@@ -109,7 +109,8 @@ function invocationOf({ kubeconfig, context, features, release, controllerNamesp
 /** Resolves with whether anything was changed. */
 async function apply(client: Client, actions: Action[], { yes }: Options): Promise<boolean> {
   if (actions.length === 0) {
-    note("There is nothing for --apply to do now.\n");
+    note("There is nothing for --apply to do now.");
+    note("");
     return false;
   }
   note(`On ${client.transport.credentials.server.host}, this will:`);
@@ -120,11 +121,13 @@ async function apply(client: Client, actions: Action[], { yes }: Options): Promi
   // A later change counts on the earlier ones, so the first failure ends the run.
   for (const action of actions) {
     await action.run(client).catch((error: unknown) => {
-      throw new Error(
-        `failed to ${action.description}: ${messageOf(error)}\nWhat came before it is done, and it is safe to run this again.`,
-      );
+      throw new MultilineError([
+        `failed to ${action.description}: ${messageOf(error)}`,
+        "What came before it is done, and it is safe to run this again.",
+      ]);
     });
   }
-  note(`Made ${count(actions.length, "change")}.\n`);
+  note(`Made ${count(actions.length, "change")}.`);
+  note("");
   return true;
 }

@@ -1,20 +1,27 @@
 import { execFile } from "node:child_process";
-import { realpathSync } from "node:fs";
 import { writeFile } from "node:fs/promises";
-import { delimiter, dirname, join } from "node:path";
-import { promisify, styleText } from "node:util";
+import { delimiter, join } from "node:path";
+import { promisify } from "node:util";
 import { Command } from "commander";
-import { count } from "../formats/text.ts";
+import { count, MultilineError } from "../formats/text.ts";
 import type { KubeObject } from "../kube/objects.ts";
 import { MAX_FILE_BYTES } from "../manifests/files.ts";
 import { parseManifests } from "../manifests/manifest.ts";
 import { Source } from "../manifests/source.ts";
 import { features } from "../operator/features.ts";
-import { cleanEnvironment } from "../sandbox/daemon.ts";
-import { findExamples, linkPrograms, runExample, shellQuote, type Example } from "../sandbox/examples.ts";
+import { cleanEnvironment, lastLines } from "../sandbox/daemon.ts";
+import {
+  builtInExamples,
+  findExamples,
+  linkPrograms,
+  runExample,
+  shellQuote,
+  type Example,
+} from "../sandbox/examples.ts";
 import { startOperatorProcess, type OperatorProcess } from "../sandbox/operator-process.ts";
+import { commandFor, ownPath } from "../sandbox/own-program.ts";
 import { startSandbox, type Sandbox } from "../sandbox/sandbox.ts";
-import { examples, print } from "./terminal.ts";
+import { examples, print, printLines, styleText } from "./terminal.ts";
 
 interface Options {
   once?: true;
@@ -38,11 +45,11 @@ export const command = (): Command =>
     .action(run);
 
 async function run(options: Options): Promise<void> {
-  const script = realpathSync(process.argv[1] ?? "");
-  const all = await findExamples(options.examples ?? join(dirname(script), "..", "examples"));
+  const program = ownPath();
+  const given = options.examples === undefined ? undefined : await findExamples(options.examples);
 
   print("Starting etcd, kube-apiserver, kube-controller-manager and Vault on loopback");
-  const sandbox = await startSandbox({ crds: await readCrds(script), vault: true, workloads: true });
+  const sandbox = await startSandbox({ crds: await readCrds(program), vault: true, workloads: true });
   let operator: OperatorProcess | undefined;
   const stop = async (): Promise<void> => {
     await operator?.stop("SIGKILL");
@@ -54,22 +61,23 @@ async function run(options: Options): Promise<void> {
   });
 
   const serve = async (): Promise<void> => {
+    const all = given ?? (await findExamples(await builtInExamples(join(sandbox.controlPlane.folder, "examples"))));
     print("Starting the operator");
     const age = await makeAgeKey(sandbox);
     const settings = { args: ARGS, env: age, log: logPath(sandbox) };
-    operator = await startOperatorProcess(script, sandbox.controlPlane, settings);
-    const variables = { ...(await variablesOf(sandbox, operator, script)), ...age };
+    operator = await startOperatorProcess(program, sandbox.controlPlane, settings);
+    const variables = { ...(await variablesOf(sandbox, operator, program)), ...age };
     const failed = await runExamples(all, sandbox, variables);
     if (failed.length > 0) {
-      print(`\nThe operator's last lines:\n${operator.logs().split("\n").slice(-20).join("\n")}`);
+      printLines(["\nThe operator's last lines:", ...lastLines(operator.logs())]);
       const failure = `${count(failed.length, "example")} failed: ${failed.join(", ")}`;
       if (options.once) throw new Error(failure);
       print(styleText("red", failure));
-    } else print(styleText("green", `\n${count(all.length, "example")} converged.`));
+    } else printLines(["", styleText("green", `${count(all.length, "example")} converged.`)]);
     if (options.once) return;
     await printNextSteps(all, sandbox, variables);
     await operator.exited;
-    throw new Error(`the operator exited. Its last lines:\n${operator.logs().split("\n").slice(-20).join("\n")}`);
+    throw new MultilineError(["the operator exited. Its last lines:", ...lastLines(operator.logs())]);
   };
 
   const finished = await Promise.race([serve().then(() => true), interrupted]).finally(stop);
@@ -80,9 +88,9 @@ async function run(options: Options): Promise<void> {
 const logPath = (sandbox: Sandbox): string => join(sandbox.controlPlane.folder, "operator.log");
 const binPath = (sandbox: Sandbox): string => join(sandbox.controlPlane.folder, "bin");
 
-async function readCrds(script: string): Promise<KubeObject[]> {
+async function readCrds(program: string): Promise<KubeObject[]> {
   const options = { encoding: "buffer", maxBuffer: MAX_FILE_BYTES } as const;
-  const { stdout } = await promisify(execFile)(process.execPath, [script, "crds", ALL_FEATURES], options);
+  const { stdout } = await promisify(execFile)(...commandFor(program, "crds", ALL_FEATURES), options);
   return parseManifests(new Source("sealwright crds", stdout)).map(({ value }) => value as unknown as KubeObject);
 }
 
@@ -98,9 +106,9 @@ async function makeAgeKey({ controlPlane }: Sandbox): Promise<Record<string, str
 async function variablesOf(
   sandbox: Sandbox,
   operator: OperatorProcess,
-  script: string,
+  program: string,
 ): Promise<Record<string, string>> {
-  await linkPrograms(binPath(sandbox), script);
+  await linkPrograms(binPath(sandbox), program);
   return {
     KUBECONFIG: sandbox.controlPlane.kubeconfig,
     ...(sandbox.vault && { VAULT_ADDR: sandbox.vault.url, VAULT_TOKEN: sandbox.vault.token }),
@@ -115,7 +123,7 @@ async function runExamples(all: Example[], sandbox: Sandbox, variables: Record<s
   const env = { ...inherited, ...variables, PATH: [binPath(sandbox), inherited.PATH].join(delimiter) };
   const failed: string[] = [];
   for (const example of all) {
-    print(styleText("bold", `\n${example.name}`));
+    printLines(["", styleText("bold", example.name)]);
     const show = (line: string): void => print(`  ${line.startsWith("#") ? styleText("dim", line) : line}`);
     const converged = await runExample(example, env, show);
     print(converged ? styleText("green", `✓ ${example.name}`) : styleText("red", `✗ ${example.name} failed`));
@@ -130,9 +138,10 @@ async function printNextSteps(all: Example[], sandbox: Sandbox, variables: Recor
   const file = join(sandbox.controlPlane.folder, "env.sh");
   await writeFile(file, `${exports.join("\n")}\n`, { mode: 0o600 });
 
-  print(`\nIn another terminal, run ${styleText("bold", `source ${shellQuote(file)}`)}, or paste what it holds:\n`);
+  print(`\nIn another terminal, run ${styleText("bold", `source ${shellQuote(file)}`)}, or paste what it holds:`);
+  print();
   for (const line of exports) print(`  ${line}`);
-  print("\nThen try:\n");
+  printLines(["", "Then try:", ""]);
   for (const line of all.flatMap(({ suggestions }) => suggestions)) print(`  ${line}`);
   print(`  tail -f ${shellQuote(logPath(sandbox))}`);
   print("\nCtrl-C stops the sandbox and removes its data.");

@@ -1,4 +1,3 @@
-import { basename } from "node:path";
 import { Option, type Command } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { sealValue } from "../features/sealed/cipher.ts";
@@ -30,7 +29,7 @@ import {
   withinLimit,
   type ValueFlags,
 } from "./sealing/values.ts";
-import { asKubeseal, examples, note, print, UsageError, warn, printData } from "./terminal.ts";
+import { asKubeseal, examples, note, print, UsageError, warn, printData, programName } from "./terminal.ts";
 
 interface Options extends CertificateFlags, PlaceFlags, ValueFlags {
   secretFile?: string;
@@ -111,8 +110,7 @@ export function command(): Command {
 
 /** The modes, in kubeseal's order of precedence. */
 async function run(options: Options): Promise<void> {
-  const program = basename(process.argv[1] ?? "", ".js");
-  if (options.version) print(`${program} version: ${asKubeseal ? "v" : ""}${manifest.version}`);
+  if (options.version) print(`${programName} version: ${asKubeseal ? "v" : ""}${manifest.version}`);
   else if (options.recoveryUnseal) await recover(options);
   else if (options.validate) await (await import("./sealing/resealer.ts")).validate(await readSealed(options), options);
   else if (options.reEncrypt ?? options.rotate) await reEncrypt(options);

@@ -47,6 +47,7 @@ const LISTED_NAMES = 8;
 /** Reads the cluster with the user's own rights. Each list is read once, and one that is forbidden gives a warning. */
 export class ClusterReader {
   readonly #listings = new Map<string, Promise<Listing<KubeObject>>>();
+  readonly #warned = new Set<string>();
 
   constructor(
     private readonly client: Client,
@@ -79,10 +80,17 @@ export class ClusterReader {
     namespace?: string,
     { quiet = false } = {},
   ): Promise<Listing<T>> {
-    const id = `${resource.kind} ${namespace ?? ""}`;
-    const listing = this.#listings.get(id) ?? this.#read(resource, resource.namespaced ? namespace : undefined, quiet);
+    const scope = resource.namespaced ? namespace : undefined;
+    const id = `${resource.kind} ${scope ?? ""}`;
+    const listing = this.#listings.get(id) ?? this.#read(resource, scope, quiet);
     this.#listings.set(id, listing);
     return listing as Promise<Listing<T>>;
+  }
+
+  /** Whether a list that has been asked for would have shown an object of this kind in this namespace. */
+  async hasListed(kind: string, namespace = ""): Promise<boolean> {
+    const listings = [...this.#listings].filter(([id]) => id.startsWith(`${kind} `)).map(([, listing]) => listing);
+    return (await Promise.all(listings)).some((listing) => listing.covers(namespace));
   }
 
   /** For a caller that says in its own words what was left out. Undefined if the list is forbidden. */
@@ -112,7 +120,11 @@ export class ClusterReader {
 
   async #read(resource: Resource, namespace: string | undefined, quiet: boolean): Promise<Listing<KubeObject>> {
     const { home } = this.options;
-    const warn = quiet ? () => undefined : this.options.warn;
+    const warn = (message: string): void => {
+      if (quiet || this.#warned.has(message)) return;
+      this.#warned.add(message);
+      this.options.warn(message);
+    };
     const metadataOnly = [SECRETS, CONFIG_MAPS, NAMESPACES].includes(resource);
     const attempts = namespace === undefined && resource.namespaced ? [undefined, home] : [namespace];
     for (const scope of attempts) {

@@ -1,6 +1,6 @@
 // The end of the tree that `explain` draws: each workload that uses a Secret, and whether it has the present value.
 import { resourceOf, type TargetName } from "../converge/target.ts";
-import { count, plain } from "../formats/text.ts";
+import { count } from "../formats/text.ts";
 import { keyOf, type DataObject, type ObjectMeta } from "../kube/objects.ts";
 import { reachesContainer, type Use } from "../kube/pod-uses.ts";
 import type { ClusterReader } from "./cluster-reader.ts";
@@ -42,16 +42,7 @@ export async function consumerNodes(
       (old.length > 0 ? oldPods(consumer, cluster.listed(old), changedAt) : undefined);
     const age = old.length > 0 ? `${old.length} of ${count(pods.length, "Pod")} started before the last change` : "";
     const detail = [...waysOf(cluster, uses, missingKeys(uses, source)), age].filter(Boolean).join("; ");
-    // The API server takes any text as the kind and name of a Pod's owner, and as a key of a volume.
-    const message = health && { message: plain(health.message) };
-    return {
-      kind: plain(kind),
-      name: plain(keyOf(metadata)),
-      ...health,
-      ...message,
-      detail: plain(detail),
-      children: [],
-    };
+    return { kind, name: keyOf(metadata), ...health, detail, children: [] };
   });
 }
 

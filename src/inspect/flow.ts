@@ -16,6 +16,7 @@ interface Declaration {
   reported?: Health;
   /** The object that made this one. */
   parent?: { kind: string; name: string } | undefined;
+  needs?: Flow["needs"];
   /** Works out more than the status says, for `explain`. */
   predict?: (health: Health) => Promise<Health>;
   /** The keys or stores that the values come from, each with `node` as its child. */
@@ -37,6 +38,9 @@ export async function flowOf(cluster: ClusterReader, { kind }: Resource, object:
     target,
     origin: { kind: parent?.kind ?? kind, name: parent?.name ?? name, relation },
     declaredBy: name,
+    declaredAs: kind,
+    labels: { ...secret?.labels, ...object.metadata.labels },
+    needs: async () => (await declared.needs?.()) ?? [],
     health: () => Promise.resolve(health),
     async explain(children: LineageNode[]) {
       const detail = parent && `made by ${parent.kind} ${parent.name}`;

@@ -3,8 +3,10 @@ import type { Plan } from "../converge/plan.ts";
 import type { Condition } from "../converge/status.ts";
 import type { KubeObject, ObjectMeta } from "../kube/objects.ts";
 
+export const STATES = ["Ready", "Pending", "Paused", "Failed", "Unknown"] as const;
+
 export interface Health {
-  state: "Ready" | "Pending" | "Paused" | "Failed" | "Unknown";
+  state: (typeof STATES)[number];
   /** One CamelCase word, or empty. */
   reason: string;
   /** The cause and the cure, or empty. */
@@ -32,6 +34,8 @@ export const failed = ({ reason, message }: { reason: string; message: string })
   reason,
   message,
 });
+
+export const NOT_FOUND = failed({ reason: "NotFound", message: "it does not exist. Create it, or correct the name." });
 
 export const pending = (reason: string, what: string): Health => ({
   state: "Pending",

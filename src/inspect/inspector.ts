@@ -17,6 +17,20 @@ export interface LineageNode extends Partial<Health> {
   children: LineageNode[];
 }
 
+/** The namespace is absent for a cluster-wide kind. */
+export interface KindAndName {
+  kind: string;
+  namespace?: string | undefined;
+  name: string;
+}
+
+/** An object that Secrets come from or go to, and that can fail by itself: a store, a config, or the source of mirrors. */
+export interface Dependency extends KindAndName {
+  labels: ObjectMeta["labels"];
+  health: Health;
+  detail?: string | undefined;
+}
+
 /** One row of `status`: a Secret that an object makes, mirrors or pushes. */
 export interface Flow {
   /** Its name is empty if the origin names no single Secret. */
@@ -24,6 +38,12 @@ export interface Flow {
   origin: { kind: string; name: string; namespace?: string | undefined; relation: "made" | "mirrored" | "pushed" };
   /** The name of the object that declares it, by which `explain` finds it too. */
   declaredBy?: string;
+  /** That object's kind. It differs from the origin's for the child of a cluster-wide object. */
+  declaredAs?: string;
+  /** The labels of the object or the source, over those of the target. */
+  labels: ObjectMeta["labels"];
+  /** Each `Dependency` that it names, whether or not that exists. */
+  needs?(): Promise<KindAndName[]>;
   /** For a copy: `explain` draws the tree around the original. `exists` is false if the copy is yet to be made. */
   copyOf?: { original: TargetName; exists: boolean } | undefined;
   health(): Promise<Health>;
@@ -49,6 +69,10 @@ export interface Inspector {
   check(manifest: Manifest): Iterable<Remark> | Promise<Remark[]>;
   /** In one namespace, or in all. With `kind`, only the flows of targets of that kind are needed. */
   flows(cluster: ClusterReader, namespace?: string, kind?: TargetKind): Promise<Flow[]>;
+  /** The kinds of its flows' origins, for `status --kind`. */
+  originKinds?: string[];
+  /** `list` gives those that a flow of this namespace could need, or all. */
+  dependencies?: { kinds: string[]; list(cluster: ClusterReader, namespace?: string): Promise<Dependency[]> };
   uses?(cluster: ClusterReader, target: TargetName): Promise<Uses>;
   /** What the feature knows of a workload that uses a Secret. */
   healthOfWorkload?(workload: ObjectMeta): Health | undefined;

@@ -35,7 +35,7 @@ const namesIn = (object: Naming): (string | undefined)[] => [
 /**
  * Those of the shown flows whose Secret no workload, Pod, ServiceAccount or Ingress names. One that is pushed, or has a
  * mirror in use, is in use. Half a view would call a Secret unused that is not, so a forbidden list is an error.
- * @param all also has the flows to mirrors in other namespaces.
+ * @param all also has the flows of other namespaces and features.
  */
 export async function unusedAmong(cluster: ClusterReader, shown: Flow[], all: Flow[]): Promise<Flow[]> {
   const candidates = shown.filter(({ target }) => target.kind === "Secret" && target.name);
@@ -65,7 +65,7 @@ export async function unusedAmong(cluster: ClusterReader, shown: Flow[], all: Fl
   const isNamed = (secret: TargetName) => named.has(keyOf(secret)) || consumers.of(secret).length > 0;
   const passedOn = new Set([
     ...copies.flatMap(({ target, copyOf }) => (copyOf && isNamed(target) ? keyOf(copyOf.original) : [])),
-    ...candidates.flatMap(({ target, origin }) => (origin.relation === "pushed" ? keyOf(target) : [])),
+    ...all.flatMap(({ target, origin }) => (origin.relation === "pushed" ? keyOf(target) : [])),
   ]);
   const secrets = await cluster.list(SECRETS);
   const mayHaveUnseenMirror = (secret: TargetName) =>

@@ -53,11 +53,10 @@ export function step(
 
 export const dueActions = ({ state, actions }: MigrationStep): Action[] => (state === "due" ? actions : []);
 
-export const code = (text: string): string[] =>
-  text
-    .trimEnd()
-    .split("\n")
-    .map((line) => `  ${line}`);
+/** A command. It stays one line, whatever names it holds. */
+export const code = (text: string): string[] => [`  ${text}`];
+
+export const yamlLines = (yaml: string): string[] => yaml.trimEnd().split("\n").flatMap(code);
 
 export const nameOf = ({ kind = "", metadata }: KubeObject): string => `${kind} ${keyOf(metadata)}`;
 
@@ -71,7 +70,7 @@ export function namesOf(objects: Live[]): string {
 /** A change of chart values, in the form that the installer's manifest takes. */
 export function valuesInGit(installer: Installer, values: object): string[] {
   const spec = installer.kind === "Flux HelmRelease" ? { values } : { source: { helm: { valuesObject: values } } };
-  return [`In Git, add to ${installer.id}:`, ...code(stringify({ spec }))];
+  return [`In Git, add to ${installer.id}:`, ...yamlLines(stringify({ spec }))];
 }
 
 /** Whether the installer renders a chart, so that it is values that change in Git, and not manifests. */

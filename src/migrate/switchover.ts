@@ -1,5 +1,6 @@
 // The steps that a person takes: stopping and removing the old tools, and installing Sealwright.
 import { keyOf } from "../kube/objects.ts";
+import { TOOLS } from "../operator/replaced-tools.ts";
 import { foreignCrds, untilReplaceable } from "./handover.ts";
 import { followsGit, holds, isKept, type Installer } from "./installers.ts";
 import type { Destination, Inventory, Presence } from "./inventory.ts";
@@ -69,9 +70,16 @@ export function install(
     where && kubeseal?.namespace === destination.namespace
       ? [`It goes in the namespace ${destination.namespace}, so that kubeseal's address stays ${keyOf(kubeseal)}.`]
       : [];
+  const only = moving.length < TOOLS.length ? ` --features ${moving.map(({ tool }) => tool.feature).join()}` : "";
   const manual = installed
     ? []
-    : [...reason, ...how, ...gaps, "Go on when all is Ready:", ...code(`sealwright status -A --exit-code${where}`)];
+    : [
+        ...reason,
+        ...how,
+        ...gaps,
+        "Go on when all is Ready:",
+        ...code(`sealwright status -A --exit-code${only}${where}`),
+      ];
   return step("install", "Install Sealwright", { manual, waitsFor });
 }
 

@@ -1,4 +1,5 @@
 import { pino } from "pino";
+import { plain } from "../formats/text.ts";
 import type { Log } from "../kube/log.ts";
 import type { Options } from "./flags.ts";
 
@@ -16,7 +17,7 @@ function asText(json: string): string {
   const { time, level, msg, ...fields } = JSON.parse(json) as Line;
   const quoted = (value: unknown) => (/^[\w./:@+-]+$/.test(String(value)) ? String(value) : JSON.stringify(value));
   const pairs = Object.entries(fields).map(([name, value]) => ` ${name}=${quoted(value)}`);
-  return `${time} ${level.toUpperCase().padEnd(5)} ${msg.replace(/\p{Cc}/gu, " ")}${pairs.join("")}\n`;
+  return `${time} ${level.toUpperCase().padEnd(5)} ${plain(msg + pairs.join(""))}\n`;
 }
 
 export function createLog({ logLevel, logFormat, logInfoStdout }: Options): Log {

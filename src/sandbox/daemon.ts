@@ -1,6 +1,7 @@
 import { spawn, type ChildProcess } from "node:child_process";
 import { appendFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { MultilineError } from "../formats/text.ts";
 
 export interface Exit {
   code: number | null;
@@ -9,6 +10,8 @@ export interface Exit {
 
 const READY_TIMEOUT_MS = 90_000;
 const STOP_TIMEOUT_MS = 30_000;
+
+export const lastLines = (output: string): string[] => output.trimEnd().split("\n").slice(-20);
 
 /** A server process that never outlives this one. */
 export class Daemon {
@@ -62,9 +65,7 @@ export class Daemon {
     }
     const fault = this.#running ? "did not become ready" : "exited while starting";
     await this.stop("SIGKILL");
-    throw new Error(
-      `${this.name} ${fault}. Its last lines:\n${this.#output.trimEnd().split("\n").slice(-15).join("\n")}`,
-    );
+    throw new MultilineError([`${this.name} ${fault}. Its last lines:`, ...lastLines(this.#output)]);
   }
 
   signal(signal: NodeJS.Signals): void {

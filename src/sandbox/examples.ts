@@ -2,9 +2,11 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { mkdir, readdir, readFile, symlink, writeFile } from "node:fs/promises";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
+import { getAsset, isSea } from "node:sea";
 import { onOurDeath } from "./daemon.ts";
+import { commandFor, ownPath } from "./own-program.ts";
 import { findProgram } from "./programs.ts";
 
 export interface Example {
@@ -17,6 +19,16 @@ export interface Example {
 const SCRIPT = "run.sh";
 const SUGGESTION = /^# Try: (.+)$/gm;
 const TIMEOUT_MS = 180_000;
+
+/** Resolves to the folder of the built-in examples. The binary holds them itself, and writes them into `scratch`. */
+export async function builtInExamples(scratch: string): Promise<string> {
+  if (!isSea()) return join(dirname(ownPath()), "..", "examples");
+  for (const [path, text] of JSON.parse(getAsset("examples.json", "utf8")) as [string, string][]) {
+    await mkdir(dirname(join(scratch, path)), { recursive: true });
+    await writeFile(join(scratch, path), text);
+  }
+  return scratch;
+}
 
 /** Each folder under `root` is an example, and holds a `run.sh`. */
 export async function findExamples(root: string): Promise<Example[]> {
@@ -53,11 +65,11 @@ export async function runExample(
 }
 
 /** Fills a folder with `kubectl`, `vault`, `sops` and `sealwright`, to go first on PATH. */
-export async function linkPrograms(folder: string, script: string): Promise<void> {
+export async function linkPrograms(folder: string, sealwright: string): Promise<void> {
   await mkdir(folder);
   for (const program of ["kubectl", "vault", "sops"] as const)
     await symlink(await findProgram(program), join(folder, program));
-  const launcher = `#!/bin/sh\nexec ${shellQuote(process.execPath)} ${shellQuote(script)} "$@"\n`;
+  const launcher = `#!/bin/sh\nexec ${commandFor(sealwright).flat().map(shellQuote).join(" ")} "$@"\n`;
   await writeFile(join(folder, "sealwright"), launcher, { mode: 0o755 });
 }
 

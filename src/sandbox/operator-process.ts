@@ -1,5 +1,6 @@
 import type { ControlPlane } from "./control-plane.ts";
 import { answers, cleanEnvironment, Daemon, type Exit } from "./daemon.ts";
+import { commandFor } from "./own-program.ts";
 import { freePort, LOOPBACK } from "./ports.ts";
 
 export interface OperatorOptions {
@@ -27,9 +28,9 @@ export interface OperatorProcess {
   restart(options?: OperatorOptions): Promise<void>;
 }
 
-/** Runs `sealwright run` against a sandbox. @param script the path of the built program. */
+/** Runs `sealwright run` against a sandbox. @param program the path of the built program. */
 export async function startOperatorProcess(
-  script: string,
+  program: string,
   controlPlane: ControlPlane,
   options: OperatorOptions = {},
 ): Promise<OperatorProcess> {
@@ -45,7 +46,7 @@ export async function startOperatorProcess(
       "--key-size=2048",
       "--log-format=json",
     ];
-    const daemon = new Daemon("the operator", process.execPath, [script, "run", ...flags, ...args], {
+    const daemon = new Daemon("the operator", ...commandFor(program, "run", ...flags, ...args), {
       ...cleanEnvironment(controlPlane.folder),
       KUBECONFIG: kubeconfig ?? controlPlane.operatorKubeconfig,
       POD_NAMESPACE: "kube-system",

@@ -11,7 +11,7 @@ import { sealValues } from "../../src/cli/sealing/sealer.ts";
 import { HINTS, writeHints } from "../../src/features/sealed/hints.ts";
 import { PrivateKey } from "../../src/features/sealed/private-key.ts";
 import { Source } from "../../src/manifests/source.ts";
-import { eventually, output, run, SEALWRIGHT } from "../support/index.ts";
+import { eventually, output, run, IN_SHELL } from "../support/index.ts";
 import { decodeData, openWithKubeseal, SAVED_AS, sealingKey, workspace } from "./workspace.ts";
 
 let old, next, theirs;
@@ -119,7 +119,7 @@ test.concurrent("in a file from kubeseal, set changes one line and unset removes
 
 test.concurrent("at a terminal, set asks for the value and does not show it", async () => {
   const { cwd, read } = folder({ "db.yaml": theirs });
-  const command = `'${process.execPath}' '${SEALWRIGHT}' set db.yaml a --cert '${old.certFile}'`;
+  const command = `${IN_SHELL} set db.yaml a --cert '${old.certFile}'`;
   const terminal = spawn("script", ["-qec", command, "/dev/null"], { cwd });
   const closed = new Promise((resolve) => terminal.on("close", resolve));
   let screen = "";

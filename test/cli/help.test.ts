@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
 import { parse } from "yaml";
-import { output, ROOT, run, SEALWRIGHT, sealwright } from "../support/index.ts";
+import { output, ROOT, run, IN_SHELL, sealwright } from "../support/index.ts";
 import { decodeData, openWithKubeseal, SAVED_AS, sealingKey, workspace } from "./workspace.ts";
 
 const MANUAL = readFileSync(`${ROOT}docs/cli.md`, "utf8");
@@ -74,7 +74,7 @@ test.concurrent.for(Object.keys(SAVED_AS))(
 
 test.concurrent("bash completes commands, flags and their choices", async () => {
   const script = `
-    sealwright() { '${process.execPath}' '${SEALWRIGHT}' "$@"; }
+    sealwright() { ${IN_SHELL} "$@"; }
     source <(sealwright completion bash)
     try() { COMP_WORDS=(sealwright "$@"); COMP_CWORD=$#; _sealwright; echo "\${COMPREPLY[*]}"; }
     try uns; try keys re; try seal --from-l; try seal --scope = cl; try check -o ''; try check ''`;
@@ -87,7 +87,7 @@ test.concurrent("the pre-commit hook's command fails on a plaintext Secret, in c
   const [{ entry, files }] = parse(readFileSync(`${ROOT}.pre-commit-hooks.yaml`, "utf8"));
   expect("a.yml").toMatch(new RegExp(files));
   const { cwd } = workspace({ "a.yml": "kind: Secret\nstringData: {a: b}\n" });
-  const command = `${entry.replace("sealwright", `'${process.execPath}' '${SEALWRIGHT}'`)} a.yml`;
+  const command = `${entry.replace("sealwright", IN_SHELL)} a.yml`;
   const env = { NO_COLOR: undefined, CI: undefined, TERM: "xterm" };
   expect(await run("sh", ["-c", command], { cwd, env })).toMatchObject({
     code: 1,

@@ -1,7 +1,7 @@
 // No command may exit 0 after losing data.
 import { lstatSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { beforeAll, expect, test } from "vitest";
-import { ROOT, run, SEALWRIGHT } from "../support/index.ts";
+import { ROOT, run, IN_SHELL } from "../support/index.ts";
 import { decodeData, openWithKubeseal, sealingKey, workspace } from "./workspace.ts";
 
 const vector = (name) => readFileSync(`${ROOT}test/encrypted/vectors/${name}.yaml`, "utf8");
@@ -26,7 +26,7 @@ beforeAll(async () => {
 function folder() {
   const env = { SEALED_SECRETS_CERT: "cert.pem" };
   const work = workspace(files, env);
-  const define = `sealwright() { '${process.execPath}' '${SEALWRIGHT}' "$@"; }`;
+  const define = `sealwright() { ${IN_SHELL} "$@"; }`;
   const shell = (script) => run("bash", ["-o", "pipefail", "-c", `${define}; ${script}`], { cwd: work.cwd, env });
   return { ...work, shell };
 }

@@ -1,5 +1,5 @@
 // No image can be built in a test, so the Dockerfile's build stage is followed by hand, and its result is run alone.
-import { cp, mkdtemp, readdir, readFile, rm, symlink } from "node:fs/promises";
+import { cp, mkdir, mkdtemp, readdir, readFile, rm, symlink, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { afterAll, beforeAll, expect, test } from "vitest";
@@ -58,12 +58,19 @@ test.concurrent(
 
 test.concurrent("a release has a package that runs, and a chart and manifests that name its image", async () => {
   const out = join(folder, "release");
+  const binary = "sealwright-0-linux-amd64.tar.gz";
+  await mkdir(out);
+  await writeFile(join(out, binary), "as the workflow leaves it");
   await output(
     run(`${ROOT}scripts/release.sh`, ["registry.example/sealwright", out], { env: { PATH: await pathWith("helm") } }),
   );
   const { version } = JSON.parse(await readFile(`${ROOT}package.json`, "utf8"));
   const [archive, chart] = [`sealwright-${version}.tgz`, `sealwright-chart-${version}.tgz`];
-  expect((await readdir(out)).sort()).toEqual(["SHA256SUMS", "crds.yaml", "operator.yaml", archive, chart]);
+  const files = ["crds.yaml", "operator.yaml", binary, archive, chart];
+  expect((await readdir(out)).sort()).toEqual(["SHA256SUMS", ...files]);
+  expect((await output(run("sha256sum", ["-c", "SHA256SUMS"], { cwd: out }))).trim().split("\n").sort()).toEqual(
+    files.map((file) => `${file}: OK`),
+  );
   const image = `image: "registry.example/sealwright:${version}"`;
   expect(await output(run("helm", ["template", join(out, chart)]))).toContain(image);
   expect(await readFile(join(out, "operator.yaml"), "utf8")).toContain(image);

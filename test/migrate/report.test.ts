@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { readOptions } from "../../src/cli/run.ts";
 import { rendered } from "../install/helm.ts";
-import { eventually, output, ROOT, run, SEALWRIGHT, sealwright } from "../support/index.ts";
+import { eventually, output, ROOT, run, IN_SHELL, sealwright } from "../support/index.ts";
 import { CRD, deployment, external, inGroup, migrate, MIRROR, object, oldCrds, reading, release } from "./old-tools.ts";
 import { annotationsOf, bareCrd, cluster, create, ESO, ESO_IMAGE, KEEP, KEY_LABEL } from "./scene.ts";
 
@@ -29,7 +29,7 @@ test("--apply asks first, and a user who may only read gets the report, or is to
   const owner = async () => (await annotationsOf(CRD, "sealedsecrets.bitnami.com"))["meta.helm.sh/release-name"];
   const { env } = cluster;
   const answer = (input) =>
-    run("script", ["-qec", `'${process.execPath}' '${SEALWRIGHT}' migrate --apply --release mine`, "/dev/null"], {
+    run("script", ["-qec", `${IN_SHELL} migrate --apply --release mine`, "/dev/null"], {
       env,
       input,
     });
@@ -112,6 +112,8 @@ test("the values carry the old settings, say what they cannot, show no credentia
   expect(all.step.stop.text).toContain("cronjob/reflector");
   expect(JSON.stringify(all)).not.toContain("MARKER");
   expect(sealed.values).toMatchObject({ namespaces: ["kube-system", "on", "shop"], external: { enabled: false } });
+  expect(sealed.step.install.text).toMatch(/sealwright status -A --exit-code --features sealed( |$)/m);
+  expect(all.step.install.text).toMatch(/sealwright status -A --exit-code(?! --features)/);
   expect(sealed.step.stop.text).toContain("sealwright migrate --features sealed -o values");
 
   for (const [flags, argument] of [

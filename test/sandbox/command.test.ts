@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
 import { expect, onTestFinished, test } from "vitest";
 import { workspace } from "../cli/workspace.ts";
+import { commandFor } from "../../src/sandbox/own-program.ts";
 import { eventually, output, ROOT, run, SEALWRIGHT } from "../support/index.ts";
 
 /** The command lines of the live processes whose home is a sandbox under `folder`. */
@@ -20,7 +21,7 @@ function start(args, files) {
   const { cwd, path, read } = workspace({ kubeconfig: "mine", ...files });
   mkdirSync(path("tmp"));
   const env = { ...process.env, TMPDIR: path("tmp"), KUBECONFIG: path("kubeconfig") };
-  const child = spawn(process.execPath, [SEALWRIGHT, "sandbox", ...args], { cwd, env });
+  const child = spawn(...commandFor(SEALWRIGHT, "sandbox", ...args), { cwd, env });
   onTestFinished(() => void child.kill("SIGKILL"));
   let shown = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (shown += chunk));

@@ -22,7 +22,7 @@ const git = (...args) =>
 beforeAll(async () => {
   cpSync(ROOT, checkout, {
     recursive: true,
-    filter: (path) => ![".git", "node_modules", "dist"].includes(basename(path)),
+    filter: (path) => ![".git", "node_modules", "dist", "build"].includes(basename(path)),
   });
   await git("init");
   await git("add", ".");

@@ -2,7 +2,7 @@ export { freePort } from "../../src/sandbox/ports.ts";
 export { parseYaml, readCrds, startCluster, startOperator, type Cluster } from "./cluster.ts";
 export { eventually } from "./eventually.ts";
 export { startMoto } from "./moto.ts";
-export { output, pathWith, ROOT, run, SEALWRIGHT, sealwright } from "./run.ts";
+export { IN_SHELL, output, pathWith, ROOT, run, SEALWRIGHT, sealwright } from "./run.ts";
 export { idle, isHealthyToFlux, metric } from "./observe.ts";
 export { differs, extension, EXTERNAL_PEER_ARGS, onPeer, peerFeature, startPeer } from "./peer.ts";
 export { base64Of, gone, secretWith, textOf } from "./secrets.ts";

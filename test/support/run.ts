@@ -1,11 +1,16 @@
 import { spawn } from "node:child_process";
-import { delimiter } from "node:path";
+import { delimiter, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { CATALOG, type Program } from "../../src/sandbox/catalog.ts";
+import { shellQuote } from "../../src/sandbox/examples.ts";
+import { commandFor } from "../../src/sandbox/own-program.ts";
 import { findProgram } from "../../src/sandbox/programs.ts";
 
 export const ROOT = fileURLToPath(new URL("../..", import.meta.url));
-export const SEALWRIGHT = `${ROOT}dist/sealwright.js`;
+/** The program under test: the bundle, or the binary that SEALWRIGHT_BINARY names. */
+export const SEALWRIGHT = resolve(ROOT, process.env.SEALWRIGHT_BINARY || "dist/sealwright.js");
+/** The words by which a shell runs it. */
+export const IN_SHELL = commandFor(SEALWRIGHT).flat().map(shellQuote).join(" ");
 
 export interface RunOptions {
   input?: string | Uint8Array;
@@ -47,8 +52,7 @@ export async function run(program: string, args: string[], { input, env, cwd }: 
 }
 
 /** Runs the built program. */
-export const sealwright = (args: string[], options?: RunOptions) =>
-  run(process.execPath, [SEALWRIGHT, ...args], options);
+export const sealwright = (args: string[], options?: RunOptions) => run(...commandFor(SEALWRIGHT, ...args), options);
 
 /** The stdout of a run that must succeed: `await output(run("helm", […]))`. */
 export async function output(running: Promise<Result>): Promise<string> {

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { styleText } from "node:util";
+import { MultilineError } from "../../formats/text.ts";
 import { keyOf, type ObjectName } from "../../kube/objects.ts";
-import { print } from "../terminal.ts";
+import { print, styleText } from "../terminal.ts";
 
 /** One thing that a stage waits for. */
 export interface Step {
@@ -39,9 +39,11 @@ export class Progress {
       const open = steps.filter(({ isDone }) => !isDone);
       if (open.length === 0) return;
       if (Date.now() >= this.#deadline) {
-        const lines = open.map(({ title, state, cure }) => `\n  ${title}: ${state}${cure ? `\n    ${cure}` : ""}`);
-        const after = `\nThe operator goes on with it. To see how far it is: sealwright explain ${keyOf(subject)}`;
-        throw new Error(`after ${this.timeoutMs / 1000} s the rotation is held up by${lines.join("")}${after}`);
+        throw new MultilineError([
+          `after ${this.timeoutMs / 1000} s the rotation is held up by`,
+          ...open.flatMap(({ title, state, cure }) => [`  ${title}: ${state}`, ...(cure ? [`    ${cure}`] : [])]),
+          `The operator goes on with it. To see how far it is: sealwright explain ${keyOf(subject)}`,
+        ]);
       }
       await sleep(Math.min(pause, this.#deadline - Date.now()));
     }

@@ -14,6 +14,7 @@ import { readNote, type Note } from "../../features/external/sync/note.ts";
 import { isRotatable } from "../../features/external/sync/rotatable.ts";
 import { SEALED_SECRETS } from "../../features/sealed/schema.ts";
 import { pausedAt } from "../../inspect/health.ts";
+import { MultilineError } from "../../formats/text.ts";
 import type { Client } from "../../kube/client.ts";
 import { hasStatus } from "../../kube/errors.ts";
 import { keyOf, SECRETS } from "../../kube/objects.ts";
@@ -80,9 +81,10 @@ async function makerOf(client: Client, asked: Name): Promise<ExternalSecret> {
   if (object) return object;
 
   const fromGit = (kind: string, command: string) =>
-    new Error(
-      `${keyOf(asked)} comes from ${kind}, so its values are in Git. Put the new value in its file, then commit and apply that:\n  ${command}`,
-    );
+    new MultilineError([
+      `${keyOf(asked)} comes from ${kind}, so its values are in Git. Put the new value in its file, then commit and apply that:`,
+      `  ${command}`,
+    ]);
   const sealed = await client
     .get(SEALED_SECRETS, asked)
     .catch((error: unknown) => (hasStatus(error, 403) ? undefined : Promise.reject(error as Error)));

@@ -6,12 +6,14 @@ import { error, type Remark } from "../../inspect/finding.ts";
 import { flowOf } from "../../inspect/flow.ts";
 import { failed, healthOf, type Health, type Reporting } from "../../inspect/health.ts";
 import type { Inspector, LineageNode } from "../../inspect/inspector.ts";
-import { EVENTS, keyOf, type KubeObject } from "../../kube/objects.ts";
+import { EVENTS, keyOf, SECRETS, type KubeObject, type ObjectName } from "../../kube/objects.ts";
 import type { Manifest } from "../../manifests/manifest.ts";
 import { keyFault } from "../../manifests/secret.ts";
 import { unpack } from "./cipher.ts";
 import type { Options } from "./flags.ts";
 import { CONFIGS, ENCRYPTED_SECRETS, readProviders, secretsOf, type Config, type EncryptedSecret } from "./schema.ts";
+
+const UNREPORTED: Health = { state: "Unknown", reason: "NotReported", message: "" };
 
 export const inspector: Inspector = {
   check: checkEncrypted,
@@ -20,9 +22,20 @@ export const inspector: Inspector = {
     return inBatches(items, async (object) =>
       flowOf(cluster, ENCRYPTED_SECRETS, object, {
         reported: await healthOfEncrypted(cluster, object),
+        needs: async () => [{ kind: CONFIGS.kind, ...(await placeOfConfig(cluster, object)) }],
         sources: async (node) => [await configOf(cluster, object, node)],
       }),
     );
+  },
+  originKinds: [ENCRYPTED_SECRETS.kind],
+  dependencies: {
+    kinds: [CONFIGS.kind],
+    list: async (cluster) =>
+      inBatches((await cluster.list<Config>(CONFIGS)).items, async (config) => {
+        const { namespace, name, labels } = config.metadata;
+        const { health = UNREPORTED, detail } = await describeConfig(cluster, config);
+        return { kind: CONFIGS.kind, namespace, name, labels, health, detail };
+      }),
   },
 };
 
@@ -84,26 +97,46 @@ async function healthOfEncrypted(cluster: ClusterReader, object: Reporting): Pro
   return warning ? failed(warning) : healthOf(object);
 }
 
-/** The config that opens an EncryptedSecret. One outside the operator's namespace is taken if it has no namesake. */
-async function configOf(cluster: ClusterReader, object: KubeObject, next: LineageNode): Promise<LineageNode> {
-  const { name } = (object as EncryptedSecret).encryptionConfigRef;
+/** Of the config that opens an EncryptedSecret. One outside the operator's namespace is taken if it has no namesake. */
+async function placeOfConfig(cluster: ClusterReader, object: KubeObject): Promise<ObjectName> {
+  const name = (object as Partial<EncryptedSecret>).encryptionConfigRef?.name ?? "";
   const { settingsOf, operatorNamespace } = cluster.options;
   const { encryptionNamespace } = settingsOf("encrypted") as OperatorSettings & Options;
   const place = { namespace: encryptionNamespace || operatorNamespace, name };
   const configs = await cluster.list<Config>(CONFIGS);
-  const named = configs.items.filter(({ metadata }) => metadata.name === name);
-  const config = configs.get(place) ?? (named.length === 1 ? named[0] : undefined);
-  const step = { kind: CONFIGS.kind, name: keyOf(config?.metadata ?? place), children: [next] };
-  if (!config) return { ...step, detail: configs.covers(place.namespace) ? "does not exist" : "you may not read it" };
+  const [only, other] = configs.items.filter(({ metadata }) => metadata.name === name);
+  return only && !other ? { namespace: only.metadata.namespace, name } : place;
+}
+
+async function configOf(cluster: ClusterReader, object: KubeObject, next: LineageNode): Promise<LineageNode> {
+  const [place, configs] = [await placeOfConfig(cluster, object), await cluster.list<Config>(CONFIGS)];
+  const config = configs.get(place);
+  const step = { kind: CONFIGS.kind, name: keyOf(place), children: [next] };
+  if (!config)
+    return { ...step, detail: configs.covers(place.namespace ?? "") ? "does not exist" : "you may not read it" };
+  const { health, detail } = await describeConfig(cluster, config);
+  return { ...step, ...health, detail };
+}
+
+async function describeConfig(cluster: ClusterReader, config: Config): Promise<{ health?: Health; detail?: string }> {
+  let providers;
   try {
-    const providers = readProviders(config).map((provider) =>
-      provider.curve25519 ? `key store ${secretsOf(provider).join()}` : provider.awskms ? "awskms" : "gcpkms",
-    );
-    // secreter's own CRD keeps neither of these, and then there is nothing to go by.
-    const { conditions, observedGeneration } = (config as Reporting).status ?? {};
-    const health = (conditions ?? observedGeneration) !== undefined && healthOf(config);
-    return { ...step, ...health, detail: providers.join(", ") };
+    providers = readProviders(config);
   } catch (error) {
-    return { ...step, ...failed(problemOf(error)) };
+    return { health: failed(problemOf(error)) };
   }
+  const detail = providers
+    .map((each) => (each.curve25519 ? `key store ${secretsOf(each).join()}` : each.awskms ? "awskms" : "gcpkms"))
+    .join(", ");
+  const { conditions, observedGeneration } = (config as Reporting).status ?? {};
+  if ((conditions ?? observedGeneration) !== undefined) return { health: healthOf(config), detail };
+
+  // secreter's own CRD keeps neither of those, and then only a lost key store can be seen.
+  const { namespace = "" } = config.metadata;
+  const secrets = await cluster.list(SECRETS);
+  const stores = providers.flatMap(({ curve25519 }) => curve25519?.keyStore.name ?? []);
+  const lost = stores.find((name) => secrets.covers(namespace) && !secrets.get({ namespace, name }));
+  if (!lost || !config.status?.publicKey) return { detail };
+  const message = `key store "${lost}" does not exist. Restore it from a backup.`;
+  return { health: failed({ reason: "KeyStoreMissing", message }), detail };
 }

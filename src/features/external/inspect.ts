@@ -2,7 +2,7 @@ import { resourceOf } from "../../converge/target.ts";
 import { inBatches, type ClusterReader } from "../../inspect/cluster-reader.ts";
 import { error, warning } from "../../inspect/finding.ts";
 import { flowOf, group } from "../../inspect/flow.ts";
-import { failed, healthOf, type Reporting } from "../../inspect/health.ts";
+import { failed, healthOf, NOT_FOUND, type Reporting } from "../../inspect/health.ts";
 import type { Flow, Inspector, LineageNode } from "../../inspect/inspector.ts";
 import { keyOf, SECRETS, type ObjectMeta, type Resource } from "../../kube/objects.ts";
 import { matchesLabels, requirementsOf } from "../../kube/selector.ts";
@@ -19,14 +19,13 @@ import {
   type Declared,
 } from "./api/resources.ts";
 import { faultsIn, isExternal, whyUnsupported } from "./checks.ts";
+import { STORES, storesUsedBy } from "./stores/usage.ts";
 import { isStore, storeNamed, targetKindOf, type Named } from "./support.ts";
 
 const FAN_OUTS = [
   { resource: CLUSTER_EXTERNAL_SECRETS, child: EXTERNAL_SECRETS, relation: "made" },
   { resource: CLUSTER_PUSH_SECRETS, child: PUSH_SECRETS, relation: "pushed" },
 ] as const;
-
-const NOT_FOUND = failed({ reason: "NotFound", message: "it does not exist. Create it, or correct the name." });
 
 export const inspector: Inspector = {
   mentions: /external-secrets\.io\//,
@@ -46,6 +45,19 @@ export const inspector: Inspector = {
       ),
     );
     return (await Promise.all([...declared, kind ? [] : fanOutFailures(cluster)])).flat();
+  },
+  originKinds: FAN_OUTS.flatMap(({ resource, child }) => [child.kind, resource.kind]),
+  dependencies: {
+    kinds: STORES.map(({ kind }) => kind),
+    async list(cluster, namespace) {
+      const listed = STORES.map(async (resource) =>
+        (await cluster.list<Reporting>(resource, namespace)).items.map((store) => {
+          const { namespace, name, labels } = store.metadata;
+          return { kind: resource.kind, namespace, name, labels, health: healthOf(store), detail: providerOf(store) };
+        }),
+      );
+      return (await Promise.all(listed)).flat();
+    },
   },
   async uses(cluster, target) {
     const secret = (await cluster.list(resourceOf(target.kind))).get(target)?.metadata;
@@ -67,16 +79,25 @@ export const inspector: Inspector = {
 function flowFor(cluster: ClusterReader, resource: Resource, object: Reporting) {
   const { metadata } = object;
   const parent = parentOf(metadata);
+  const needs = () =>
+    storesUsedBy(resource, object, async (stores) => (await cluster.list(stores, metadata.namespace)).items);
   if (resource === PUSH_SECRETS) {
     const { secret, generatorRef } = peek(pushSecretSpec, object)?.selector ?? {};
     const sources = async (node: LineageNode) =>
       generatorRef ? [{ ...(await storeNode(cluster, generatorRef, metadata.namespace, [])), children: [node] }] : [];
-    return flowOf(cluster, resource, object, { parent, secret: secret?.name ?? "", relation: "pushed", sources });
+    return flowOf(cluster, resource, object, {
+      parent,
+      needs,
+      secret: secret?.name ?? "",
+      relation: "pushed",
+      sources,
+    });
   }
   const spec = peek(externalSecretSpec, object);
   const { name, creationPolicy } = spec?.target ?? {};
   return flowOf(cluster, resource, object, {
     parent,
+    needs,
     kind: spec && targetKindOf(spec),
     secret: name || metadata.name,
     expectsSecret: creationPolicy !== "None" && !/^(Secret|Resource)(Deleted|Missing)$/.test(healthOf(object).reason),
@@ -109,6 +130,7 @@ async function fanOutFailures(cluster: ClusterReader): Promise<Flow[]> {
           flows.push({
             target: { kind: "Secret", namespace, name: "" },
             origin,
+            labels: parent.metadata.labels,
             health: () => Promise.resolve(health),
           });
     }
@@ -192,6 +214,9 @@ async function destinationsOf(cluster: ClusterReader, { metadata, spec }: Report
   );
 }
 
+const providerOf = (store: Reporting | undefined): string | undefined =>
+  Object.keys((store?.spec as { provider?: object } | undefined)?.provider ?? {})[0];
+
 async function storeNode(
   cluster: ClusterReader,
   { kind, name }: Named,
@@ -204,12 +229,11 @@ async function storeNode(
   if (!resource) return { ...step, detail: "generator" };
   const stores = await cluster.list<Reporting>(resource, home);
   const store = stores.get(place);
-  const [provider] = Object.keys((store?.spec as { provider?: object } | undefined)?.provider ?? {});
   const absent = !store && stores.covers(home ?? "") && NOT_FOUND;
   if (!isStore(kind)) return { ...step, ...absent, detail: "generator" };
   return {
     ...step,
     ...(store ? healthOf(store) : absent),
-    detail: [provider, cluster.listed(paths)].filter(Boolean).join(": "),
+    detail: [providerOf(store), cluster.listed(paths)].filter(Boolean).join(": "),
   };
 }

@@ -5,7 +5,7 @@ import { resourceOf, type Target, type TargetKind, type TargetName } from "../..
 import { inBatches, type ClusterReader, type Listing, type OperatorSettings } from "../../inspect/cluster-reader.ts";
 import { group } from "../../inspect/flow.ts";
 import { failed, healthOfPlan, pausedAt, pending, READY, type Health } from "../../inspect/health.ts";
-import type { Flow, Inspector } from "../../inspect/inspector.ts";
+import type { Dependency, Flow, Inspector } from "../../inspect/inspector.ts";
 import { CONFIG_MAPS, keyOf, NAMESPACES, type KubeObject, type ObjectMeta } from "../../kube/objects.ts";
 import { ALLOWED, isTrue, linkOf, REFLECTED_VERSION, REFLECTS, valueOf, type Link } from "./annotations.ts";
 import { checkMirror } from "./check.ts";
@@ -22,11 +22,13 @@ interface Mirror {
   existing: ObjectMeta | undefined;
 }
 
+const KINDS: TargetKind[] = ["Secret", "ConfigMap"];
+
 export const inspector: Inspector = {
   mentions: /emberstack\.com\//,
   check: checkMirror,
   async flows(cluster, namespace, only) {
-    const kinds = only ? [only] : (["Secret", "ConfigMap"] as const);
+    const kinds = only ? [only] : KINDS;
     return (await Promise.all(kinds.map((kind) => Mirrors.of(cluster, kind)))).flatMap((mirrors) =>
       mirrors.all
         .filter(({ target }) => !namespace || target.namespace === namespace)
@@ -35,11 +37,18 @@ export const inspector: Inspector = {
           return {
             target,
             origin: { kind: target.kind, name: "", ...link?.source, relation: "mirrored" },
+            labels: { ...existing?.labels, ...(link && mirrors.objects.get(link.source)?.metadata.labels) },
+            needs: () => Promise.resolve(link ? [{ kind: target.kind, ...link.source }] : []),
             copyOf: link && { original: { ...target, ...link.source }, exists: linkOf(existing) !== undefined },
             health: () => mirrors.healthOf(mirror, false),
           };
         }),
     );
+  },
+  dependencies: {
+    kinds: KINDS,
+    list: async (cluster) =>
+      (await Promise.all(KINDS.map((kind) => Mirrors.of(cluster, kind)))).flatMap((mirrors) => mirrors.faultySources()),
   },
   async uses(cluster, source) {
     const mirrors = await Mirrors.of(cluster, source.kind);
@@ -117,6 +126,24 @@ class Mirrors {
       namespaces,
       reason,
     }));
+  }
+
+  /** Those that the operator counts as failing by themselves. Such a source may have no mirror to show it. */
+  faultySources(): Dependency[] {
+    const { serves, selects } = this.limits;
+    return this.objects.items.flatMap(({ metadata }) => {
+      const health =
+        isTrue(metadata, ALLOWED) && serves(metadata.namespace) && selects(metadata) && this.#faultOf(metadata);
+      const { namespace, name, labels } = metadata;
+      return health ? { kind: this.kind, namespace, name, labels, health } : [];
+    });
+  }
+
+  #faultOf(source: ObjectMeta): Health | undefined {
+    if (this.kind === "Secret" && this.cluster.planContext("mirror", "", undefined).guard.isKeyMaterial(source))
+      return failed({ reason: "KeyMaterial", message: "it is key material, which is never mirrored." });
+    const faults = rulesOf(source).faults.map(describeFault);
+    return faults.length > 0 ? failed({ reason: "InvalidAnnotation", message: faults.join(" ") }) : undefined;
   }
 
   of(source: ObjectMeta): Mirror[] {

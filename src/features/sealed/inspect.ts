@@ -24,6 +24,7 @@ export const inspector: Inspector = {
       }),
     );
   },
+  originKinds: [SEALED_SECRETS.kind],
 };
 
 async function sealingKeysOf(
@@ -45,17 +46,25 @@ async function sealingKeysOf(
   });
   const newest = published?.data?.fingerprint;
   // A value with no hint was opened by a key that the Secret's record names, by the start of its fingerprint.
-  const [recorded, ...others] = readRecord(secret).get(`SealedSecret/${metadata.name}`)?.signedWith ?? [];
+  const signedWith = readRecord(secret).get(`SealedSecret/${metadata.name}`)?.signedWith;
+  const [recorded, ...others] = signedWith ?? [];
   const unhinted = recorded && others.length === 0 && next.state === "Ready" ? `SHA256:${recorded}` : "";
   const keys = group(
     [...ciphertexts.keys()].map((key) => [hints.get(key)?.key.slice(0, "SHA256:".length + 12) ?? unhinted, key]),
   );
+  // Few users may read the keys, so only the operator's report shows whether the cluster has one.
+  const standingOf = (fingerprint: string): string => {
+    if (!fingerprint) return "";
+    if (newest?.startsWith(fingerprint)) return "newest; ";
+    if (next.message?.includes(`lacks or has retired (${fingerprint}`)) return "this cluster lacks or has retired it; ";
+    const opened = next.state === "Ready" && (signedWith?.some((key) => `SHA256:${key}` === fingerprint) ?? true);
+    return opened && newest ? "not the newest; " : "";
+  };
   return [...keys].map(([fingerprint, values]) => {
-    const age = fingerprint && newest ? (newest.startsWith(fingerprint) ? "newest; " : "not the newest; ") : "";
     return {
       kind: "Sealing key",
       name: fingerprint ? `${fingerprint}…` : "(no hint)",
-      detail: `${age}seals ${cluster.listed(values)}`,
+      detail: `${standingOf(fingerprint)}seals ${cluster.listed(values)}`,
       children: [next],
     };
   });

@@ -19,6 +19,7 @@ export const inspector: Inspector = {
   },
   check: checkIsEncrypted,
   flows,
+  originKinds: [SOPS_SECRETS.kind],
   async trace(cluster, { kind, namespace, name }) {
     const all = kind === "Secret" ? await flows(cluster, namespace) : [];
     return (await all.find(({ declaredBy }) => declaredBy === name)?.explain?.([])) ?? [];

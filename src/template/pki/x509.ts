@@ -1,4 +1,5 @@
+// The library fails to load before the polyfill has run. The bundler keeps that order only within one chunk, so no
+// other file imports either of them.
 import "reflect-metadata";
 
-// The library fails to load before that polyfill has run, and the bundler keeps no order among static imports.
-export const x509 = await import("@peculiar/x509");
+export * as x509 from "@peculiar/x509";

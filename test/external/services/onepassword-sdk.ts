@@ -13,7 +13,7 @@ const VAULT = newId();
 const field = (title, value, more = {}) => ({ id: newId(), title, value, fieldType: "Concealed", ...more });
 
 /** A token that the real SDK can parse. Its keys are made up, and its server is the mock. */
-function realToken(mock, email) {
+export function realToken(mock, email) {
   const [key, salt] = [32, 16].map((size) => Buffer.alloc(size, 1).toString("base64url"));
   const token = {
     signInAddress: new URL(mock.url).host,
