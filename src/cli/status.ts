@@ -94,7 +94,8 @@ function printRows(
     const isFiltered = options.state ?? options.kind ?? options.features ?? options.selector;
     const subject = options.unused ? "unused Secrets" : "managed Secrets";
     const none = isFiltered ? "Nothing passes the filters" : `No ${subject}`;
-    return note(only ? `${none} in namespace "${only}". Try -A.` : `${none}.`);
+    note(only ? `${none} in namespace "${only}". Try -A.` : `${none}.`);
+    return;
   }
   const columns = (cells: string[]): string[] => cells.slice(only ? 1 : 0, options.output === "wide" ? undefined : -2);
   printTable(
