@@ -16,7 +16,8 @@ helm package "$work/chart" --destination "$work" > /dev/null
 # Helm and npm would give their archives the same name.
 mv "$work/sealwright-$version.tgz" "$out/sealwright-chart-$version.tgz"
 helm template sealwright "$work/chart" -n kube-system --set crds.install=false > "$out/operator.yaml"
-cat deploy/chart/definitions/*.yaml > "$out/crds.yaml"
+# The CRDs of the default features, as in operator.yaml.
+cat deploy/chart/definitions/{encrypted,external,sealed}.yaml > "$out/crds.yaml"
 
 # Packing from a copy that has no scripts keeps npm from building again.
 mkdir "$work/package"

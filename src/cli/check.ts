@@ -1,5 +1,4 @@
 import { resolve, sep } from "node:path";
-import { styleText } from "node:util";
 import { Command } from "commander";
 import { knownAnnotations } from "../converge/annotations.ts";
 import { count } from "../formats/text.ts";
@@ -8,7 +7,7 @@ import type { Finding } from "../inspect/finding.ts";
 import { findManifestFiles } from "../manifests/files.ts";
 import { features, loadInspectors } from "../operator/features.ts";
 import { outputOption, repeated } from "./flags.ts";
-import { examples, EXIT, note, print, printJson } from "./terminal.ts";
+import { examples, EXIT, note, print, printJson, styleText } from "./terminal.ts";
 
 interface Options {
   output: "text" | "json" | "github";

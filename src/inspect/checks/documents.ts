@@ -29,7 +29,9 @@ function isOurs(document: string, definitions: readonly Definition[]): boolean {
 /** The objects of a file, and why any that concern us could not be read. */
 export function objectsIn(source: Source, definitions: readonly Definition[]) {
   const faults: InputError[] = [];
-  const onFault = (error: InputError, document: string) => void (isOurs(document, definitions) && faults.push(error));
+  const onFault = (error: InputError, document: string) => {
+    if (isOurs(document, definitions)) faults.push(error);
+  };
   // A kustomization need not state its kind.
   const manifests = isKustomization(source.name)
     ? parseDocuments(source, { onFault }).flatMap((node) => (node.kind === "mapping" ? new Manifest(source, node) : []))

@@ -108,7 +108,7 @@ export class Pattern {
   }
 
   #indexOf(group: string): number {
-    const named = this.#compiled.namedGroups() as Record<string, number>;
+    const named = this.#compiled.namedGroups();
     if (/^(0|[1-9]\d*)$/.test(group)) return Number(group);
     return (Object.hasOwn(named, group) ? named[group] : undefined) ?? Infinity;
   }
