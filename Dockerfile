@@ -1,12 +1,12 @@
-# The bundle is JavaScript and WebAssembly, so one build serves every platform.
+# The bundle is JavaScript and WebAssembly, so one build serves every platform. Its code cache serves only the builder's.
 FROM --platform=$BUILDPLATFORM node:24-slim AS build
 WORKDIR /src
 COPY package.json package-lock.json .npmrc ./
 RUN npm ci --ignore-scripts
 COPY tsconfig.json LICENSE ./
-COPY scripts/build.js scripts/
+COPY scripts/build.js scripts/loader.cjs scripts/
 COPY src src
-RUN node scripts/build.js && cp LICENSE dist/ && echo '{"type":"module"}' > dist/package.json
+RUN node scripts/build.js && cp LICENSE dist/
 
 # Node and its libraries: no shell and no package manager. The operator writes no file.
 FROM gcr.io/distroless/nodejs24-debian13:nonroot

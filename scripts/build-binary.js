@@ -2,11 +2,11 @@
 // Usage: node scripts/build-binary.js [FOLDER]
 import { execFileSync } from "node:child_process";
 import { chmod, copyFile, mkdir, mkdtemp, readdir, readFile, rename, rm, stat, writeFile } from "node:fs/promises";
-import { join, resolve } from "node:path";
+import { join, resolve, sep } from "node:path";
 import { fileURLToPath } from "node:url";
-import { Script } from "node:vm";
-import { transform } from "esbuild";
 import { inject } from "postject";
+import start from "./binary-loader.cjs";
+import createLoader from "./loader.cjs";
 
 const FUSE = "NODE_SEA_FUSE_fce680ab2cc467b6e072b8b5df1996b2";
 
@@ -29,19 +29,6 @@ try {
 }
 console.log(join(folder, name));
 
-/** A file of dist/ as the function that binary-loader.cjs calls. */
-async function asFunction(file) {
-  const { code } = await transform((await readFile(join(root, "dist", file), "utf8")).replace(/^#!.*/, ""), {
-    format: "cjs",
-    target: "node20.19",
-    supported: { "dynamic-import": false },
-    define: { "import.meta.url": JSON.stringify(`file:///${file}`) },
-    minifyWhitespace: true,
-    sourcefile: file,
-  });
-  return `(function (module, exports, require, __dirname) {${code}\n})`;
-}
-
 async function readExamples() {
   const examples = join(root, "examples");
   const files = [];
@@ -51,16 +38,12 @@ async function readExamples() {
 }
 
 async function makeBlob() {
-  const assets = { "core_bg.wasm": join(root, "dist/core_bg.wasm") };
-  const add = (asset, content) => writeFile((assets[asset] = join(work, asset)), content);
-  for (const file of (await readdir(join(root, "dist"))).filter((each) => /\.c?js$/.test(each))) {
-    const source = await asFunction(file);
-    await add(file, source);
-    await add(`${file}.cache`, new Script(source, { filename: file }).createCachedData());
-  }
-  await add("examples.json", JSON.stringify(await readExamples()));
+  const assets = { "examples.json": join(work, "examples.json") };
+  await writeFile(assets["examples.json"], JSON.stringify(await readExamples()));
+  for (const path of await readdir(join(root, "dist"), { recursive: true }))
+    if (/\.(c?js|wasm)$/.test(path)) assets[path.replaceAll(sep, "/")] = join(root, "dist", path);
 
-  await copyFile(join(root, "scripts/binary-loader.cjs"), join(work, "loader.cjs"));
+  await writeFile(join(work, "loader.cjs"), `(${start})(${createLoader}, "main.js");`);
   const config = { main: "loader.cjs", output: "blob", disableExperimentalSEAWarning: true, assets };
   await writeFile(join(work, "config.json"), JSON.stringify(config));
   execFileSync(process.execPath, ["--experimental-sea-config", "config.json"], { cwd: work, stdio: "pipe" });

@@ -6,7 +6,7 @@ import { features } from "../../src/operator/features.ts";
 import { inParallel } from "../bare.ts";
 import { loadSealedSecrets } from "../loads.ts";
 import type { Row } from "../result.ts";
-import { NODE_OPTIONS, onRig, peakMemory, range } from "../rig.ts";
+import { median, NODE_OPTIONS, onRig, peakMemory, range } from "../rig.ts";
 
 const IDLE_MS = 10_000;
 
@@ -25,6 +25,15 @@ const measure = (contender, unrelated, names = []) =>
     return { seconds, memory: await peakMemory(running.pid) };
   });
 
+/** The contenders take turns, and each start is on a new cluster. */
+async function typical(runs, contenders) {
+  const taken = contenders.map(() => []);
+  for (let run = 0; run < runs; run++)
+    for (const [index, contender] of contenders.entries()) taken[index].push(await measure(contender, 0));
+  const middle = (all, name) => median(all.map((one) => one[name]));
+  return taken.map((all) => ({ seconds: middle(all, "seconds"), memory: middle(all, "memory") }));
+}
+
 /** A Node that has loaded TLS and HTTP/2, and waits. */
 async function bareNode() {
   const script = 'require("node:http2"); require("node:crypto"); setTimeout(() => {}, 60_000)';
@@ -33,12 +42,11 @@ async function bareNode() {
   return peakMemory(child.pid).finally(() => child.kill());
 }
 
-export const idle: Row = async ({ sized, peer }) => {
+export const idle: Row = async ({ sized, peer, runs }) => {
   const unrelated = sized(2000);
-  const [alone, crowded] = [await measure("sealwright", 0), await measure("sealwright", unrelated)];
-  const [peerAlone, peerCrowded] = peer("sealed")
-    ? [await measure(peer("sealed"), 0), await measure(peer("sealed"), unrelated)]
-    : [];
+  const [alone, peerAlone] = await typical(runs, ["sealwright", peer("sealed")].filter(Boolean));
+  const crowded = await measure("sealwright", unrelated);
+  const peerCrowded = peer("sealed") && (await measure(peer("sealed"), unrelated));
   return [
     { work: "From start to the first Secret", unit: "s", ours: alone.seconds, peer: peerAlone?.seconds, lead: 1 },
     {

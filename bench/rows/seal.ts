@@ -3,16 +3,17 @@ import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { generateKey } from "../../src/features/sealed/new-key.ts";
-import { SEALWRIGHT } from "../../test/support/run.ts";
+import { findProgram } from "../../src/sandbox/programs.ts";
+import { output, ROOT, run, SEALWRIGHT } from "../../test/support/run.ts";
 import type { Row } from "../result.ts";
 import { median, range } from "../rig.ts";
 
 const input =
   "apiVersion: v1\nkind: Secret\nmetadata:\n  name: db\n  namespace: shop\nstringData:\n  password: made-up\n";
 
-function time(...args) {
+function time(program, ...args) {
   const began = performance.now();
-  execFileSync(process.execPath, args, args[0] === "-e" ? {} : { input });
+  execFileSync(program, args, { env: { KUBECONFIG: "/dev/null" }, ...(args[0] !== "-e" && { input }) });
   return performance.now() - began;
 }
 
@@ -20,7 +21,23 @@ export const seal: Row = async () => {
   const folder = await mkdtemp(join(tmpdir(), "sealwright-bench-"));
   const certificate = join(folder, "cert.pem");
   await writeFile(certificate, (await generateKey({ bits: 4096, validForMs: 86_400_000 })).certificate);
-  const extra = range(21).map(() => time(SEALWRIGHT, "seal", "--cert", certificate) - time("-e", "0"));
+  const binary = (await output(run(process.execPath, [`${ROOT}scripts/build-binary.js`, folder]))).trim();
+  const kubeseal = await findProgram("kubeseal");
+  const rounds = range(41).map(() => ({
+    extra: time(process.execPath, SEALWRIGHT, "seal", "--cert", certificate) - time(process.execPath, "-e", "0"),
+    binary: time(binary, "seal", "--cert", certificate),
+    kubeseal: time(kubeseal, "--cert", certificate),
+  }));
   await rm(folder, { recursive: true });
-  return [{ work: "`sealwright seal` on one Secret, beyond `node -e 0`", unit: "ms", ours: median(extra), limit: 150 }];
+  const typical = (name) => median(rounds.map((round) => round[name]));
+  return [
+    { work: "`sealwright seal` on one Secret, beyond `node -e 0`", unit: "ms", ours: typical("extra"), limit: 150 },
+    {
+      work: "`seal` on one Secret with the binary; the floor is kubeseal",
+      unit: "ms",
+      ours: typical("binary"),
+      floor: typical("kubeseal"),
+      limit: 2,
+    },
+  ];
 };

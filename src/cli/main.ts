@@ -1,4 +1,3 @@
-#!/usr/bin/env node
 import { Command, CommanderError } from "commander";
 import manifest from "../../package.json" with { type: "json" };
 import { asKubeseal, EXIT, fail, print, printText, programName } from "./terminal.ts";
@@ -48,7 +47,7 @@ process.stdout.on("error", (error: NodeJS.ErrnoException) => {
   if (error.code !== "EPIPE") fail(error);
 });
 
-// The binary runs this as CommonJS, which has no top-level await.
+// The bundle runs this as CommonJS, which has no top-level await.
 main([...(asKubeseal ? ["seal"] : []), ...process.argv.slice(2)]).catch((error: unknown) => {
   if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
   else fail(error);

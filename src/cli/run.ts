@@ -33,8 +33,6 @@ export function command(given = new Map<string, unknown>()): Command {
 async function start(given: ReadonlyMap<string, unknown>): Promise<void> {
   // Without a listener, SIGUSR1 opens Node's debugger, and with it every secret in memory.
   process.on("SIGUSR1", () => undefined);
-  // With memory to spare, V8 lets garbage grow to three times the live heap, and a Pod is billed for that peak.
-  (await import("node:v8")).setFlagsFromString("--heap-growing-percent=50");
   const stop = new AbortController();
   for (const signal of ["SIGTERM", "SIGINT"]) process.once(signal, () => stop.abort());
 

@@ -1,5 +1,5 @@
 // The parts of a CRD that go with a `Ready` condition.
-import { z } from "zod";
+import * as z from "zod";
 
 /** Fields of the status. */
 export const readiness = {

@@ -1,5 +1,5 @@
 import { createHmac } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import type { ObjectMeta } from "../kube/objects.ts";
 import { PAUSED, type Content } from "./desired.ts";
 import type { Target, TargetName } from "./target.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { qualifiedName, type Resource } from "./objects.ts";
 
 export interface PrinterColumn {

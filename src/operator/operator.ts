@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { hostname } from "node:os";
+import { setFlagsFromString } from "node:v8";
 import manifest from "../../package.json" with { type: "json" };
 import { pause } from "../kube/backoff.ts";
 import { Client } from "../kube/client.ts";
@@ -51,6 +52,10 @@ export async function runOperator(options: Options, log: Log, signal: AbortSigna
   core.readiness.unshift(() => (signal.aborted ? "shutting down" : filled ? undefined : "the caches are being filled"));
   const servers = await serve(core, options, log);
   log.info({ version: manifest.version, namespace, features: chosen.join() }, "starting");
+
+  // With memory to spare, V8 lets garbage grow to three times the live heap, and a Pod is billed for that peak.
+  // From here on V8 refuses its code caches, Node's own too, so this comes after all that the start loads.
+  setFlagsFromString("--heap-growing-percent=50");
 
   const stopped = signal.aborted ? Promise.resolve() : once(signal, "abort");
   await Promise.race([core.watches.start(), stopped]);

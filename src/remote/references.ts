@@ -1,5 +1,5 @@
 // The fields by which a store or a generator names its credentials.
-import { z } from "zod";
+import * as z from "zod";
 
 export const strings = z.record(z.string(), z.string());
 

@@ -1,5 +1,5 @@
 // A client for a store's REST API. It logs in, keeps to rate limits, checks the shape of replies and words failures.
-import { z } from "zod";
+import * as z from "zod";
 import { transiently } from "../budget/current.ts";
 import { Problem } from "../problem.ts";
 import { parseServer } from "./address.ts";

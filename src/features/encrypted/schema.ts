@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { initialStatus, readiness, readyColumns } from "../../converge/ready-schema.ts";
 import type { Condition } from "../../converge/status.ts";
 import type { Definition } from "../../kube/crd.ts";

@@ -1,5 +1,5 @@
 // Release 0.1.0 left to External Secrets Operator what it lacked. An upgrade must not take any of that away unasked.
-import { z } from "zod";
+import * as z from "zod";
 import type { Declared } from "./api/resources.ts";
 import { isStore } from "./support.ts";
 

@@ -1,7 +1,7 @@
 // What a workload's Pods last got from their sources, kept in an annotation. Comparing it with the sources as they are
 // now shows every change, whether or not anyone saw it happen.
 import { createHmac } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import type { TargetKind } from "../../converge/target.ts";
 import { Problem } from "../../problem.ts";
 

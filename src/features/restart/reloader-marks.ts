@@ -1,6 +1,6 @@
 // The hashes that Reloader leaves in a Pod template. They are only read, since removing one would restart the Pods.
 import { hash } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import type { Target, TargetName } from "../../converge/target.ts";
 import type { PodTemplate } from "../../kube/workloads.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { writerOf, type Claim, type Content, type Origin } from "../../converge/desired.ts";
 import { readRecord } from "../../converge/record.ts";
 import { annotateCommand, decodeTarget, type Target } from "../../converge/target.ts";

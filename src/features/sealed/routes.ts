@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { HttpReply, HttpRequest, Runtime } from "../../converge/runtime.ts";
 import type { ObjectMeta } from "../../kube/objects.ts";
 import { Problem } from "../../problem.ts";

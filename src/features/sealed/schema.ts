@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { WithStatus } from "../../converge/status.ts";
 import type { Definition } from "../../kube/crd.ts";
 import type { Resource } from "../../kube/objects.ts";

@@ -1,6 +1,6 @@
 // A private key under a data key, which each KMS or age recipient wraps. docs/sealing-keys.md describes the format.
 import { createCipheriv, createDecipheriv, randomBytes } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import { problemOf } from "../../converge/errors.ts";
 import { decryptWithAge, encryptWithAge, faultyRecipient, isAgeRecipient } from "../../formats/age-files.ts";
 import { cached } from "../../kube/cached.ts";

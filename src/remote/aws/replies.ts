@@ -1,5 +1,5 @@
 // The SDK accepts any 200 reply, and leaves the fields that it lacks undefined. That must not pass for an empty result.
-import { z } from "zod";
+import * as z from "zod";
 import { Problem } from "../../problem.ts";
 
 const withArn = z.object({ ARN: z.string() });

@@ -1,5 +1,5 @@
 import { GetSessionTokenCommand, STSClient, type GetSessionTokenRequest } from "@aws-sdk/client-sts";
-import { z } from "zod";
+import * as z from "zod";
 import { Problem } from "../../problem.ts";
 import type { Connection } from "../connection.ts";
 import { openAccount } from "./account.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 
 export const environmentType = () =>
   z.enum(["PublicCloud", "USGovernmentCloud", "ChinaCloud", "GermanCloud", "AzureStackCloud"]).default("PublicCloud");

@@ -1,7 +1,7 @@
 // The ways of getting a token from Microsoft Entra ID.
 import { createHash, randomUUID } from "node:crypto";
 import { readFile } from "node:fs/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { Problem } from "../../problem.ts";
 import type { Access, ServiceAccount } from "../connection.ts";
 import { encodePath } from "../http.ts";

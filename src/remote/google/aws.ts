@@ -1,5 +1,5 @@
 // An AWS identity, as a subject token for Google.
-import { z } from "zod";
+import * as z from "zod";
 import { Problem } from "../../problem.ts";
 import type { Keys } from "../aws/account.ts";
 import { CALLER_IDENTITY, signForSts, stsHost } from "../aws/proof.ts";

@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { parseNearlyJson } from "../../formats/json.ts";
 import { Problem } from "../../problem.ts";
 import { nowInSeconds, rsaKey, signJwt } from "../jwt.ts";

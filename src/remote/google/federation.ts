@@ -1,6 +1,6 @@
 // Workload identity federation: another issuer's token is traded for one of Google's.
 import { readFile } from "node:fs/promises";
-import { z } from "zod";
+import * as z from "zod";
 import { dig, parseJson, textOf } from "../../formats/json.ts";
 import { Problem } from "../../problem.ts";
 import type { Connection, Environment } from "../connection.ts";

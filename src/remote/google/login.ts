@@ -1,5 +1,5 @@
 // The ways in which a store or a generator logs in to Google.
-import { z } from "zod";
+import * as z from "zod";
 import type { Access, Connection } from "../connection.ts";
 import { Service, type Exchange } from "../service.ts";
 import {

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { secretKeyRef, serviceAccountRef } from "../references.ts";
 
 const fromMetadata = () => z.string().optional().describe("By default, the metadata server is asked.");

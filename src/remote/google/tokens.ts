@@ -1,5 +1,5 @@
 // The requests by which Google trades one token for another.
-import { z } from "zod";
+import * as z from "zod";
 import { Problem } from "../../problem.ts";
 import type { Token } from "../identity.ts";
 import { tokenFor, type Exchange, type LoginCall } from "../service.ts";

@@ -1,6 +1,6 @@
 // An RSA key in Azure Key Vault or a Managed HSM.
 import { createHash } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import { dig, textOf } from "../../formats/json.ts";
 import { parseServer } from "../address.ts";
 import { clouds, isInDomain, type CloudName } from "../azure/clouds.ts";

@@ -1,5 +1,5 @@
 // Access tokens for Cloud KMS, from a credential file or from the metadata server.
-import { z } from "zod";
+import * as z from "zod";
 import { cached } from "../../kube/cached.ts";
 import { Problem } from "../../problem.ts";
 import { defaultFile, grantOf, keyFile, METADATA_HEADERS, metadataServer, TOKEN_PATH } from "../google/credentials.ts";

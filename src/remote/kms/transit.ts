@@ -2,7 +2,7 @@
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { dig } from "../../formats/json.ts";
 import { cached } from "../../kube/cached.ts";
 import { Problem } from "../../problem.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import type { Definition, PrinterColumn } from "../../../kube/crd.ts";
 import { generators } from "../generators/index.ts";
 import { providers } from "../providers/index.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { strings } from "../../../remote/references.ts";
 import { generatorRef, storeRef } from "./references.ts";
 

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { renaming, template } from "./external-secret.ts";
 import { generatorRef, labelSelector, storeKind } from "./references.ts";
 

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import { pace } from "../../../budget/current.ts";
 import { Problem } from "../../../problem.ts";
 import type { Declared } from "./resources.ts";

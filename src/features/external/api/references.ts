@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { strings } from "../../../remote/references.ts";
 
 export const labelSelector = z.object({

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { retrySettings } from "../../../remote/references.ts";
 import { labelSelector } from "./references.ts";
 

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Job } from "../../../converge/controller.ts";
 import type { Resource } from "../../../kube/objects.ts";
 import type { LabelSelector } from "../../../kube/selector.ts";

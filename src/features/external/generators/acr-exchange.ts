@@ -1,5 +1,5 @@
 // Trades an Entra token for one of a container registry's.
-import { z } from "zod";
+import * as z from "zod";
 import { mapValues } from "../../../formats/json.ts";
 import { Problem } from "../../../problem.ts";
 import { parseServer } from "../../../remote/address.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { mapValues } from "../../../formats/json.ts";
 import { Problem } from "../../../problem.ts";
 import { awsIdentity, usesDefaultChain } from "../../../remote/aws/identity.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { mapValues } from "../../../formats/json.ts";
 import { strings } from "../../../remote/references.ts";
 import type { GeneratorDefinition } from "./generator.ts";

@@ -1,4 +1,4 @@
-import type { z } from "zod";
+import type * as z from "zod";
 import type { Connection } from "../../../remote/connection.ts";
 import type { Values } from "../values/keys.ts";
 import type { Issuer, LeaseRecorder } from "./lease.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Problem } from "../../../problem.ts";
 import type { Reply } from "../../../remote/http.ts";
 import { nowInSeconds, rsaKey, signJwt } from "../../../remote/jwt.ts";

@@ -1,5 +1,5 @@
 // What an issuer needs in order to renew or revoke a credential later, when its generator may be gone.
-import { z } from "zod";
+import * as z from "zod";
 import type { Environment } from "../../../remote/connection.ts";
 
 const term = z.object({

@@ -1,6 +1,6 @@
 // Time-based one-time passwords, as in RFC 6238.
 import { createHmac } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import { Problem } from "../../../problem.ts";
 import { secretKeyRef } from "../../../remote/references.ts";
 import type { GeneratorDefinition } from "./generator.ts";

@@ -1,5 +1,5 @@
 import { randomInt, randomUUID } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import { pace } from "../../../budget/current.ts";
 import { Problem } from "../../../problem.ts";
 import type { GeneratorDefinition } from "./generator.ts";

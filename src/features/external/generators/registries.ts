@@ -1,5 +1,5 @@
 // Registry logins for which a ServiceAccount's token is traded: Quay and Cloudsmith.
-import { z } from "zod";
+import * as z from "zod";
 import { mapValues } from "../../../formats/json.ts";
 import { Problem } from "../../../problem.ts";
 import type { Connection } from "../../../remote/connection.ts";

@@ -1,7 +1,7 @@
 // Key pairs in OpenSSH's own formats (PROTOCOL.key, RFC 4253 and RFC 5656), which node:crypto does not write.
 import { generateKeyPair, randomBytes, type KeyObject } from "node:crypto";
 import { promisify } from "node:util";
-import { z } from "zod";
+import * as z from "zod";
 import { onThread } from "../../../budget/current.ts";
 import { Problem } from "../../../problem.ts";
 import type { GeneratorDefinition } from "./generator.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { bytesOf, dig, mapValues, members, reencoded, textOf, type Json } from "../../../formats/json.ts";
 import { Problem } from "../../../problem.ts";
 import { retrySettings } from "../../../remote/references.ts";

@@ -2,7 +2,7 @@
 // operator's namespace, since they hold tokens, and since nothing that a tenant can write may say what is revoked.
 import { hash } from "node:crypto";
 import { gunzipSync, gzipSync } from "node:zlib";
-import { z } from "zod";
+import * as z from "zod";
 import { KEY_MATERIAL, LEASES_PREFIX } from "../../../converge/guard.ts";
 import type { Runtime } from "../../../converge/runtime.ts";
 import { SECRETS, type DataObject, type ObjectMeta } from "../../../kube/objects.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { parseDuration } from "../../../formats/duration.ts";
 import type { KubeObject } from "../../../kube/objects.ts";
 import { Problem } from "../../../problem.ts";

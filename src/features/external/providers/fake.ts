@@ -1,5 +1,5 @@
 // A store whose values are in its own spec, for trying things out. What is pushed to it lasts until a restart.
-import { z } from "zod";
+import * as z from "zod";
 import { bytesOf } from "../../../formats/json.ts";
 import { Problem } from "../../../problem.ts";
 import { selectPath } from "../values/property.ts";

@@ -1,5 +1,5 @@
 // The tags that mark a pushed secret, and the options of a push.
-import { z } from "zod";
+import * as z from "zod";
 import { Problem } from "../../../problem.ts";
 import type { Mark, RemoteSnapshot } from "./provider.ts";
 

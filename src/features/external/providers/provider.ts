@@ -1,5 +1,5 @@
 // What a secret store must do, and what it is given. Policies, ownership and retries are built on this, once.
-import type { z } from "zod";
+import type * as z from "zod";
 import { Problem } from "../../../problem.ts";
 import type { Connection } from "../../../remote/connection.ts";
 import type { Find } from "../api/external-secret.ts";

@@ -1,5 +1,5 @@
 // Which values of a source go where.
-import { z } from "zod";
+import * as z from "zod";
 import { hold, pace } from "../../../budget/current.ts";
 import { mapValues } from "../../../formats/json.ts";
 import { Problem } from "../../../problem.ts";

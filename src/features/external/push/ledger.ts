@@ -1,5 +1,5 @@
 // `status.syncedPushSecrets`: what has been pushed, and so what a deletion policy may remove.
-import { z } from "zod";
+import * as z from "zod";
 import type { Runtime } from "../../../converge/runtime.ts";
 import type { Cache } from "../../../kube/cache.ts";
 import { pushEntry, type PushEntry } from "../api/push-secret.ts";

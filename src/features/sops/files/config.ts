@@ -1,7 +1,7 @@
 // The recipients that .sops.yaml wants for a file.
 import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { InputError } from "../../../manifests/error.ts";
 import { readSource } from "../../../manifests/files.ts";
 import { parseDocuments } from "../../../manifests/parse.ts";

@@ -1,5 +1,5 @@
 // The top-level `sops` entry of a file.
-import { z } from "zod";
+import * as z from "zod";
 import { Problem } from "../../../problem.ts";
 import type { KeySource } from "../keys/names.ts";
 import { ruleOf, RULES, type Rule } from "./rule.ts";

@@ -11,7 +11,7 @@ import {
   SSMClient,
   type PutParameterRequest,
 } from "@aws-sdk/client-ssm";
-import { z } from "zod";
+import * as z from "zod";
 import { hold, transiently } from "../../../../budget/current.ts";
 import { mapValues, parseJson, stringsOf } from "../../../../formats/json.ts";
 import { Problem } from "../../../../problem.ts";

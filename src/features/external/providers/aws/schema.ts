@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { awsIdentity, awsRoles } from "../../../../remote/aws/identity.ts";
 
 export const awsSchema = z.object({

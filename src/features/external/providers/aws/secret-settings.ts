@@ -10,7 +10,7 @@ import {
   type DescribeSecretResponse,
   type SecretsManagerClient,
 } from "@aws-sdk/client-secrets-manager";
-import { z } from "zod";
+import * as z from "zod";
 import { canonical, parseJson } from "../../../../formats/json.ts";
 import { Problem } from "../../../../problem.ts";
 import type { Account } from "../../../../remote/aws/account.ts";

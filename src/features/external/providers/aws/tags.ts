@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { stringsOf } from "../../../../formats/json.ts";
 import { documentOf } from "../documents.ts";
 import { hasTags, userTags } from "../marks.ts";

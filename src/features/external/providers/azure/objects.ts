@@ -1,5 +1,5 @@
 // What Key Vault's secrets, certificates and keys look like to an ExternalSecret.
-import { z } from "zod";
+import * as z from "zod";
 import { canonical, jsonOf, mapValues, members, parseJson, stringsOf, textOf } from "../../../../formats/json.ts";
 import { timestamp } from "../../../../kube/objects.ts";
 import { Problem } from "../../../../problem.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { environmentType } from "../../../../remote/azure/clouds.ts";
 import { secretKeyRef, serviceAccountRef } from "../../../../remote/references.ts";
 

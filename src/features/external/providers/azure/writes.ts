@@ -1,6 +1,6 @@
 // The request that pushes each kind of object.
 import { createPrivateKey, type JsonWebKey } from "node:crypto";
-import { z } from "zod";
+import * as z from "zod";
 import { Problem } from "../../../../problem.ts";
 import { readBundle, readPlainBundle } from "../../../../remote/azure/certificates.ts";
 import { asText } from "../documents.ts";

@@ -1,5 +1,5 @@
 // Secret Manager's REST API, for one project and location.
-import { z } from "zod";
+import * as z from "zod";
 import { dig, textOf } from "../../../../formats/json.ts";
 import { Problem } from "../../../../problem.ts";
 import type { Connection } from "../../../../remote/connection.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { googleAuth } from "../../../../remote/google/schema.ts";
 
 export const gcpsmSchema = z.lazy(() =>

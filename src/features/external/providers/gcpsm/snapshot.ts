@@ -1,6 +1,6 @@
 // Pushing to Secret Manager.
 import { isDeepStrictEqual } from "node:util";
-import { z } from "zod";
+import * as z from "zod";
 import { Problem } from "../../../../problem.ts";
 import { strings } from "../../../../remote/references.ts";
 import { documentOf } from "../documents.ts";

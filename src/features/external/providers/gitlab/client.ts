@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { dig, textOf } from "../../../../formats/json.ts";
 import { Problem } from "../../../../problem.ts";
 import type { Connection } from "../../../../remote/connection.ts";

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { z } from "zod";
+import * as z from "zod";
 import { dig } from "../../../../formats/json.ts";
 import { Problem } from "../../../../problem.ts";
 import type { Connection } from "../../../../remote/connection.ts";

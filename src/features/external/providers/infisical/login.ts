@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { Problem } from "../../../../problem.ts";
 import type { Access } from "../../../../remote/connection.ts";
 import { credential } from "../../../../remote/credentials.ts";

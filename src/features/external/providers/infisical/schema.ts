@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { secretKeyRef as ref, trustFields } from "../../../../remote/references.ts";
 
 export const infisicalSchema = z.lazy(() => {

@@ -1,5 +1,5 @@
 import { parse } from "yaml";
-import { z } from "zod";
+import * as z from "zod";
 import { parseYamlWithinBudget } from "../../../../formats/yaml.ts";
 import { parseProxy } from "../../../../kube/proxy.ts";
 import { Problem } from "../../../../problem.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { dig } from "../../../../formats/json.ts";
 import { Problem } from "../../../../problem.ts";
 import type { Remote } from "./remote.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { secretKeyRef, serviceAccountRef, trustFields } from "../../../../remote/references.ts";
 
 export const THIS_CLUSTER = "kubernetes.default";

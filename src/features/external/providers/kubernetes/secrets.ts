@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { isDeepStrictEqual } from "node:util";
-import { z } from "zod";
+import * as z from "zod";
 import { holdValues, transiently } from "../../../../budget/current.ts";
 import { heldBy } from "../../../../converge/managed-fields.ts";
 import { missingKeys } from "../../../../converge/target.ts";

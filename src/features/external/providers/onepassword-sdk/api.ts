@@ -1,6 +1,6 @@
 // One sync's calls of the SDK. None is made twice.
 import { isDeepStrictEqual } from "node:util";
-import { z } from "zod";
+import * as z from "zod";
 import { hold } from "../../../../budget/current.ts";
 import { Problem } from "../../../../problem.ts";
 import type { Connection } from "../../../../remote/connection.ts";

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from "node:util";
-import { z } from "zod";
+import * as z from "zod";
 import { pushOptions } from "../marks.ts";
 import { fieldsOf, type Field } from "../onepassword/item.ts";
 import { afterPushes, afterRemoving, hasSameTags, isEmpty } from "../onepassword/push.ts";

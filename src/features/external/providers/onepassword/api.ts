@@ -1,5 +1,5 @@
 // The requests of a Connect server.
-import { z } from "zod";
+import * as z from "zod";
 import { dig } from "../../../../formats/json.ts";
 import { Problem } from "../../../../problem.ts";
 import type { Reply } from "../../../../remote/http.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isDeepStrictEqual } from "node:util";
-import { z } from "zod";
+import * as z from "zod";
 import { Problem } from "../../../../problem.ts";
 import type { Connection } from "../../../../remote/connection.ts";
 import { credential } from "../../../../remote/credentials.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { secretKeyRef } from "../../../../remote/references.ts";
 
 export const connectSchema = z.lazy(() =>

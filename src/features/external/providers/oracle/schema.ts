@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { secretKeyRef, serviceAccountRef } from "../../../../remote/references.ts";
 
 export const oracleSchema = z.lazy(() =>

@@ -1,7 +1,7 @@
 // Oracle Cloud takes no bearer token: each request is signed. So a "token" here is a key's ID and, after it, the key.
 import { createHash, generateKeyPair, sign, type KeyObject } from "node:crypto";
 import { promisify } from "node:util";
-import { z } from "zod";
+import * as z from "zod";
 import { onThread } from "../../../../budget/current.ts";
 import { dig, parseJson, textOf } from "../../../../formats/json.ts";
 import { pastedPem } from "../../../../formats/pem.ts";

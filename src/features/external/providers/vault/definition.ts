@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { usesDefaultChain } from "../../../../remote/aws/identity.ts";
 import { actsAsOperator } from "../../../../remote/google/schema.ts";
 import type { ProviderDefinition } from "../provider.ts";

@@ -1,5 +1,5 @@
 // Vault's Google Cloud method, which takes a JWT that a service account or an instance vouches for.
-import { z } from "zod";
+import * as z from "zod";
 import { Problem } from "../../../../problem.ts";
 import type { Connection } from "../../../../remote/connection.ts";
 import { signWithKey } from "../../../../remote/google/credentials.ts";

@@ -1,5 +1,5 @@
 // Vault's leases and tokens after they were issued. Each is reached with the token that asked for it.
-import { z } from "zod";
+import * as z from "zod";
 import { dig, textOf, type Json } from "../../../../formats/json.ts";
 import type { Environment } from "../../../../remote/connection.ts";
 import { Server, type Reply } from "../../../../remote/http.ts";

@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { awsIdentity } from "../../../../remote/aws/identity.ts";
 import { googleAuth } from "../../../../remote/google/schema.ts";
 import { secretKeyRef, serviceAccountRef, strings, trustFields } from "../../../../remote/references.ts";

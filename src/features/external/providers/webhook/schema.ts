@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { secretKeyRef, strings, trustFields } from "../../../../remote/references.ts";
 
 /** The Webhook generator has the same fields. */

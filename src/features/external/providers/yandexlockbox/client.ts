@@ -1,4 +1,4 @@
-import { z } from "zod";
+import * as z from "zod";
 import { canonical, dig, jsonOf, mapValues, objectOf } from "../../../../formats/json.ts";
 import { Problem } from "../../../../problem.ts";
 import type { Connection } from "../../../../remote/connection.ts";

@@ -1,5 +1,5 @@
 // Finds Yandex Cloud's servers, and logs in there.
-import { z } from "zod";
+import * as z from "zod";
 import { parseNearlyJson } from "../../../../formats/json.ts";
 import { cached } from "../../../../kube/cached.ts";
 import { Problem } from "../../../../problem.ts";

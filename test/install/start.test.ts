@@ -1,0 +1,36 @@
+// What makes the start quick and small, without a clock.
+import { readFileSync } from "node:fs";
+import { afterAll, expect, test } from "vitest";
+import { workspace } from "../cli/workspace.ts";
+import { startCluster, startOperator } from "../support/index.ts";
+
+const { path, write } = workspace();
+let cluster;
+afterAll(() => cluster?.stop());
+
+test("the operator starts from its code cache, and loads under 2 MB of code and no fetch", async () => {
+  const spy = write(
+    "spy.cjs",
+    `const vm = require("node:vm");
+    const scripts = [];
+    vm.Script = class extends vm.Script {
+      constructor(source, options) {
+        super(source, options);
+        scripts.push({ name: options.filename, size: source.length, rejected: this.cachedDataRejected });
+      }
+    };
+    process.on("exit", () =>
+      require("node:fs").writeFileSync(process.env.REPORT, JSON.stringify({ scripts, own: process.moduleLoadList })));`,
+  );
+  cluster = await startCluster();
+  // The first start also makes a sealing key.
+  const operator = await startOperator(cluster);
+  await operator.restart({ env: { NODE_OPTIONS: `--require ${JSON.stringify(spy)}`, REPORT: path("report.json") } });
+  await operator.stop();
+
+  const { scripts, own } = JSON.parse(readFileSync(path("report.json"), "utf8"));
+  expect(scripts.map(({ name }) => name)).toContain("main.js");
+  expect(scripts.filter(({ rejected }) => rejected !== false)).toEqual([]);
+  expect(scripts.reduce((total, { size }) => total + size, 0)).toBeLessThan(2_000_000);
+  expect(own.filter((name) => name.includes("undici"))).toEqual([]);
+}, 120_000);
