@@ -16,6 +16,7 @@ const stale = Object.entries(packagesOf("package-lock.json")).some(
 if (stale) {
   // `npm install --global <git URL>` hands its own flags down to this script, and installs no build tools itself.
   const args = ["ci", "--include=dev", "--ignore-scripts", "--global=false", "--location=project"];
-  const { status } = spawnSync("npm", args, { cwd: root, stdio: "inherit" });
+  // On Windows npm is a batch file, which only a shell can start.
+  const { status } = spawnSync(["npm", ...args].join(" "), { cwd: root, stdio: "inherit", shell: true });
   if (status !== 0) process.exit(status ?? 1);
 }

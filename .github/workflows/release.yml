@@ -21,6 +21,8 @@ jobs:
           - { platform: darwin-arm64, runner: macos-15 }
           - { platform: windows-amd64, runner: windows-2025 }
     runs-on: ${{ matrix.runner }}
+    # Node does not support a single executable on Intel Macs, so a failure there must not hold the release back.
+    continue-on-error: ${{ matrix.platform == 'darwin-amd64' }}
     timeout-minutes: 30
     defaults:
       run:
