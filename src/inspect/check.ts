@@ -17,7 +17,7 @@ export async function checkFiles(paths: string[], setting: Setting): Promise<Fin
   const ofObjects = anyOf([OF_INTEREST, ...setting.inspectors.flatMap(({ mentions }) => mentions ?? [])]);
   const formats = setting.inspectors.flatMap(({ files }) => files ?? []);
   const ofAny = anyOf([ofObjects, ...formats.map(({ mentions }) => mentions)]);
-  const [kustomizations, owners] = [new Kustomizations(), new Owners()];
+  const [kustomizations, owners] = [new Kustomizations(paths), new Owners()];
 
   async function checkSource(source: Source, findings: Finding[]): Promise<void> {
     for (const format of formats) if (format.mentions.test(source.text)) findings.push(...(await format.check(source)));

@@ -42,6 +42,9 @@ test.concurrent.for([
   ["a Secret's field", object("v1", "Secret", "stringdata: {}"), /stringData/],
   ["a version", EXTERNAL.replace("/v1", "/v1alpha1"), /Use external-secrets.io\/v1$/],
   ["a SealedSecret's version", sealed("").replace("v1alpha1", "v1"), /bitnami.com\/v1alpha1/],
+  ["a misspelt kind", EXTERNAL.replace("ExternalSecret", "ExternalSecrets"), /Did you mean ExternalSecret\?/],
+  ["a SealedSecret's kind", sealed("").replace("SealedSecret", "Sealedsecret"), /Did you mean SealedSecret\?/],
+  ["a value that is not base64", object("v1", "Secret", "data: {url: 'https://example.com'}"), /not base64/],
   ["a misspelt group", EXTERNAL.replace("secrets.io", "secret.io"), /not served/],
 ])("check and the API server agree on %s", async ([, text, message]) => {
   const file = workspace().write("f.yaml", text);

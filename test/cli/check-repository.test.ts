@@ -48,6 +48,15 @@ test.for([
     ["base/p.yaml:5 warning invalid"],
   ],
   ["a patch", { "in/p.yaml": PART, "kustomization.yaml": "patches: [path: ./in/p.yaml]" }, []],
+  ["a patch in another folder", { "in/p.yaml": PART, "prod/kustomization.yaml": "patches: [path: ../in/p.yaml]" }, []],
+  [
+    "a patch whose name is not used",
+    {
+      "p.yaml": PART.replace("db", "notUsed"),
+      "kustomization.yaml": "patches: [{path: p.yaml, target: {kind: ExternalSecret}}]",
+    },
+    [],
+  ],
   [
     "an older patch",
     { "p.yaml": `${PART}  $patch: replace\n`, "kustomization.yml": "patchesStrategicMerge: [p.yaml]" },
@@ -110,12 +119,30 @@ test.for([
     'data:\n  user: {{ "app" | b64enc }}\n  {{- range $k, $v := .Values.all }}\n  {{ $k }}: {{ $v | b64enc }}\n  {{- end }}',
   ],
   ["stringData:\n  app.conf: |-\n{{ toYaml .Values.conf | indent 4 }}"],
+  ["stringData:\n  password: MARKER\n    {{- if .Values.a }}\n  b: {{ .Values.b }}\n    {{- end }}", 10],
+  ["stringData:\n  password: {{ if .Values.a }}MARKER{{ end }}", 10],
+  ["stringData:\n  app.conf: |\n    host={{ .Values.host }}\n\n    password=MARKER", 10],
+  ["stringData:\n  app.conf: |\n    host={{ .Values.host }}\n{{- if .Values.a }}\n    password=MARKER\n{{- end }}", 10],
+  ['stringData:\n  password: {{ .Values.db.password | default "MARKER" | quote }}', 10],
+  ['data:\n  password: {{ default "MARKER" .Values.adminPassword | b64enc }}', 10],
+  ["data:\n  password: {{ `MARKER` | b64enc }}", 10],
+  ['stringData:\n  format: {{ .Values.format | default "json" }}\n  password: {{ .Values.password | default "" }}'],
+  ['data:\n  {{- if .Values.password }}\n  password: {{ default "unused" .Values.password | b64enc }}\n  {{- end }}'],
+  ["data:\n  password: ~\n  {{- /* not {{ .Values.a }}, and not\n  token: MARKER\n  */}}"],
 ])("a Helm template with %j", async ([values, line]) => {
   for (const save of [SAVED_AS["UTF-8"], SAVED_AS.CRLF])
     expect(await found(chart({ "a.yaml": save(template(values)) }))).toEqual([
       ...(line ? [`templates/a.yaml:${line} error plaintext-secret`] : []),
       "templates/a.yaml:1 warning unreadable",
     ]);
+});
+
+test("a template whose action is never closed is still searched", async () => {
+  const text = `${SECRET}  app.js: |\n    a = {{ .Values.a }\n${"    /* a */\n".repeat(60)}`;
+  expect(await found(chart({ "a.yaml": text }))).toEqual([
+    "templates/a.yaml:7 error plaintext-secret",
+    "templates/a.yaml:1 warning unreadable",
+  ]);
 });
 
 test("all templates together get one warning, and an unquoted action elsewhere is still an error", async () => {

@@ -62,6 +62,11 @@ test.for([
     "stringData: {url: 'https://github.com/org/repo', type: git, name: repo, enableOCI: 'true'}",
     "stringData: {url: 'git@github.com:org/repo.git', clientId: 0b1c2d3e-0000-4000-8000-123456789abc}",
     `stringData: {server: 'https://kubernetes.default.svc', config: '{"tlsClientConfig":{"insecure":false}}'}`,
+    "stringData: {url: 'git@github.com:kubernetes2024homelab/gitops.git', proxy: 'http://proxy:3128', noProxy: .internal}",
+    "stringData: {url: 'https://dev.azure.com/MyOrganisation2024/shop/_git/repo'}",
+    "stringData: {url: 'https://registry.example:5000/charts/app@v1'}",
+    "stringData: {server: 'https://0123456789ABCDEF0123456789ABCDEF.gr7.eu-west-1.eks.amazonaws.com', shard: '1'}",
+    "stringData: {dsn: 'postgres://$U:$P@db', password: __DB_PASSWORD__, token: '#{Api.Token}#'}",
     `data: {url: ${btoa("https://example.com")}, token: '\${TOKEN}', unused: null}`,
   ].map((values) => [values, () => SECRET.replace(/stringData.*/s, () => values)]),
 ])("%s passes", async ([, text]) => expect(await findingsIn(workspace().write("f.yaml", await text()))).toEqual([]));
@@ -152,6 +157,15 @@ test.for([
     "error mirror",
     /write ".\*"/,
   ],
+  ...["secretGenerator:\n- name: a\n  options:", "configMapGenerator:\n- options:", "generatorOptions:"].map(
+    (place) => [
+      `a glob under ${place.split(":")[0]}`,
+      () => `kind: Kustomization\n${place}\n    annotations:\n      ${MIRROR}reflection-allowed-namespaces: team-*\n`,
+      MIRROR,
+      "error mirror",
+      /"team-\.\*"/,
+    ],
+  ),
   ["an unquoted annotation", () => annotated("reflection-allowed: true"), MIRROR, "error mirror", /quote it/],
   [
     "a misspelt annotation",
@@ -260,6 +274,13 @@ test.for([
     "config.yaml: 'user: ${U}, password: MARKER'",
     `config: '{"bearerToken":"MARKER"}'`,
     "tls.crt: -----BEGIN PRIVATE KEY-----MARKER",
+    "url: postgres://app:MARKER/x@db",
+    "url: https://MARKER0123456789abcdef@github.com/org/repo",
+    "url: https://glpat-MARKER-ab_cd@gitlab.com/org/repo",
+    "url: jdbc:oracle:thin:app/MARKER@db:1521",
+    "users: admin:MARKER",
+    "app.properties: Seed=QXhkTRmbWZplKJdsYV",
+    "password: $MARKER42",
     "anything: MARKER",
     "pin: 1234",
   ].map((entry) => [
@@ -269,7 +290,14 @@ test.for([
     "error plaintext-secret",
     /not encrypted/,
   ]),
-  ...["password: REPLACE_ME", "roles.yml: 'reader: [monitor]'"].map((entry) => [
+  ...[
+    "password: REPLACE_ME",
+    "password: UPDATE_ACCESS_KEY",
+    "password: $PASS",
+    "roles.yml: 'reader: [monitor]'",
+    "login.config: debug=true",
+    "broker.properties: HAPolicyConfiguration=SHARED",
+  ].map((entry) => [
     entry,
     () => SECRET.replace("password: MARKER-MARKER", entry),
     entry,

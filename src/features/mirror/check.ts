@@ -14,15 +14,24 @@ import {
 import { describeFault, rulesOf } from "./rules.ts";
 import type { Manifest } from "../../manifests/manifest.ts";
 import { error, warning, type Remark } from "../../inspect/finding.ts";
+import type { Path } from "../../problem.ts";
 
-/** Where objects keep the annotations that end up on a Secret. The last is cert-manager's. */
+/** Where objects keep the annotations that end up on a Secret. The last two are cert-manager's and kustomize's. */
 const PLACES = [
   "metadata",
   "spec.template.metadata",
   "spec.target.template.metadata",
   "spec.externalSecretSpec.target.template.metadata",
   "spec.secretTemplate",
+  "generatorOptions",
 ].map((place) => [...place.split("."), "annotations"]);
+
+/** Each of a kustomization's generators has annotations of its own. */
+const generatorPlaces = (manifest: Manifest): Path[] =>
+  ["secretGenerator", "configMapGenerator"].flatMap((field) => {
+    const node = manifest.node([field]);
+    return node?.kind === "sequence" ? node.items.map((_, index) => [field, index, "options", "annotations"]) : [];
+  });
 
 /** Why a valid pattern matches no namespace, or not those that its author meant. */
 function whyFutile(entry: string): string | undefined {
@@ -33,7 +42,7 @@ function whyFutile(entry: string): string | undefined {
 }
 
 export function* checkMirror(manifest: Manifest): Generator<Remark> {
-  for (const place of PLACES) {
+  for (const place of [...PLACES, ...generatorPlaces(manifest)]) {
     const names = manifest.node(place)?.kind === "mapping" ? manifest.keys(place) : [];
     const ours = names.filter((name) => name.startsWith(REFLECTOR) || name.startsWith("sealwright.dev/mirror-"));
     const annotations: Record<string, string> = {};

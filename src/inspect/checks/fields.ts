@@ -1,4 +1,5 @@
 // What the API server would refuse under Sealwright's CRDs: an unknown version or field, and bad metadata.
+import { decodeBase64 } from "../../formats/base64.ts";
 import { intendedName } from "../../formats/spelling.ts";
 import { crdOf, type Definition, type Schema } from "../../kube/crd.ts";
 import type { Manifest } from "../../manifests/manifest.ts";
@@ -92,9 +93,34 @@ function* checkNames(manifest: Manifest): Generator<Remark> {
   }
 }
 
-export function* checkFields(manifest: Manifest, definitions: readonly Definition[]): Generator<Remark> {
+/** Only plain words and addresses are judged. Anything else may be for a script to replace. */
+function* checkBase64(secret: Manifest): Generator<Remark> {
+  const data = secret.node(["data"]);
+  for (const [key, { value }] of data?.kind === "mapping" ? data.entries : []) {
+    const text = value.kind === "scalar" && typeof value.value === "string" ? value.text : "";
+    if (/^[a-z][\w.:/@-]*$/.test(text) && !isUnknown(text) && !decodeBase64(text))
+      yield error("invalid", ["data", key], "this value is not base64. Encode it, or move it to stringData");
+  }
+}
+
+/** The kind of the object's group that its own is a slip for. */
+export function intendedKind({ kind, apiVersion }: Manifest, definitions: readonly Definition[]): string | undefined {
+  const kinds = definitions.flatMap(({ resource }) =>
+    apiVersion.startsWith(`${resource.group}/`) ? resource.kind : [],
+  );
+  return kinds.includes(kind) ? undefined : intendedName(kind, kinds);
+}
+
+/** @param isPatch for a kustomize patch, whose name is not applied. */
+export function* checkFields(
+  manifest: Manifest,
+  definitions: readonly Definition[],
+  isPatch: boolean,
+): Generator<Remark> {
   const { kind, apiVersion } = manifest;
   const [version = "", group = ""] = apiVersion.split("/").reverse();
+  const intended = intendedKind(manifest, definitions);
+  if (intended) yield error("invalid", ["kind"], `there is no kind ${kind}. Did you mean ${intended}?`);
   // Other projects have kinds such as SecretStore and Password too.
   const definition = definitions.find(
     ({ resource }) =>
@@ -110,5 +136,6 @@ export function* checkFields(manifest: Manifest, definitions: readonly Definitio
   }
   const schema = definition ? schemaOf(definition) : SECRET;
   yield* walk(manifest.root, { ...schema, properties: { ...schema.properties, ...ENVELOPE } }, []);
-  yield* checkNames(manifest);
+  if (!definition) yield* checkBase64(manifest);
+  if (!isPatch) yield* checkNames(manifest);
 }

@@ -51,8 +51,12 @@ async function read(folder: string): Promise<Kustomization | undefined> {
 
 export class Kustomizations {
   readonly #byFolder = new Map<string, Promise<Kustomization | undefined>>();
+  #patches: Promise<Set<string>> | undefined;
 
-  /** kustomize reads only the files in and below a kustomization's folder, so one that names this file is above it. */
+  /** @param paths all the files that are checked. */
+  constructor(private readonly paths: readonly string[]) {}
+
+  /** Looks in the folders above the file. Flux also lets a kustomization anywhere else name it as a patch. */
   async roleOf(name: string): Promise<Role> {
     if (name === "<stdin>") return { is: "plain", batch: name };
     const file = resolve(name);
@@ -62,7 +66,15 @@ export class Kustomizations {
       if (resources.includes(file))
         return { is: /[/\\]bases?([/\\]|$)/.test(folder) ? "base" : "resource", batch: folder };
     }
+    if ((await (this.#patches ??= this.#allPatches())).has(file)) return { is: "patch", batch: file };
     return (await this.#in(dirname(file))) ? { is: "unlisted", batch: file } : { is: "plain", batch: dirname(file) };
+  }
+
+  async #allPatches(): Promise<Set<string>> {
+    const patches = new Set<string>();
+    for (const path of this.paths.filter(isKustomization))
+      for (const patch of (await this.#in(dirname(resolve(path))))?.patches ?? []) patches.add(patch);
+    return patches;
   }
 
   #in(folder: string): Promise<Kustomization | undefined> {

@@ -6,7 +6,7 @@ import { findingOf, type Finding, type Remark } from "../finding.ts";
 import type { CheckContext, Inspector } from "../inspector.ts";
 import { checkPlaintext } from "../plaintext.ts";
 import { checkAnnotations } from "./annotations.ts";
-import { checkFields } from "./fields.ts";
+import { checkFields, intendedKind } from "./fields.ts";
 import type { Role } from "./kustomizations.ts";
 import type { Owners } from "./owners.ts";
 import { checkSecretGenerators } from "./secret-generators.ts";
@@ -56,7 +56,8 @@ export async function checkObject(written: Manifest, role: Role, owners: Owners,
     ...(await attempt(() => checkSecretGenerators(written, setting.isExcluded))),
     ...checkAnnotations(manifest.root, setting.annotations),
   ];
-  for (const inspector of setting.inspectors) {
+  // A feature would take a misspelt kind for one that it lacks.
+  for (const inspector of intendedKind(manifest, setting.definitions) ? [] : setting.inspectors) {
     const own = await attempt(() => inspector.check(manifest, setting));
     const certain = own.filter((remark) => !dependsOnVariable(manifest, remark));
     remarks.push(...certain.flatMap((remark) => inRole(manifest, role, remark)));
@@ -66,7 +67,7 @@ export async function checkObject(written: Manifest, role: Role, owners: Owners,
   }
   // A feature's word on a field says more than that it is unknown.
   const errors = remarks.filter(({ severity }) => severity === "error");
-  for (const remark of checkFields(manifest, setting.definitions))
+  for (const remark of checkFields(manifest, setting.definitions, role.is === "patch"))
     if (
       !errors.some((other) => isWithin(other, remark)) &&
       !findings.some(({ line }) => line === manifest.line(remark.path))

@@ -8,6 +8,8 @@ export const VARIABLE = new RegExp(
     /(?<!\$)\$(\{[A-Za-z_][^}]{0,500}\}|\([A-Z_]\w*\))/,
     // Argo CD's Vault plugin, and what a script replaces.
     /<(path:[^>]{1,500}|[A-Z][A-Z0-9_]{2,100})>/,
+    // The tokens that a pipeline replaces, as in Azure DevOps.
+    /#\{[\w.]{1,100}\}#|(?<!\w)__[A-Z][A-Z0-9_]{0,100}__(?!\w)/,
     // The 1Password CLI, vals, and Bank-Vaults.
     /\b(op|ref\+\w+|secretref\+\w+):\/\/[^\s"']+|^(>>)?vault:[\w/.-]+#.*/,
     /ENC\[\w+,[^\]]*\]/,
