@@ -127,7 +127,9 @@ test.for([
   ['data:\n  password: {{ default "MARKER" .Values.adminPassword | b64enc }}', 10],
   ["data:\n  password: {{ `MARKER` | b64enc }}", 10],
   ['stringData:\n  format: {{ .Values.format | default "json" }}\n  password: {{ .Values.password | default "" }}'],
-  ['data:\n  {{- if .Values.password }}\n  password: {{ default "unused" .Values.password | b64enc }}\n  {{- end }}'],
+  [
+    'data:\n  {{- if not (empty .Values.password) }}\n  password: {{ default "unused" .Values.password | b64enc }}\n  {{- end }}',
+  ],
   ["data:\n  password: ~\n  {{- /* not {{ .Values.a }}, and not\n  token: MARKER\n  */}}"],
 ])("a Helm template with %j", async ([values, line]) => {
   for (const save of [SAVED_AS["UTF-8"], SAVED_AS.CRLF])

@@ -18,7 +18,8 @@ const DEFAULTS = [
 function withDefault(pipeline: string, template: string): string {
   const match = DEFAULTS.map((form) => form.exec(pipeline)).find(Boolean);
   const { value = "", constant = "" } = match?.groups ?? {};
-  return match && !template.includes(`if ${value}`) ? constant + pipeline.slice(match[0].length) : pipeline;
+  const isTested = () => template.match(/\bif [^}]*/g)?.some((condition) => condition.includes(value));
+  return match && !isTested() ? constant + pipeline.slice(match[0].length) : pipeline;
 }
 
 /** What an action prints, or a variable if that is not known. */
