@@ -90,8 +90,17 @@ test("explain lists what depends on a cluster store, and status shows it only wh
   await eventually(async () => expect(await shown("-n a")).toEqual(["ClusterSecretStore shared", "login"]));
   expect(await shown("-n c")).toEqual(["other"]);
   expect(await ok("status -A")).toMatch(/^- +clustersecretstore\/shared +used by 2 objects +Failed/m);
-  expect((await ok("explain shared")).split("\nNext steps")[0]).toMatchInlineSnapshot();
-  expect((await ok("explain c/shared --kind SecretStore")).split("\nNext steps")[0]).toMatchInlineSnapshot();
+  expect((await ok("explain shared")).split("\nNext steps")[0]).toMatchInlineSnapshot(`
+    "ClusterSecretStore shared  Failed (InvalidProviderConfig)  vault
+    ├─ ExternalSecret a/db  Failed (SecretSyncedError)  makes Secret login
+    └─ PushSecret b/backup  Failed (Errored)  pushes Secret source
+    "
+  `);
+  expect((await ok("explain c/shared --kind SecretStore")).split("\nNext steps")[0]).toMatchInlineSnapshot(`
+    "SecretStore c/shared  Failed (NotFound)
+    └─ ExternalSecret c/other  Failed (SecretSyncedError)  makes Secret other
+    "
+  `);
   const { steps, edges } = JSON.parse(await ok("explain shared -o json"));
   expect(edges.map(({ to }) => steps[to].name)).toEqual(["a/db", "b/backup"]);
 });
@@ -108,7 +117,9 @@ test("a user who may not list stores is told so, and not that the store is absen
   expect(await ok("explain shared", { env })).toMatch(/^ClusterSecretStore shared {2}you may not read it\n.* a\/db /);
   expect(await cli("refresh --store shared", { env })).toMatchObject({
     code: 1,
-    stderr: expect.stringMatching(/may not list pushsecrets.*a\/db is not refreshed: .*forbidden/s),
+    stderr: expect.stringMatching(
+      /may not list pushsecrets.*a\/db is not refreshed: could not patch .* that right is missing/s,
+    ),
   });
 });
 
