@@ -28,7 +28,8 @@ describe.each(SEEDS)("a random run with seed %s", (seed) => {
   const tenants: Tenant[] = [];
   const violations = [];
   const history = [];
-  const counts = { faults: 0, actions: 0, writes: 0 };
+  const counts = { faults: 0, actions: 0 };
+  const writes = [];
   let rig, rule;
 
   /** Sees every write to a tenant's Secret as the operator makes it, so a breach that is later repaired still counts. */
@@ -50,7 +51,7 @@ describe.each(SEEDS)("a random run with seed %s", (seed) => {
   }
 
   const interfere = (server) => async (request) => {
-    if (changesState(request)) counts.writes++;
+    if (changesState(request)) writes.push(`${request.method} ${request.url} ${request.body}`);
     const after = server === "api" && changesState(request) ? await inspect(request) : undefined;
     return { after, ...rule?.(request, server) };
   };
@@ -102,7 +103,7 @@ describe.each(SEEDS)("a random run with seed %s", (seed) => {
           if (random() < 0.5) await meanwhile();
         }
       }
-      console.info(`seed ${seed}: ${counts.faults} faults, ${counts.actions} actions, ${counts.writes} writes`);
+      console.info(`seed ${seed}: ${counts.faults} faults, ${counts.actions} actions, ${writes.length} writes`);
     },
     300_000 * (ROUNDS + 1),
   );
@@ -114,7 +115,7 @@ describe.each(SEEDS)("a random run with seed %s", (seed) => {
   });
 
   test("no stranger's Secret was changed, no good value lost, and no value generated twice", () => {
-    expect(counts.writes).toBeGreaterThan(counts.faults);
+    expect(writes.length).toBeGreaterThan(counts.faults);
     expect(violations).toEqual([]);
   });
 
@@ -128,9 +129,9 @@ describe.each(SEEDS)("a random run with seed %s", (seed) => {
     };
     await lookAgain();
     await converged();
-    const before = counts.writes;
+    const before = writes.length;
     await lookAgain();
-    expect(counts.writes).toBe(before);
+    expect(writes.slice(before)).toEqual([]);
   });
 
   test("no plaintext reached a log, an Event, a status or a metric, and nothing was an internal error", async () => {

@@ -5,7 +5,16 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { to } from "../external/behaviours/pushing.ts";
 import { API, conditionOf, entry, serve, tenant } from "../external/world.ts";
 import { certificateOf, sealedSecret, synced } from "../sealed/sealing.ts";
-import { eventually, idle, secretWith, startCluster, startOperator, startProxy } from "../support/index.ts";
+import {
+  eventually,
+  idle,
+  output,
+  sealwright,
+  secretWith,
+  startCluster,
+  startOperator,
+  startProxy,
+} from "../support/index.ts";
 import { neighbours, startHogs } from "./hogs.ts";
 
 const ARGS = ["--leader-elect=true", "--reconcile-max-cpu=3s", "--store-timeout=10m"];
@@ -117,6 +126,13 @@ test(
     await t.externalSecret("wide", { data: properties.map((property) => entry(property, t.key())) });
     await t.externalSecret("files", { data: [entry("k0.txt", t.key())], target: { template: { templateFrom } } });
     for (const name of ["wide", "files"]) await t.ready(name);
+
+    const reads = async () => (await readFile(cluster.vault.auditLog, "utf8")).split(`/data/${t.key()}"`).length;
+    const before = await reads();
+    await output(sealwright(["refresh", "push", "-n", t.ns], { env: cluster.env }));
+    const made = (await reads()) - before;
+    expect(made).toBeGreaterThan(0);
+    expect(made).toBeLessThan(20);
   },
 );
 

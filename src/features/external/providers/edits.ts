@@ -5,17 +5,29 @@ import { stringFor, valueAtPath, withoutValueAtPath, withValueAtPath } from "../
 import { asText, objectIn, payloadOf } from "./documents.ts";
 import type { Push } from "./provider.ts";
 
+/** A document while its properties are being changed. */
+interface Draft {
+  get(property: string): Json | undefined;
+  set(property: string, value: string): void;
+  text(): Json | undefined;
+}
+
 export interface PropertyStyle {
-  get(document: Json, property: string): Json | undefined;
-  set(document: Json | undefined, property: string, value: string): Json;
+  draft(document: Json | undefined): Draft;
   /** Nothing when the document is left empty. */
   remove(document: Json, property: string): Json | undefined;
 }
 
 /** A property is the name of a top-level field, dots and all. */
 export const literalNames: PropertyStyle = {
-  get: (document, name) => members(document)?.get(name),
-  set: (document, name, value) => objectOf(new Map(members(document)).set(name, jsonOf(value))),
+  draft(document) {
+    const fields = new Map(members(document));
+    return {
+      get: (name) => fields.get(name),
+      set: (name, value) => fields.set(name, jsonOf(value)),
+      text: () => objectOf(fields),
+    };
+  },
   remove(document, name) {
     const rest = [...(members(document) ?? [])].filter(([other]) => other !== name);
     return rest.length > 0 ? objectOf(rest) : undefined;
@@ -24,8 +36,11 @@ export const literalNames: PropertyStyle = {
 
 /** A property is a path: `db.password` lies in an object `db`, and `tls\.crt` is one name. */
 export const dottedPaths: PropertyStyle = {
-  get: valueAtPath,
-  set: (document, path, value) => withValueAtPath(document, path, stringFor(value)),
+  draft: (document) => ({
+    get: (path) => document && valueAtPath(document, path),
+    set: (path, value) => (document = withValueAtPath(document, path, stringFor(value))),
+    text: () => document,
+  }),
   remove: withoutValueAtPath,
 };
 
@@ -37,25 +52,26 @@ function editable(current: Buffer | undefined): Json | undefined {
 
 export function hasProperty(style: PropertyStyle, current: Buffer | undefined, property: string | undefined): boolean {
   if (!property) return current !== undefined;
-  const document = editable(current);
-  return document !== undefined && style.get(document, property) !== undefined;
+  return style.draft(editable(current)).get(property) !== undefined;
 }
 
 /** The document after these pushes. It is `current` itself when they change nothing. */
 export function afterPushes(style: PropertyStyle, current: Buffer | undefined, pushes: readonly Push[]): Buffer {
   let whole = current;
-  let document: Json | undefined;
+  let draft: Draft | undefined;
   let changed = false;
   for (const { property, value } of pushes) {
     const payload = payloadOf(value);
-    if (!property) [whole, document, changed] = [payload, undefined, false];
+    if (!property) [whole, draft, changed] = [payload, undefined, false];
     else {
-      const held = (document ??= editable(whole)) && style.get(document, property);
+      const held = (draft ??= style.draft(editable(whole))).get(property);
       if (held !== undefined && bytesOf(held).equals(payload)) continue;
-      [document, changed] = [style.set(document, property, asText(payload)), true];
+      draft.set(property, asText(payload));
+      changed = true;
     }
   }
-  return document && changed ? Buffer.from(document) : (whole ?? Buffer.alloc(0));
+  const document = changed && draft?.text();
+  return document ? Buffer.from(document) : (whole ?? Buffer.alloc(0));
 }
 
 /** The document without a property. Nothing when the secret should go. */

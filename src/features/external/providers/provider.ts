@@ -39,8 +39,12 @@ export interface Provider {
    * changes only the values that its status lists.
    */
   readonly keepsNoMarks?: boolean;
-  /** Finds what release 0.1.0 pushed for this entry from this namespace, if the entry now leads elsewhere. */
-  formerPush?(key: string, property: string | undefined, namespace: string): Promise<FormerPush | undefined>;
+  /** Finds what release 0.1.0 pushed from this namespace, for the first of these properties that now leads elsewhere. */
+  formerPush?(
+    key: string,
+    properties: readonly (string | undefined)[],
+    namespace: string,
+  ): Promise<FormerPush | undefined>;
   /**
    * Whether `deletionPolicy` may act on this absence. Otherwise the sync fails and the Secret stays. Each provider
    * answers true exactly where External Secrets Operator's returns `NoSecretErr`.

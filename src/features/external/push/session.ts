@@ -83,10 +83,8 @@ export class PushSession {
       const [first] = group;
       if (down.has(idOf(first.store))) continue;
       try {
-        for (const delivery of acceptsCorrections(this.object) ? [] : group) {
-          const former = await this.#formerPush(delivery);
-          if (former) throw meaningChanged(former.correction);
-        }
+        const former = acceptsCorrections(this.object) ? undefined : await this.#formerPush(group);
+        if (former) throw meaningChanged(former.correction);
         let sharers: PropertyClaim[] = [];
         const checkWrite = async (snapshot: RemoteSnapshot) => {
           sharers = await this.#claim(group, snapshot);
@@ -149,7 +147,7 @@ export class PushSession {
     const valueIn = (secret: RemoteSecret | undefined, property: string | undefined) =>
       !secretKey ? secret?.fields(property) : property ? secret?.property(property) : secret?.whole();
     const byKey = (value: Push["value"]) => (Buffer.isBuffer(value) ? new Map([[secretKey ?? "", value]]) : value);
-    const former = valueIn((await this.#formerPush(pushed))?.secret, remoteRef.property);
+    const former = valueIn((await this.#formerPush([pushed]))?.secret, remoteRef.property);
     if (former) return { values: byKey(former), exact: true };
     return this.#at(pushed, async (destination) => {
       const { namespace, provider } = destination;
@@ -163,10 +161,14 @@ export class PushSession {
     });
   }
 
-  async #formerPush(pushed: Pushed): Promise<FormerPush | undefined> {
-    if (!this.#ledger.has(placeOf(pushed))) return undefined;
-    const property = pushed.entry.match.remoteRef.property || undefined;
-    return this.#at(pushed, async ({ provider, key, namespace }) => provider.formerPush?.(key, property, namespace));
+  /** @param group entries that name one remote secret. */
+  async #formerPush(group: readonly Pushed[]): Promise<FormerPush | undefined> {
+    const listed = group.filter((pushed) => this.#ledger.has(placeOf(pushed)));
+    if (!listed[0]) return undefined;
+    const properties = listed.map(({ entry }) => entry.match.remoteRef.property || undefined);
+    return this.#at(listed[0], async ({ provider, key, namespace }) =>
+      provider.formerPush?.(key, properties, namespace),
+    );
   }
 
   /** Takes out of the ledger, and with `remove` out of the stores, all that is not among `kept`. */
@@ -203,7 +205,7 @@ export class PushSession {
       return sharers.some(({ by }) => !by.deletionTimestamp);
     };
     try {
-      const former = await this.#formerPush(pushed);
+      const former = await this.#formerPush([pushed]);
       if (former) leaveBehind(`Sealwright 0.1.0 pushed it, and ${former.correction}`);
       else if (await this.#at(pushed, (to) => removeFrom(to, property || undefined, isStillPushed))) {
         this.changes++;

@@ -206,11 +206,17 @@ class ParameterStore implements Provider {
   }
 
   /** Release 0.1.0 made the parameter a JSON object that has the property. */
-  async formerPush(key: string, property: string | undefined, namespace: string): Promise<FormerPush | undefined> {
-    if (!property) return undefined;
+  async formerPush(
+    key: string,
+    properties: readonly (string | undefined)[],
+    namespace: string,
+  ): Promise<FormerPush | undefined> {
+    if (!properties.some(Boolean)) return undefined;
     const snapshot = await this.open(key, undefined);
     const json = parseJson(snapshot.read()?.whole() ?? "");
-    if (json?.[0] !== "{" || !mayPushFrom(namespace, snapshot) || !selectProperty(json, property)) return undefined;
+    if (json?.[0] !== "{" || !mayPushFrom(namespace, snapshot)) return undefined;
+    const property = properties.find((one) => one && selectProperty(json, one));
+    if (!property) return undefined;
     const correction = `Parameter Store now ignores the property "${property}". To keep a JSON object, push one from a template.`;
     return { correction, secret: snapshot.read() };
   }

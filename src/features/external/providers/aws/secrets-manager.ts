@@ -232,19 +232,23 @@ class SecretsManager implements Provider {
   }
 
   /** Release 0.1.0 took a property for one name, unless it led into objects that were there. */
-  async formerPush(key: string, property: string | undefined): Promise<FormerPush | undefined> {
-    if (!property || !/[.\\]|^:/.test(property)) return undefined;
+  async formerPush(key: string, properties: readonly (string | undefined)[]): Promise<FormerPush | undefined> {
+    const paths = properties.flatMap((property) => (property && /[.\\]|^:/.test(property) ? [property] : []));
+    if (paths.length === 0) return undefined;
     const current = (await this.#describe(this.locate(key)))?.DeletedDate
       ? undefined
       : await this.#get(this.locate(key));
     const json = parseJson(current?.value ?? "");
-    const name = json && literalPathIn(json, property);
-    if (!name || valueAtPath(json, property) !== undefined) return undefined;
-    const correction = `the property "${property}" is now a path. For the former field, write it as '${name}'.`;
-    return {
-      correction,
-      secret: documentOf(Buffer.from(json), undefined, (value) => documentOf(value).property(name)),
-    };
+    for (const property of paths) {
+      const name = json && literalPathIn(json, property);
+      if (!name || valueAtPath(json, property) !== undefined) continue;
+      const correction = `the property "${property}" is now a path. For the former field, write it as '${name}'.`;
+      return {
+        correction,
+        secret: documentOf(Buffer.from(json), undefined, (value) => documentOf(value).property(name)),
+      };
+    }
+    return undefined;
   }
 
   /** Where the identity may not move version labels, the check and the write are two requests. */

@@ -1,7 +1,7 @@
 import { canonical, dig, members, stringsOf, textOf, type Json } from "../../../../formats/json.ts";
 import type { Connection } from "../../../../remote/connection.ts";
 import { documentOf } from "../documents.ts";
-import { afterAdding, hasProperty, literalNames } from "../edits.ts";
+import { afterAdding } from "../edits.ts";
 import { isPushedFrom, mayPushFrom } from "../marks.ts";
 import { Remarks, unlessDenied, type Creation, type FormerPush, type Provider } from "../provider.ts";
 import { Engine, tagsIn, type Stored } from "./engine.ts";
@@ -70,7 +70,7 @@ export async function connectKv(config: VaultConfig, connection: Connection, isO
     },
     find: (query, wanted) => find(engine, query, wanted, remarks),
     open: (key) => openSnapshot(engine, key),
-    formerPush: (key, property, namespace) => formerPush(engine, key, property, namespace),
+    formerPush: (key, properties, namespace) => formerPush(engine, key, properties, namespace),
   };
 }
 
@@ -95,17 +95,21 @@ function keyCorrection(engine: Engine, key: string): string | undefined {
 async function formerPush(
   engine: Engine,
   key: string,
-  property: string | undefined,
+  properties: readonly (string | undefined)[],
   namespace: string,
 ): Promise<FormerPush | undefined> {
   const moved = keyCorrection(engine, key);
-  if (!moved && !property?.includes(".")) return undefined;
+  const suspects = properties.filter((property) => moved ?? property?.includes("."));
+  if (suspects.length === 0) return undefined;
   const former = await openSnapshot(engine, key, splitLoosely(engine.config, key)).catch(unlessDenied);
-  if (!former?.has(property) || (moved && !mayPushFrom(namespace, former))) return undefined;
+  const held = suspects.filter((property) => former?.has(property));
+  if (!former || held.length === 0 || (moved && !mayPushFrom(namespace, former))) return undefined;
   const present = moved ? await openSnapshot(engine, key).catch(unlessDenied) : former;
-  const isThere = hasProperty(literalNames, present?.read()?.whole(), property);
-  if (present && isThere && (!moved || isPushedFrom(namespace, present) || !isPushedFrom(namespace, former)))
-    return undefined;
-  const correction = moved ?? `"${property ?? ""}" now names a top-level field, and not one inside an object.`;
+  const whole = present?.read()?.whole();
+  const isOurs = present && (!moved || isPushedFrom(namespace, present) || !isPushedFrom(namespace, former));
+  const names = members(whole?.toString() as Json | undefined);
+  const lost = held.filter((property) => !isOurs || (property ? !names?.has(property) : !whole));
+  if (lost.length === 0) return undefined;
+  const correction = moved ?? `"${lost[0] ?? ""}" now names a top-level field, and not one inside an object.`;
   return { correction, secret: former.read() };
 }
