@@ -77,6 +77,6 @@ test.concurrent("1Password's SDK loads from it, and logs in at the token's serve
   await cluster.create({ apiVersion, kind: "SecretStore", metadata, spec: { provider: { onepasswordSDK } } });
   const data = [{ secretKey: "a", remoteRef: { key: "db/password" } }];
   await cluster.create(externalSecret(metadata, { ...fetching("SecretStore", "op"), data }));
-  const login = await eventually(() => mock.requests.find(({ body }) => body.includes("binary@example.invalid")));
-  expect(login.path).toBe("/api/v3/auth/start");
+  const login = () => mock.requests.find(({ body }) => body.includes("binary@example.invalid"));
+  await eventually(() => expect(login()?.path).toBe("/api/v3/auth/start"));
 });

@@ -16,7 +16,7 @@ test("the operator starts from its code cache, and loads under 2 MB of code and 
     vm.Script = class extends vm.Script {
       constructor(source, options) {
         super(source, options);
-        scripts.push({ name: options.filename, size: source.length, rejected: this.cachedDataRejected });
+        if (options?.filename) scripts.push({ name: options.filename, size: source.length, rejected: this.cachedDataRejected });
       }
     };
     process.on("exit", () =>

@@ -92,6 +92,9 @@ export function revoking(world) {
     await t.pod("stranger", { namespace: stranger });
     await t.pod("port", { container: fromKey("port"), spec: { imagePullSecrets: [{ name: "db" }] } });
     await t.has(await t.rotate());
+    await t.endPod("port");
+    await t.remove("ExternalSecret", "db");
+    await t.has();
   });
 
   test("the last credential outlives its ExternalSecret, generator and mirror for as long as a Pod has it", async () => {

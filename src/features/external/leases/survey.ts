@@ -76,8 +76,13 @@ export class Survey {
       const isOld = (pair: Digest) => changed?.has(pair[0]) === true && had(credential, pair);
       const isSources = (pair: Digest) =>
         live?.digests.get(pair[0]) === pair[1] || this.ledger.credentials.some((each) => had(each, pair));
+      const keys = [...(live?.digests ?? credential.digests)].map(([key]) => key);
+      // Anyone can guess a value that never changes, such as a port.
+      const isCopy = ({ digests }: Seen) =>
+        keys.every((key) => isSources([key, digests.get(key) ?? ""])) ||
+        (live !== undefined && [...digests].some(isOld));
       // A mirror that is first seen any later was made after the change, and counts only if it got the old value even so.
-      await this.#findMirrors(credential, holds !== "no" || target.movedAt === undefined ? isSources : isOld);
+      await this.#findMirrors(credential, isCopy, holds !== "no" || target.movedAt === undefined ? isSources : isOld);
       if (holds !== "no" || this.onItsWay.has(credential.id)) {
         for (const place of [target, ...credential.mirrors]) place.movedAt = undefined;
         credential.unusedSince = undefined;
@@ -151,7 +156,11 @@ export class Survey {
   }
 
   /** A mirror counts only if it has the source's values. Otherwise any namespace could hold up another's revocations. */
-  async #findMirrors({ kind, target, mirrors }: Credential, counts: (pair: Digest) => boolean): Promise<void> {
+  async #findMirrors(
+    { kind, target, mirrors }: Credential,
+    isCopy: (seen: Seen) => boolean,
+    counts: (pair: Digest) => boolean,
+  ): Promise<void> {
     const cache = this.runtime.metadata(resourceOf(kind));
     const claimed = remembered(this.#claimed, `${kind} ${keyOf(target)}`, () =>
       claimedMirrorsOf(target, cache.values()),
@@ -168,7 +177,7 @@ export class Survey {
         version: seen?.metadata.resourceVersion,
       };
       if (earlier) Object.assign(earlier, now, shared.length > 0 && { movedAt: undefined });
-      else if (shared.length > 0) mirrors.push({ namespace, name, ...now });
+      else if (seen && shared.length > 0 && isCopy(seen)) mirrors.push({ namespace, name, ...now });
     }
   }
 
