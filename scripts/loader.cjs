@@ -12,11 +12,14 @@ module.exports = function createLoader({ folder, read, external }) {
   const cacheFolder = `cache/${process.versions.v8}-${process.platform}-${process.arch}`;
   const loaded = new Map();
 
-  const compile = (name) =>
-    new Script(`(function (module, exports, require, __filename, __dirname) {${read(name)}\n})`, {
+  function compile(name) {
+    const source = read(name);
+    if (!source) throw new Error(`${folder}/${name} is missing. Install Sealwright again.`);
+    return new Script(`(function (module, exports, require, __filename, __dirname) {${source}\n})`, {
       filename: name,
       cachedData: read(`${cacheFolder}/${name}`),
     });
+  }
 
   function load(id, importer) {
     if (!id.startsWith("./")) return external(id, importer);
@@ -24,7 +27,12 @@ module.exports = function createLoader({ folder, read, external }) {
     if (!loaded.has(name)) {
       const [module, script] = [{ exports: {} }, compile(name)];
       loaded.set(name, { module, script });
-      script.runInThisContext()(module, module.exports, (other) => load(other, name), `${folder}/${name}`, folder);
+      try {
+        script.runInThisContext()(module, module.exports, (other) => load(other, name), `${folder}/${name}`, folder);
+      } catch (error) {
+        loaded.delete(name);
+        throw error;
+      }
     }
     return loaded.get(name).module.exports;
   }

@@ -8,12 +8,21 @@ export const source = { keys: [], labels: {}, annotations: {} };
 const THEIRS = { password: "theirs" };
 
 /** What a namespaced store is given, with no cluster. A reference's name is its value. */
-export function connectionFor({ shared = new SharedObjects(), retry = undefined, access = {}, environment = {} } = {}) {
+export function connectionFor({
+  shared = new SharedObjects(),
+  retry = undefined,
+  access = {},
+  environment = {},
+  onNamespace = undefined,
+} = {}) {
   return {
     retry,
     access: {
       owner: { kind: "SecretStore", name: "contract" },
-      namespace: "shop",
+      get namespace() {
+        onNamespace?.();
+        return "shop";
+      },
       trusted: false,
       secret: async (ref) => Buffer.from(ref.name),
       configMap: async (ref) => Buffer.from(ref.name),
@@ -38,7 +47,8 @@ export function connectionFor({ shared = new SharedObjects(), retry = undefined,
 }
 
 /**
- * - `open()` connects the provider. `plant(key, values)` makes a secret as its owner would, without the provider.
+ * - `open(options)` connects the provider, with those of `connectionFor`.
+ * - `plant(key, values)` makes a secret as its owner would, without the provider.
  * - `page` is how many secrets a listing gives at once. `prefix` goes before every key, and `spell` makes one valid.
  * - `creates` is what the store can add without a race: "properties", "secrets" or nothing.
  * - `validates` says whether it can prove its credentials.
@@ -122,6 +132,14 @@ export function underContract({
     await plant(keyOf("planted"), AWKWARD);
     await expectToHold("planted", AWKWARD);
     expect(await read("absent")).toBeUndefined();
+  });
+
+  test("a ClusterSecretStore reads without asking for which namespace, so that namespaces share the read", async () => {
+    await plant(keyOf("shared"), THEIRS);
+    let asked = false;
+    const provider = await open({ access: { trusted: true }, onNamespace: () => (asked = true) });
+    expect(await provider.read(keyOf("shared"), {})).toBeDefined();
+    if (!provider.sharesNoReads) expect(asked).toBe(false);
   });
 
   test("does not give the value for a version that it lacks", async () => {

@@ -29,12 +29,17 @@ afterAll(async () => {
   await Promise.all([cluster?.stop(), moto?.stop()]);
 });
 
-const connection = (retry?) =>
-  connectionFor({ shared, retry, environment: { cluster: { url: cluster.server, ca: Buffer.from(cluster.ca) } } });
+const connection = (retry?, options?) =>
+  connectionFor({
+    ...options,
+    shared,
+    retry,
+    environment: { cluster: { url: cluster.server, ca: Buffer.from(cluster.ca) } },
+  });
 
-function connect(name, config, retry?) {
+function connect(name, config, retry?, options?) {
   const definition = definitions.get(name);
-  return definition.connect(definition.schema.parse(config), connection(retry));
+  return definition.connect(definition.schema.parse(config), connection(retry, options));
 }
 
 const vault = (path, version) => () => ({
@@ -175,7 +180,11 @@ describe.for(stores.filter(({ name }) => name !== "fake"))("$title: a failure is
 });
 
 describe.concurrent.for(stores)("$title", ({ name, config, ...row }) =>
-  underContract({ ...row, readOnly: definitions.get(name).readOnly, open: () => connect(name, config()) }),
+  underContract({
+    ...row,
+    readOnly: definitions.get(name).readOnly,
+    open: (options) => connect(name, config(), undefined, options),
+  }),
 );
 
 describe("faults that the real parts do not show on demand", () => {

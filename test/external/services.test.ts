@@ -34,7 +34,12 @@ describe.for(running)("$title", ({ name, traits = {}, alone, started }) => {
 
   describe("contract", () => {
     const shared = new SharedObjects();
-    underContract({ ...traits, plant, readOnly: definition.readOnly, open: () => connect({}, { shared }) });
+    underContract({
+      ...traits,
+      plant,
+      readOnly: definition.readOnly,
+      open: (options) => connect({}, { shared, ...options }),
+    });
   });
 
   const asks = {

@@ -1,7 +1,7 @@
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { eventually, idle, startCluster, startOperator } from "../support/index.ts";
 import { startProxy } from "../support/proxy.ts";
-import { API, entry, tenant } from "./world.ts";
+import { API, conditionOf, entry, tenant } from "./world.ts";
 
 const world = {};
 beforeAll(async () => {
@@ -94,6 +94,21 @@ test("namespaces that log in with credentials of their own share nothing", async
     await (mayRead(index) ? user.holds("app", { password: "first" }) : user.failing("app", /403|denied/));
   await idle(world.operator);
   for (const [index, user] of users.entries()) expect((await user.data("app")) !== undefined).toBe(mayRead(index));
+});
+
+test("after the store's credentials change, no object gets a read that was put off with the old ones", async () => {
+  const t = await tenant(world);
+  const spec = { data: [entry("password", t.key())] };
+  await t.put("app", { password: "first" });
+  await t.secret("own", { token: world.cluster.vault.token });
+  await t.vaultStore("vault", { auth: { tokenSecretRef: { name: "own", key: "token" } } });
+  for (const index of range(7)) await t.externalSecret(`app-${index}`, spec).then(() => t.ready(`app-${index}`));
+  await t.externalSecret("put-off", spec);
+  await t.secret("own", { token: "revoked" });
+  await eventually(async () => conditionOf(await t.get("SecretStore", "vault")).status === "False");
+  await t.externalSecret("late", spec);
+  await t.failing("late", /403|denied/);
+  expect(await t.data("late")).toBeUndefined();
 });
 
 test("each namespace's own limits apply to a key and to a search", async () => {

@@ -230,7 +230,7 @@ test("with --metrics-auth every replica serves its metrics only to a token that 
 
   await install(cluster, only("mirror"));
   await eventually(async () => expect(await scrape(replicas[0], tokens[0])).toMatchObject({ status: 503 }));
-  expect(replicas[0].logs()).toMatch(/could not create tokenreviews.*that right is missing/);
+  await eventually(() => expect(replicas[0].logs()).toMatch(/could not create tokenreviews.*that right is missing/));
 });
 
 test("the certificate for the metrics is read from its folder, and again when it is renewed", async () => {

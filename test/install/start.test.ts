@@ -1,8 +1,8 @@
-// What makes the start quick and small, without a clock.
-import { readFileSync } from "node:fs";
+// How the bundle starts.
+import { copyFileSync, readFileSync } from "node:fs";
 import { afterAll, expect, test } from "vitest";
 import { workspace } from "../cli/workspace.ts";
-import { startCluster, startOperator } from "../support/index.ts";
+import { ROOT, run, startCluster, startOperator } from "../support/index.ts";
 
 const { path, write } = workspace();
 let cluster;
@@ -34,3 +34,11 @@ test("the operator starts from its code cache, and loads under 2 MB of code and 
   expect(scripts.reduce((total, { size }) => total + size, 0)).toBeLessThan(2_000_000);
   expect(own.filter((name) => name.includes("undici"))).toEqual([]);
 }, 120_000);
+
+test("a missing file of the bundle is an error that names it", async () => {
+  copyFileSync(`${ROOT}dist/sealwright.js`, path("sealwright.cjs"));
+  expect(await run(process.execPath, [path("sealwright.cjs"), "check"])).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining("main.js is missing"),
+  });
+});

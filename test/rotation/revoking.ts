@@ -97,6 +97,22 @@ export function revoking(world) {
     await t.has();
   });
 
+  test("a Pod that got it from a mirror of only some keys holds it up", async () => {
+    const t = await database(world);
+    const other = await t.cluster.namespace();
+    const annotations = { ...REVOKING, ...mirroredTo(other), [`${S}mirror-keys`]: "password" };
+    const first = await t.declare(annotations);
+    await eventually(async () =>
+      expect((await t.ledger()).credentials[0].mirrors).toMatchObject([{ keys: ["password"] }]),
+    );
+    await t.pod("app", { namespace: other });
+    const second = await t.rotate();
+    await t.waitsFor(new RegExp(`a Pod in namespace ${other}`));
+    await t.has(first, second);
+    await t.endPod("app", other);
+    await t.has(second);
+  });
+
   test("the last credential outlives its ExternalSecret, generator and mirror for as long as a Pod has it", async () => {
     const t = await database(world);
     const other = await t.cluster.namespace();

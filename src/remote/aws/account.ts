@@ -238,9 +238,11 @@ async function baseOf(config: AwsIdentity, access: Access): Promise<[unknown, (a
   return [keys, () => () => Promise.resolve(keys)];
 }
 
-function sessionTags(config: AwsIdentity, { namespace, owner }: Access): Tag[] | undefined {
+function sessionTags(config: AwsIdentity, access: Access): Tag[] | undefined {
   const { sessionTagsPolicy: policy = "None" } = config;
   if (policy === "None") return config.sessionTags?.map(({ key, value }) => ({ Key: key, Value: value }));
+  // Only now: asking for the namespace makes the identity that namespace's own, which shares no read with another.
+  const { namespace, owner } = access;
   const custom = policy === "Custom" ? config.customSessionTags : {};
   const tags = { ...custom, esoNamespace: namespace, esoStoreName: owner.name, esoStoreKind: owner.kind };
   return Object.entries(tags).map(([Key, Value]) => ({ Key, Value }));

@@ -46,6 +46,8 @@ const credential = z.object({
   mirrors: z.array(mirror),
   /** When the target was last seen, it allowed mirrors in namespaces that this install does not serve. */
   isSharedOutside: z.literal(true).optional(),
+  /** The target has been seen to give its mirrors only some of its keys. */
+  isSharedInPart: z.literal(true).optional(),
   /** The target's keys, with a digest of each value that they had while it held the credential. */
   digests: z.array(z.tuple([z.string(), z.string()])),
   /** When it was first seen to have no user. */

@@ -25,3 +25,6 @@ export function mayBeMirroredOutside({ annotations = {} }: ObjectMeta, namespace
   const listed = valueOf("allowed-namespaces").split(",");
   return valueOf("allowed-namespaces-selector") !== "" || listed.some((name) => !namespaces.includes(name.trim()));
 }
+
+export const sharesOnlySomeKeys = ({ annotations = {} }: ObjectMeta): boolean =>
+  "sealwright.dev/mirror-keys" in annotations;

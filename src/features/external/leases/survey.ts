@@ -2,6 +2,7 @@
 import { createHmac } from "node:crypto";
 import { pace, transiently } from "../../../budget/current.ts";
 import { PAUSED } from "../../../converge/desired.ts";
+import { originalOf } from "../../../converge/guard.ts";
 import { readRecord } from "../../../converge/record.ts";
 import { readTarget } from "../../../converge/references.ts";
 import type { Runtime } from "../../../converge/runtime.ts";
@@ -13,7 +14,7 @@ import type { Context } from "../context.ts";
 import { readNote } from "../sync/note.ts";
 import { DATA_HASH, hasValidHash } from "../sync/upstream.ts";
 import type { Credential, Ledger, Place } from "./ledger.ts";
-import { claimedMirrorsOf, mayBeMirroredOutside } from "./mirrors.ts";
+import { claimedMirrorsOf, mayBeMirroredOutside, sharesOnlySomeKeys } from "./mirrors.ts";
 import { changeTimeOf, isOlderThan, keepsValueOf, podsIn, type PodUses } from "./pods.ts";
 
 type Digest = readonly [key: string, digest: string];
@@ -76,9 +77,12 @@ export class Survey {
       const isOld = (pair: Digest) => changed?.has(pair[0]) === true && had(credential, pair);
       const isSources = (pair: Digest) =>
         live?.digests.get(pair[0]) === pair[1] || this.ledger.credentials.some((each) => had(each, pair));
+      if (live && sharesOnlySomeKeys(live.metadata)) credential.isSharedInPart = true;
       const keys = [...(live?.digests ?? credential.digests)].map(([key]) => key);
-      // Anyone can guess a value that never changes, such as a port.
-      const isCopy = ({ digests }: Seen) =>
+      // Anyone can guess a value that never changes, such as a port. So where a mirror gets every key, it must show them.
+      const isCopy = ({ metadata, digests }: Seen) =>
+        credential.isSharedInPart === true ||
+        keyOf(originalOf(metadata) ?? target) !== keyOf(target) ||
         keys.every((key) => isSources([key, digests.get(key) ?? ""])) ||
         (live !== undefined && [...digests].some(isOld));
       // A mirror that is first seen any later was made after the change, and counts only if it got the old value even so.

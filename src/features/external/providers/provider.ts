@@ -17,6 +17,8 @@ export interface Provider {
   read(key: string, options: ReadOptions): Promise<RemoteSecret | undefined>;
   /** Whether the property is part of the request, so that entries with different ones cannot share a read. */
   readonly readsByProperty?: boolean;
+  /** Whether one request gets every key, so that the keys of one sync must come from one read. */
+  readonly readsAllKeys?: boolean;
   /** Set if a read may make a new value, or costs nothing. Otherwise one read may serve several objects. */
   readonly sharesNoReads?: boolean;
   /** The whole value of each secret under `path`, with `tags`, that `wanted` accepts; by name. Nothing when the path itself is absent. */

@@ -27,6 +27,14 @@ interface TokenRequest extends KubeObject {
   status?: { token: string };
 }
 
+/** Is told what a store's identity depends on. */
+export interface Uses {
+  /** For each use whose answer could be another for another namespace. */
+  own(): void;
+  /** For each Secret or ConfigMap that is read. */
+  version(resourceVersion: string | undefined): void;
+}
+
 /** Gives stores, generators and templates what they refer to in the cluster. */
 export class Lookups {
   readonly #kept = new Map<string, { version: string; reading: Promise<Target | undefined> }>();
@@ -101,18 +109,22 @@ export class Lookups {
   /**
    * @param namespace whom the work is for. Empty while a ClusterSecretStore is validated.
    * @param mayRead absent if the store has no `allowed-paths`.
-   * @param onOwnUse is called for each use whose answer could be another for another namespace.
    */
-  accessFor(job: Job, owner: Named, namespace: string, mayRead?: Access["mayRead"], onOwnUse?: () => void): Access {
+  accessFor(job: Job, owner: Named, namespace: string, mayRead?: Access["mayRead"], uses?: Uses): Access {
     const trusted = owner.kind === "ClusterSecretStore";
     const mayBeOperator = trusted || this.options.operatorIdentityNamespaces.includes(namespace);
     const place = (kind: string, ref: { name?: string | undefined; namespace?: string | undefined }) => {
       if (!ref.name) throw new Problem("InvalidSpec", `a reference to a ${kind} has no name. Add one.`);
       // A generator reads only from its consumer's namespace, whichever one a reference names.
       const wanted = (isStore(owner.kind) && ref.namespace) || namespace;
-      if (!ref.namespace) onOwnUse?.();
+      if (!ref.namespace) uses?.own();
       if (!wanted) throw new Problem("NeedsConsumer", `${kind} "${ref.name}" is read from each consumer's namespace.`);
-      if (trusted || wanted === namespace) return { name: ref.name, namespace: wanted };
+      const found = { name: ref.name, namespace: wanted };
+      if (trusted || wanted === namespace) {
+        if (kind === "Secret" || kind === "ConfigMap")
+          uses?.version(this.metadataOf(job, { kind, ...found })?.resourceVersion);
+        return found;
+      }
       throw new Problem(
         "InvalidReference",
         `${kind} "${wanted}/${ref.name}" is outside namespace "${namespace}". Remove the reference's namespace.`,
@@ -127,13 +139,13 @@ export class Lookups {
     return {
       owner,
       get namespace() {
-        onOwnUse?.();
+        uses?.own();
         return namespace;
       },
       trusted,
       anyPath: trusted && !mayRead,
       mayRead(path) {
-        if (mayRead) onOwnUse?.();
+        if (mayRead) uses?.own();
         return mayRead?.(path) ?? true;
       },
       configMap: async (ref) => this.value(job, from, { kind: "ConfigMap", ...place("ConfigMap", ref) }, ref.key ?? ""),

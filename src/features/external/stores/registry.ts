@@ -29,7 +29,7 @@ import type { Lease, LeaseRecorder } from "../generators/lease.ts";
 import type { Provider } from "../providers/provider.ts";
 import { classOf, generatorOfKind, lackIn, readGenerator, readStore, type Named } from "../support.ts";
 import { matchesPattern } from "../../../template/pattern.ts";
-import type { Lookups } from "./access.ts";
+import type { Lookups, Uses } from "./access.ts";
 import { isUnder } from "./paths.ts";
 
 /** A store as one namespace may use it, for one sync. */
@@ -156,18 +156,12 @@ export class StoreRegistry {
     });
   }
 
-  async connect(
-    job: Job,
-    source: Named,
-    object: Declared,
-    namespace: string,
-    onOwnUse?: () => void,
-  ): Promise<Provider> {
+  async connect(job: Job, source: Named, object: Declared, namespace: string, uses?: Uses): Promise<Provider> {
     const { spec, definition, config } = readStore(object);
     if (definition.longestRetryMs) job.slowRetries(definition.longestRetryMs);
     const allowed = listIn(object, ALLOWED_PATHS);
     const mayRead = allowed && ((path: string) => isUnder(path, allowed, namespace, provider));
-    const access = this.lookups.accessFor(job, source, namespace, mayRead, onOwnUse);
+    const access = this.lookups.accessFor(job, source, namespace, mayRead, uses);
     const provider: Provider = await definition.connect(config, {
       access,
       environment: this.environment,
@@ -181,10 +175,13 @@ export class StoreRegistry {
     const object = this.#require(job, source, namespace);
     const version = versionOf(object);
     let consumer = "";
-    const onOwnUse = () => void (consumer = namespace);
+    const versions: (string | undefined)[] = [];
+    const uses: Uses = { own: () => (consumer = namespace), version: (one) => versions.push(one) };
     const allowed = listIn(object, ALLOWED_PATHS);
     const creatable = listIn(object, CREATE_PATHS);
-    const provider = await within(describe(source), () => this.connect(job, source, object, namespace, onOwnUse));
+    const provider = await within(describe(source), () => this.connect(job, source, object, namespace, uses));
+    // What a provider looks up later, it looks up for the very read that is shared.
+    const credentials = versions.sort().join();
     const allows = (path: string) => !allowed || isUnder(path, allowed, namespace, provider);
     const outside = (name: string) =>
       new Problem(
@@ -197,7 +194,7 @@ export class StoreRegistry {
     return {
       id: idOf(source),
       provider,
-      sharing: () => (provider.sharesNoReads ? undefined : `${version} ${consumer}`),
+      sharing: () => (provider.sharesNoReads ? undefined : `${version} ${credentials} ${consumer}`),
       allows,
       limitsPaths: allowed !== undefined,
       resolve(key) {

@@ -5,7 +5,7 @@ import { matchesPattern } from "../../../template/pattern.ts";
 import type { Find, RemoteRef } from "../api/external-secret.ts";
 import { within } from "../api/read.ts";
 import type { StoreRef } from "../api/references.ts";
-import { Remarks, type RemoteSecret } from "../providers/provider.ts";
+import { Remarks, type Provider, type RemoteSecret } from "../providers/provider.ts";
 import { idOf, type OpenStore } from "../stores/registry.ts";
 import { storeNamed, type Named } from "../support.ts";
 import type { Values } from "../values/keys.ts";
@@ -18,6 +18,12 @@ export interface Located {
   store: OpenStore;
   path: string;
   ref: RemoteRef;
+}
+
+/** What one call of a provider reads. */
+interface Part {
+  key: string;
+  property?: string | undefined;
 }
 
 /** Any more properties of one item, and each is read on its own. */
@@ -77,30 +83,30 @@ export class Reader {
     return { label, store, path, ref };
   }
 
-  secret({ store, path, ref, label }: Located): Promise<RemoteSecret | undefined> {
+  secret({ store, ref, label }: Located): Promise<RemoteSecret | undefined> {
     const { provider } = store;
     const property = provider.readsByProperty ? (ref.property ?? "") : undefined;
     const options = { version: ref.version, metadata: ref.metadataPolicy === "Fetch" };
-    const idFor = (name?: string) => [path, store.id, JSON.stringify({ ...options, name })].join("\n");
-    const read = (name?: string) => provider.read(ref.key, { ...options, property: name || undefined });
-    if (!this.#reads.has(idFor(property))) {
-      // A user name and its password must come from one version of their item.
-      const together =
-        property === undefined || provider.sharesNoReads ? [property] : this.#propertiesOf(ref.key, property);
+    const asked = { key: ref.key, property };
+    const idFor = ({ key, property }: Part) =>
+      [provider.locate(key), store.id, JSON.stringify({ ...options, property })].join("\n");
+    const read = ({ key, property }: Part) => provider.read(key, { ...options, property: property || undefined });
+    if (!this.#reads.has(idFor(asked))) {
+      const together = this.#readTogether(provider, asked);
       const results = this.#share(
         store,
-        [ref.key, options, together],
+        [options, together],
         () => Promise.allSettled(together.map(read)),
         (all) => all.reduce((sum, each) => sum + (each.status === "fulfilled" ? sizeOf(each.value) : 0), 0),
       );
-      for (const [index, name] of together.entries()) {
+      for (const [index, part] of together.entries()) {
         const reading = results.then((all) => settled(all[index]));
         // It may fail while `within` is still waiting for a slice, or never be asked for.
         reading.catch(() => undefined);
-        this.#reads.set(idFor(name), reading);
+        this.#reads.set(idFor(part), reading);
       }
     }
-    return within(label, () => this.#reads.get(idFor(property)));
+    return within(label, () => this.#reads.get(idFor(asked)));
   }
 
   /** The secrets that match, and that this namespace may read. */
@@ -117,12 +123,18 @@ export class Reader {
     );
   }
 
-  #propertiesOf(key: string, first: string): string[] {
-    const named = (this.sync.spec.data ?? []).flatMap(({ remoteRef }) =>
-      remoteRef.key === key ? (remoteRef.property ?? "") : [],
-    );
-    const all = [...new Set([...named, first])].sort();
-    return all.length > MOST_READ_TOGETHER ? [first] : all;
+  /** A user name and its password must come from one version of their item, or of a store that is read whole. */
+  #readTogether(provider: Provider, asked: Part): Part[] {
+    const { data = [], dataFrom = [] } = this.sync.spec;
+    const refs = data.map(({ remoteRef }) => remoteRef);
+    if (provider.readsAllKeys) {
+      const keys = [...refs, ...dataFrom.flatMap(({ extract }) => extract ?? []), asked].map(({ key }) => key);
+      return [...new Set(keys)].sort().map((key) => ({ key }));
+    }
+    if (asked.property === undefined || provider.sharesNoReads) return [asked];
+    const named = refs.flatMap(({ key, property = "" }) => (key === asked.key ? property : []));
+    const all = [...new Set([...named, asked.property])].sort();
+    return all.length > MOST_READ_TOGETHER ? [asked] : all.map((property) => ({ key: asked.key, property }));
   }
 
   #share<Result>(store: OpenStore, asked: unknown, ask: () => Promise<Result>, size: (result: Result) => number) {

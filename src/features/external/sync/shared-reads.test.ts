@@ -1,3 +1,5 @@
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import fc from "fast-check";
 import { afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Problem } from "../../../problem.ts";
@@ -92,4 +94,14 @@ test("a store's refusal is shared too", async () => {
   const both = [get("first", 0, { read: () => Promise.reject(refusal), sharedSince: () => 0 }), get("second", 0)];
   expect(await Promise.allSettled(both)).toMatchObject([{ reason: refusal }, { reason: refusal }]);
   expect(began).toEqual([]);
+});
+
+test("a result that nobody else wants is not held", async () => {
+  vi.useRealTimers();
+  setFlagsFromString("--expose-gc");
+  const { get } = store();
+  const result = new WeakRef(await get("alone", 0, { read: async () => ({}), sharedSince: () => 0 }));
+  await wait(0);
+  runInNewContext("gc")();
+  expect(result.deref()).toBeUndefined();
 });

@@ -1,6 +1,6 @@
 // One read of a store serves every object that asked for the same thing, as the same identity, before the read began.
 // So no object gets an older value than it could have read itself.
-import { currentBudget, pace } from "../../../budget/current.ts";
+import { currentBudget, outsideBudget, pace } from "../../../budget/current.ts";
 import { Problem } from "../../../problem.ts";
 
 /** How long a result is kept, and how long an object waits for another's read before it makes its own. */
@@ -75,7 +75,7 @@ export class SharedReads {
     const now = performance.now();
     const wait = Math.min(Math.max((last?.begins ?? -Infinity) + gap - now, 0), gap);
     clearTimeout(last?.expiry);
-    const expiry = setTimeout(() => this.#entries.delete(id), wait + KEEP_MS).unref();
+    const expiry = this.#forgetAfter(wait + KEEP_MS, id);
     const entry: Entry = { crowd, object, begins: now + wait, expiry };
     this.#entries.set(id, entry);
 
@@ -95,6 +95,11 @@ export class SharedReads {
       (error: unknown) => settle(0, error instanceof Problem),
     );
     return result;
+  }
+
+  /** A timer holds on to its closure and its async context, and with them to a result that is not being kept. */
+  #forgetAfter(ms: number, id: string): NodeJS.Timeout {
+    return outsideBudget(() => setTimeout(() => this.#entries.delete(id), ms).unref());
   }
 
   #keep(size: number): boolean {

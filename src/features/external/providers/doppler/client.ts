@@ -85,6 +85,7 @@ export async function connectDoppler(spec: DopplerConfig, connection: Connection
   }
 
   return {
+    readsAllKeys: true,
     keepsNoMarks: true,
     ignoresProperty: true,
     existsAsWhole: true,

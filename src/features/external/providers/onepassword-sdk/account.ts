@@ -147,7 +147,8 @@ export class Account implements Closable {
         return undefined;
       }
     };
-    const { namespace } = connection.access;
+    // Not from `access`, which would take the identity for that namespace's own, and share no read.
+    const namespace = currentBudget()?.namespace ?? "";
     const { result, failure } = await outsideBudget(() => this.#thread.run(namespace, { name, args }, relay));
     if (!failure) return result;
     if (seen.error instanceof Error) throw seen.error;
