@@ -10,6 +10,7 @@ import { ageKey, isClear } from "../kms/scene.ts";
 import { certificateOf, KEY_LABEL, sealedSecret, synced } from "../sealed/sealing.ts";
 import {
   eventually,
+  idle,
   metric,
   output,
   run,
@@ -159,6 +160,9 @@ test.for(ALL_FEATURES)("%s works alone, without the other features' rights", asy
 });
 
 test("a switch that is off takes its rights with it, and generic targets bring theirs", async () => {
+  // Earlier tests leave stores that log in with a ServiceAccount's token, for which this install has no right.
+  for (const { metadata } of await cluster.list("SecretStore"))
+    await cluster.delete("SecretStore", metadata.namespace, metadata.name);
   const off = ["push-secret", "cluster-push-secret", "cluster-external-secret"].map((kind) => [
     `enable-${kind}-reconciler`,
     "false",
@@ -177,7 +181,7 @@ test("a switch that is off takes its rights with it, and generic targets bring t
     for (const [right, has] of Object.entries(rights)) expect(await may(cluster, OPERATOR, right), right).toBe(has);
   });
   const before = (await cluster.requests()).length;
-  await runDeployment(cluster);
+  const operator = await runDeployment(cluster);
   const namespace = await cluster.namespace();
   // Whoever serves the PushSecrets keeps a store until their values have been removed from it.
   const finalizers = ["secretstore.externalsecrets.io/finalizer"];
@@ -190,6 +194,7 @@ test("a switch that is off takes its rights with it, and generic targets bring t
       status: { conditions: [{ status: "True" }] },
     }),
   );
+  await idle(operator);
   expect((await cluster.requests()).slice(before).filter(({ code }) => code === 403)).toEqual([]);
 });
 
