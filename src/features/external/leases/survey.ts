@@ -80,6 +80,7 @@ export class Survey {
       if (live && sharesOnlySomeKeys(live.metadata)) credential.isSharedInPart = true;
       const keys = [...(live?.digests ?? credential.digests)].map(([key]) => key);
       // Anyone can guess a value that never changes, such as a port. So where a mirror gets every key, it must show them.
+      // A mirror of a mirror may get fewer keys than the source has.
       const isCopy = ({ metadata, digests }: Seen) =>
         credential.isSharedInPart === true ||
         keyOf(originalOf(metadata) ?? target) !== keyOf(target) ||
