@@ -36,12 +36,12 @@ export async function onRig<T>(options, measure: (rig: Rig) => Promise<T>): Prom
 
 /** With `roundTrips`, a contender is that many milliseconds away from the API server and from Vault. */
 async function startRig({ roundTrips = undefined, ...options }) {
-  const cluster = await startCluster(options);
+  const cluster = await startCluster({ ...options, fresh: true });
   const relays = roundTrips
     ? [await atDistance(cluster.server, roundTrips.api), await atDistance(cluster.vault.url, roundTrips.store)]
     : [];
   const [server = cluster.server, vaultUrl = cluster.vault?.url] = relays.map(({ url }) => url);
-  const { operatorToken: token } = cluster.controlPlane;
+  const { operatorToken: token } = cluster.controlPlane.access;
   const kubeconfig = await cluster.controlPlane.writeKubeconfig("contender.kubeconfig", { server, token });
   const credentials = { server, ca: cluster.ca, token };
   const [admin, bare, observer] = [

@@ -83,7 +83,11 @@ describe.each(SEEDS)("a random run with seed %s", (seed) => {
 
   beforeAll(
     async () => {
-      rig = await startRig({ replicas: 2, args: ["--leader-elect=true", "--leader-elect-lease-duration=4s"] });
+      rig = await startRig({
+        replicas: 2,
+        fresh: true,
+        args: ["--leader-elect=true", "--leader-elect-lease-duration=4s"],
+      });
       let values = 0;
       for (const make of makers) {
         const namespace = await rig.cluster.namespace();

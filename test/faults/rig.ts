@@ -39,8 +39,8 @@ async function logInWithAppRole(cluster, server) {
 }
 
 /** A real cluster and Vault, and operators that reach them only through proxies. Users reach them directly. */
-export async function startRig({ replicas: count = 1, args = [] } = {}) {
-  const cluster = await startCluster({ features, vault: true });
+export async function startRig({ replicas: count = 1, args = [], fresh = false } = {}) {
+  const cluster = await startCluster({ features, vault: true, fresh });
   const vaultProxy = await startProxy(cluster.vault.url);
   const replicas = [];
   for (let index = 0; index < count; index++) {

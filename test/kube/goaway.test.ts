@@ -103,7 +103,7 @@ test("every write lands exactly once on an API server with --goaway-chance", { t
   await writeFile(join(folder, "kube-apiserver"), script, { mode: 0o755 });
   vi.stubEnv("PATH", `${process.env.KUBEBUILDER_ASSETS ?? folder}:${process.env.PATH}`);
   vi.stubEnv("KUBEBUILDER_ASSETS", folder);
-  const cluster = await startCluster({ crds: "none" });
+  const cluster = await startCluster({ crds: "none", fresh: true });
   const transport = new Transport(await loadCredentials({ kubeconfig: cluster.kubeconfig }));
   onTestFinished(
     () => (vi.unstubAllEnvs(), transport.close(), Promise.all([cluster.stop(), rm(folder, { recursive: true })])),

@@ -5,7 +5,7 @@ import { eventually, metric, secretWith, startApiProxy, startCluster, startOpera
 
 let cluster;
 const proxies = [];
-beforeAll(async () => (cluster = await startCluster()));
+beforeAll(async () => (cluster = await startCluster({ fresh: true })));
 afterEach(async () => {
   await Promise.all(cluster.operators.map((operator) => operator.stop("SIGKILL")));
   for (const proxy of proxies.splice(0)) proxy.stop();

@@ -4,7 +4,7 @@ import { eventually, startCluster } from "../support/index.ts";
 
 let cluster;
 beforeAll(async () => {
-  cluster = await startCluster({ crds: "none", vault: true });
+  cluster = await startCluster({ crds: "none", vault: true, fresh: true });
 });
 afterAll(() => cluster?.stop());
 

@@ -1,52 +1,43 @@
 import { randomBytes } from "node:crypto";
-import { existsSync } from "node:fs";
-import { readdir, readFile } from "node:fs/promises";
+import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { parseAllDocuments } from "yaml";
 import {
   startOperatorProcess,
   type OperatorOptions,
   type OperatorProcess,
 } from "../../src/sandbox/operator-process.ts";
 import { startSandbox } from "../../src/sandbox/sandbox.ts";
-import { output, run, SEALWRIGHT, sealwright, type RunOptions } from "./run.ts";
+import { readCrds, type Crds } from "./crds.ts";
+import { borrowApiServer } from "./lender.ts";
+import { output, run, SEALWRIGHT, type RunOptions } from "./run.ts";
 
-export type Crds = "ours" | "upstream" | "none";
 export type Cluster = Awaited<ReturnType<typeof startCluster>>;
 
-const SOPS_CRD = "isindir.github.com_sopssecrets.yaml";
-
-export const parseYaml = (text: string) =>
-  parseAllDocuments(text)
-    .map((document) => document.toJS({ maxAliasCount: -1 }))
-    .filter(Boolean);
-
-/** @param features by default, those that are not opt-in. */
-export async function readCrds(crds: Crds, features: string[] = []) {
-  if (crds === "none") return [];
-  if (crds === "ours") return parseYaml(await output(sealwright(["crds", `--features=${features.join()}`])));
-  const folder = process.env.UPSTREAM_CRDS;
-  if (!folder) throw new Error("set UPSTREAM_CRDS to a folder of the replaced tools' CRDs");
-  const files = (await readdir(folder)).filter((file) => file.endsWith(".yaml") && file !== SOPS_CRD);
-  const texts = await Promise.all(files.map((file) => readFile(join(folder, file), "utf8")));
-  const theirs = texts.flatMap(parseYaml).filter((object) => object.kind === "CustomResourceDefinition");
-  const sops = join(process.env.UPSTREAM_OPT_IN_CRDS ?? folder, SOPS_CRD);
-  if (features.includes("sops") && existsSync(sops)) theirs.push(...parseYaml(await readFile(sops, "utf8")));
-  // A feature that replaces no tool has only our CRDs.
-  const isReplaced = ({ spec }) => theirs.some((crd) => crd.spec.group === spec.group);
-  return [...theirs, ...(await readCrds("ours", features)).filter((crd) => !isReplaced(crd))];
-}
-
-/** A real control plane for one test file. `stop()` also ends the operators that were started on it. */
-export async function startCluster({ crds = "ours" as Crds, features = [], vault = false, workloads = false } = {}) {
-  const sandbox = await startSandbox({ crds: await readCrds(crds, features), vault, workloads });
+/**
+ * A real control plane for one test file. `stop()` also ends the operators that were started on it. Its API server
+ * may have served an earlier file, and has been emptied. With `fresh` it is a new one, which the file may restart.
+ */
+export async function startCluster({
+  crds = "ours" as Crds,
+  features = [],
+  vault = false,
+  workloads = false,
+  fresh = false,
+} = {}) {
+  const loan = fresh ? undefined : await borrowApiServer({ crds, features });
+  const sandbox = await startSandbox({
+    crds: loan ? [] : await readCrds(crds, features),
+    running: loan?.access,
+    vault,
+    workloads,
+  });
   const { controlPlane } = sandbox;
   const { api, kubeconfig, folder } = controlPlane;
   const operators: OperatorProcess[] = [];
 
   /** What the operator and service accounts asked of the API server, oldest first. */
   async function requests() {
-    const lines = (await readFile(controlPlane.auditLog, "utf8")).split("\n").slice(0, -1);
+    const lines = (await readFile(controlPlane.access.auditLog, "utf8")).split("\n").slice(0, -1);
     return lines
       .map((line) => JSON.parse(line))
       .filter(({ verb, stage }) => stage === (verb === "watch" ? "ResponseStarted" : "ResponseComplete"))
@@ -130,20 +121,20 @@ export async function startCluster({ crds = "ours" as Crds, features = [], vault
 
     /** The garbage collector, for the whole cluster. It takes up to 30 s to learn of a CRD from `installCrds`. */
     collector: {
-      hold: () => controlPlane.signal("kube-controller-manager", "SIGSTOP"),
-      release: () => controlPlane.signal("kube-controller-manager", "SIGCONT"),
+      hold: () => controlPlane.signalControllers("SIGSTOP"),
+      release: () => controlPlane.signalControllers("SIGCONT"),
     },
 
     /** Kills the API server, runs `whileDown`, and starts it on the same port. */
-    async restartApiServer(whileDown?: () => unknown) {
-      await controlPlane.stopApiServer();
-      await whileDown?.();
-      await controlPlane.startApiServer();
+    restartApiServer(whileDown?: () => unknown) {
+      if (!sandbox.apiServer) throw new Error("to restart its API server, start the cluster with `fresh: true`");
+      return sandbox.apiServer.restart(whileDown);
     },
 
     async stop() {
       await Promise.all(operators.map((operator) => operator.stop("SIGKILL")));
       await sandbox.stop();
+      loan?.giveBack();
     },
   };
 }

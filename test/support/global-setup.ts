@@ -1,12 +1,14 @@
 import { CATALOG, type Program } from "../../src/sandbox/catalog.ts";
 import { findProgram } from "../../src/sandbox/programs.ts";
+import { startLender } from "./lender.ts";
 import { findPostgres } from "./postgres.ts";
 import { output, ROOT, run } from "./run.ts";
 
 /** Builds dist/. `npm test` and `npm run test:binary` also fetch the programs here, where no test's clock is running. */
 export default async function setup() {
   await output(run(process.execPath, [`${ROOT}scripts/build.js`]));
-  if (!["test", "test:binary"].includes(process.env.npm_lifecycle_event)) return;
-  for (const program of Object.keys(CATALOG))
-    await (program === "postgres" ? findPostgres() : findProgram(program as Program));
+  if (["test", "test:binary"].includes(process.env.npm_lifecycle_event))
+    for (const program of Object.keys(CATALOG))
+      await (program === "postgres" ? findPostgres() : findProgram(program as Program));
+  return startLender();
 }

@@ -1,5 +1,6 @@
 export { freePort } from "../../src/sandbox/ports.ts";
-export { parseYaml, readCrds, startCluster, startOperator, type Cluster } from "./cluster.ts";
+export { startCluster, startOperator, type Cluster } from "./cluster.ts";
+export { parseYaml, readCrds } from "./crds.ts";
 export { eventually } from "./eventually.ts";
 export { startMoto } from "./moto.ts";
 export { IN_SHELL, output, pathWith, ROOT, run, SEALWRIGHT, sealwright } from "./run.ts";

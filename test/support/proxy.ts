@@ -4,7 +4,6 @@ import http from "node:http";
 import http2 from "node:http2";
 import https from "node:https";
 import net from "node:net";
-import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { buffer } from "node:stream/consumers";
 
@@ -161,9 +160,9 @@ export async function startProxy(upstream: string, tls?: { cert: string; key?: s
 
 /** A proxy in front of a cluster's API server, with a kubeconfig that goes through it as the operator's user. */
 export async function startApiProxy(cluster) {
-  const key = await readFile(join(cluster.folder, "apiserver.key"), "utf8");
+  const key = await readFile(cluster.controlPlane.access.keyFile, "utf8");
   const proxy = await startProxy(cluster.server, { cert: cluster.ca, key });
-  const settings = { server: proxy.url, token: cluster.controlPlane.operatorToken };
+  const settings = { server: proxy.url, token: cluster.controlPlane.access.operatorToken };
   return Object.assign(proxy, {
     kubeconfig: await cluster.controlPlane.writeKubeconfig(`proxy-${new URL(proxy.url).port}.kubeconfig`, settings),
   });
