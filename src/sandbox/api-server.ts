@@ -39,8 +39,14 @@ export class ApiServer {
   #etcd = "";
   #ca = "";
 
-  /** @param folder an empty folder for its data and credentials. */
-  constructor(private readonly folder: string) {}
+  /**
+   * @param folder an empty folder for its data and credentials.
+   * @param env more variables for both programs.
+   */
+  constructor(
+    private readonly folder: string,
+    private readonly env: NodeJS.ProcessEnv = {},
+  ) {}
 
   get access(): ApiServerAccess {
     return {
@@ -125,7 +131,10 @@ export class ApiServer {
   }
 
   async #launch(program: "etcd" | "kube-apiserver", args: string[]): Promise<Daemon> {
-    const daemon = new Daemon(program, await findProgram(program), args, cleanEnvironment(this.folder));
+    const daemon = new Daemon(program, await findProgram(program), args, {
+      ...cleanEnvironment(this.folder),
+      ...this.env,
+    });
     this.#daemons.set(program, daemon);
     return daemon;
   }

@@ -15,10 +15,14 @@ export class ControlPlane {
   readonly api: Api;
   #controllers: Daemon | undefined;
 
-  /** @param folder where the kubeconfigs go. */
+  /**
+   * @param folder where the kubeconfigs go.
+   * @param workloads whether Deployments and their like get Pods.
+   */
   constructor(
     readonly folder: string,
     readonly access: ApiServerAccess,
+    private readonly workloads = false,
   ) {
     this.api = new Api(access.admin);
   }
@@ -32,13 +36,17 @@ export class ControlPlane {
     return join(this.folder, "operator.kubeconfig");
   }
 
-  /** @param workloads whether Deployments and their like get Pods. */
-  async start(crds: KubeObject[], workloads = false): Promise<void> {
-    const controllers = [...CONTROLLERS, ...(workloads ? WORKLOAD_CONTROLLERS : [])];
+  async start(crds: KubeObject[]): Promise<void> {
     await this.writeKubeconfig("kubeconfig", {});
     await this.writeKubeconfig("operator.kubeconfig", { token: this.access.operatorToken });
-    // The garbage collector looks for new kinds only every 30 s, so it starts once the CRDs are served.
     await this.api.installCrds(crds);
+    await this.startControllers();
+  }
+
+  /** Starts them anew if they run. Otherwise the garbage collector takes up to 30 s to learn of a new CRD. */
+  async startControllers(): Promise<void> {
+    await this.#controllers?.stop("SIGKILL");
+    const controllers = [...CONTROLLERS, ...(this.workloads ? WORKLOAD_CONTROLLERS : [])];
     const program = "kube-controller-manager";
     const args = [
       `--kubeconfig=${this.kubeconfig}`,

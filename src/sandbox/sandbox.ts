@@ -44,9 +44,9 @@ export async function startSandbox(options: {
 
   const startKubernetes = async () => {
     if (!options.running) await apiServer.start();
-    const controlPlane = new ControlPlane(folder, options.running ?? apiServer.access);
+    const controlPlane = new ControlPlane(folder, options.running ?? apiServer.access, options.workloads);
     started.push(controlPlane);
-    await controlPlane.start(options.crds, options.workloads);
+    await controlPlane.start(options.crds);
     return controlPlane;
   };
   const startStore = async () => {

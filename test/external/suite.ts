@@ -18,9 +18,13 @@ import { security } from "./behaviours/security.ts";
 import { takingOver } from "./behaviours/taking-over.ts";
 import { useWorld } from "./world.ts";
 
-/** Every behaviour, on one cluster: starting one for each would cost more than the tests do. */
 export function externalSecrets(crds: "ours" | "upstream") {
-  const world = useWorld(crds);
+  describe("with one operator", () => withOneOperator(useWorld(crds)));
+  // On a cluster of their own, since each restart would go through all that the other tests left.
+  describe("restarting", extension, () => restarting(useWorld(crds)));
+}
+
+function withOneOperator(world) {
   const together = {
     fetching,
     policies,
@@ -40,5 +44,4 @@ export function externalSecrets(crds: "ours" | "upstream") {
     describe.concurrent(name, extension, () => behaviour(world));
   // These follow the other AWS tests, because the peer keeps such a login's keys in its own environment.
   describe("loggingInWithAws", () => loggingInWithAws(world));
-  describe("restarting", extension, () => restarting(world));
 }

@@ -9,6 +9,7 @@ const world = {};
 beforeAll(async () => {
   [world.cluster, world.postgres] = await Promise.all([startCluster({ crds: "none", vault: true }), startPostgres()]);
   await install(world.cluster, only("external"));
+  await world.cluster.collector.restart();
   await connectVault(world.cluster, world.postgres);
 }, 240_000);
 afterAll(() => Promise.all([world.cluster?.stop(), world.postgres?.stop()]));

@@ -119,8 +119,9 @@ export async function startCluster({
           (namespace === undefined || request.namespace === namespace),
       ),
 
-    /** The garbage collector, for the whole cluster. It takes up to 30 s to learn of a CRD from `installCrds`. */
+    /** The garbage collector, for the whole cluster. Until a `restart`, it may not know of a CRD that came later. */
     collector: {
+      restart: () => controlPlane.startControllers(),
       hold: () => controlPlane.signalControllers("SIGSTOP"),
       release: () => controlPlane.signalControllers("SIGCONT"),
     },

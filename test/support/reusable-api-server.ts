@@ -4,6 +4,7 @@ import { ApiServer } from "../../src/sandbox/api-server.ts";
 import { Api } from "../../src/sandbox/api.ts";
 import { temporaryFolder } from "../../src/sandbox/sandbox.ts";
 import { eventually } from "./eventually.ts";
+import { LESS_GO_GC } from "./run.ts";
 
 const CRDS = "/registry/apiextensions.k8s.io/customresourcedefinitions/";
 /** The API server keeps these in step by itself. */
@@ -29,7 +30,7 @@ export class ReusableApiServer {
 
   async start(crds) {
     const { folder, remove } = await temporaryFolder();
-    [this.#server, this.#removeFolder] = [new ApiServer(folder), remove];
+    [this.#server, this.#removeFolder] = [new ApiServer(folder, LESS_GO_GC), remove];
     await this.#server.start();
     this.#atStart = await this.#stored({ keys_only: false });
     await this.#serve(crds, crds);

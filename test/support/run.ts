@@ -12,6 +12,9 @@ export const SEALWRIGHT = resolve(ROOT, process.env.SEALWRIGHT_BINARY || "dist/s
 /** The words by which a shell runs it. */
 export const IN_SHELL = commandFor(SEALWRIGHT).flat().map(shellQuote).join(" ");
 
+/** By default, Kubernetes' programs and Helm spend much of their CPU time on collecting garbage. */
+export const LESS_GO_GC = { GOGC: "800", GOMEMLIMIT: "1GiB", GOMAXPROCS: "1" };
+
 export interface RunOptions {
   input?: string | Uint8Array;
   env?: NodeJS.ProcessEnv;
@@ -37,7 +40,13 @@ export async function run(program: string, args: string[], { input, env, cwd }: 
   );
   const child = spawn(path, args, {
     cwd,
-    env: { ...Object.fromEntries(inherited), KUBECONFIG: "/dev/null", AWS_EC2_METADATA_DISABLED: "true", ...env },
+    env: {
+      ...Object.fromEntries(inherited),
+      ...LESS_GO_GC,
+      KUBECONFIG: "/dev/null",
+      AWS_EC2_METADATA_DISABLED: "true",
+      ...env,
+    },
   });
   const [stdout, stderr]: Buffer[][] = [[], []];
   child.stdout.on("data", (chunk) => stdout.push(chunk));
