@@ -1,6 +1,7 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import { SEALED_SECRETS } from "../../src/features/sealed/schema.ts";
 import { SECRETS } from "../../src/kube/objects.ts";
-import { idle } from "../../test/support/observe.ts";
+import { metric } from "../../test/support/observe.ts";
 import { inParallel } from "../bare.ts";
 import { addExternalSecret, installVaultStore, pathOf, placeOf, sealedSecret } from "../loads.ts";
 import type { Row } from "../result.ts";
@@ -8,6 +9,7 @@ import { onRig, peakMemory, range, reached, settled, type Rig } from "../rig.ts"
 import { EXTERNAL_SECRETS } from "./cold-start.ts";
 
 const REFLECTOR = "reflector.v1.k8s.emberstack.com/reflection-";
+const SCRAPE_MS = 15_000;
 const PER_NAMESPACE = { sealed: 10, external: 10, mirrors: 5 };
 
 async function load(rig: Rig, namespaces) {
@@ -46,6 +48,7 @@ async function coldStart(rig: Rig, namespaces) {
   const began = performance.now();
   const running = await rig.start("sealwright");
   const seconds = (Math.max(...(await done)) - began) / 1000;
+  console.error(`  ${25 * namespaces} objects took ${seconds.toFixed(0)} s`);
   for (const [cache] of caches) cache.stop();
   return { seconds, running };
 }
@@ -61,7 +64,9 @@ export const mixed: Row = async ({ sized }) => {
     const began = performance.now();
     const again = await rig.start("sealwright");
     const ready = (performance.now() - began) / 1000;
-    for (let isIdle = false; !isIdle;) isIdle = await idle(again).catch(() => false);
+    // A scrape takes a good part of a second at this size, so it is asked about as often as Prometheus would.
+    do await sleep(SCRAPE_MS);
+    while ((await metric(again, "sealwright_queue_depth")) > 0);
     const count = (25 * namespaces).toLocaleString("en");
     return [
       {

@@ -15,6 +15,10 @@ export class Shares {
     return this.#total === 0;
   }
 
+  get isFull(): boolean {
+    return this.#total >= this.size;
+  }
+
   /**
    * The more that a namespace holds, the more places it must leave free, and the last is only for one that holds none.
    * Of 20 places, the first namespace can take 17, the second 2 and the third 1.

@@ -47,8 +47,11 @@ export const METADATA_MANAGER = "sealwright-metadata";
 
 const TIMEOUT_MS = 30_000;
 const THROTTLED_ATTEMPTS = 5;
-/** Pages are sized by bytes, so that a list of large objects takes no more memory than one of small objects. */
-const PAGE = { first: 20, most: 500, bytes: 512 * 1024 };
+/**
+ * Pages are sized by bytes, so that a list of large objects takes no more memory than one of small objects. They grow
+ * with a long list, because for each page the API server counts all the objects that are left.
+ */
+const PAGE = { first: 20, most: 4000, bytes: 512 * 1024, bytesPerListed: 200 };
 const partial = (kind: string) => `application/json;as=${kind};g=meta.k8s.io;v=v1`;
 
 /** Connects as kubectl would. */
@@ -84,7 +87,7 @@ export class Client {
     const { namespace, labelSelector, fieldSelector, metadataOnly } = options;
     const attempt = { verb: "list", resource, namespace };
     const headers = metadataOnly ? { accept: partial("PartialObjectMetadataList") } : undefined;
-    let limit = PAGE.first;
+    let [limit, listed] = [PAGE.first, 0];
     let next: string | undefined;
     do {
       const query = { labelSelector, fieldSelector, limit, continue: next };
@@ -94,7 +97,9 @@ export class Client {
         metadata: { resourceVersion: string; continue?: string };
       };
       const items = list.items ?? [];
-      const fitting = Math.floor((PAGE.bytes * items.length) / body.length);
+      listed += items.length;
+      const bytes = Math.max(PAGE.bytes, listed * PAGE.bytesPerListed);
+      const fitting = Math.floor((bytes * items.length) / body.length);
       limit = Math.max(5, Math.min(PAGE.most, limit * 4, fitting));
       next = list.metadata.continue;
       yield { items, resourceVersion: list.metadata.resourceVersion };

@@ -1,4 +1,5 @@
 import { expect, test, vi } from "vitest";
+import { Shares } from "../budget/shares.ts";
 import { backoff } from "./backoff.ts";
 import { Queue } from "./queue.ts";
 
@@ -89,4 +90,19 @@ test("backoff doubles, is jittered, and stays within a minute for ever", () => {
     200, 400, 800, 60_000, 60_000,
   ]);
   expect(backoff(20, undefined, () => 1)).toBe(45_000);
+});
+
+test("keys that wait for a busy store are not searched after each turn, and hold up no other store", async () => {
+  const needs = (key) => [{ pool: key.split("/")[1], size: 2, shared: true }];
+  const { queue, started, finish } = rig({ concurrency: 16, needs });
+  for (let index = 0; index < 500; index++) queue.add(`team-${index}/busy`);
+  queue.add("team-499/other");
+  queue.resume();
+  await finish("team-499/other");
+
+  const asked = vi.spyOn(Shares.prototype, "mayTake");
+  for (let index = 0; index < 500; index++) await finish(`team-${index}/busy`);
+  expect(new Set(started).size).toBe(501);
+  expect(asked.mock.calls.length).toBeLessThan(500 * 4);
+  asked.mockRestore();
 });

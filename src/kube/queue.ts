@@ -42,10 +42,14 @@ interface Run {
   again?: Priority;
 }
 
+const poolsOf = (needs: Need[]): string => needs.map(({ pool }) => pool).join();
+
 /** A work queue in which a key stands once and is never worked on twice at a time. It starts paused. */
 export class Queue {
   readonly #waiting = new Map<string, Entry>();
   readonly #lanesByRank = Object.values(RANK).map(() => new Map<string, Map<string, Set<string>>>());
+  /** How many keys wait for each set of pools. */
+  readonly #demands = new Map<string, { needs: Need[]; keys: number }>();
   readonly #working = new Map<string, Run>();
   readonly #workers: Shares;
   readonly #pools = new Map<string, Shares>();
@@ -99,7 +103,8 @@ export class Queue {
     const { namespace } = parseKey(key);
     const lane = this.options.lane?.(key) ?? namespace;
     const needs = this.options.needs?.(key) ?? [];
-    const group = [namespace, ...needs.map(({ pool }) => pool)].join();
+    const group = `${namespace} ${poolsOf(needs)}`;
+    this.#countDemand(needs, 1);
     const lanes = this.#lanesByRank[rank];
     const groups = lanes?.get(lane) ?? new Map<string, Set<string>>();
     lanes?.set(lane, groups.set(group, (groups.get(group) ?? new Set<string>()).add(key)));
@@ -139,6 +144,8 @@ export class Queue {
   }
 
   #startNext(): boolean {
+    // Otherwise, while all wait for one busy store, each turn would end with a search through every namespace.
+    if (this.#allWaitForFullPools()) return false;
     for (const lanes of this.#lanesByRank) {
       for (const [lane, groups] of lanes) {
         for (const [group, keys] of groups) {
@@ -157,13 +164,27 @@ export class Queue {
     return false;
   }
 
+  #allWaitForFullPools(): boolean {
+    for (const { needs } of this.#demands.values())
+      if (!needs.some(({ pool }) => this.#pools.get(pool)?.isFull)) return false;
+    return true;
+  }
+
+  #countDemand(needs: Need[], change: 1 | -1): void {
+    const pools = poolsOf(needs);
+    const keys = (this.#demands.get(pools)?.keys ?? 0) + change;
+    if (keys > 0) this.#demands.set(pools, { needs, keys });
+    else this.#demands.delete(pools);
+  }
+
   #mayStart({ namespace, needs }: Entry): boolean {
     return (
       this.#workers.mayTake(namespace) && needs.every(({ pool }) => this.#pools.get(pool)?.mayTake(namespace) ?? true)
     );
   }
 
-  #remove(key: string, { rank, lane, group }: Entry): void {
+  #remove(key: string, { rank, lane, group, needs }: Entry): void {
+    this.#countDemand(needs, -1);
     const groups = this.#lanesByRank[rank]?.get(lane);
     const keys = groups?.get(group);
     keys?.delete(key);
