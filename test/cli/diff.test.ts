@@ -10,6 +10,7 @@ import {
   eventually,
   EXTERNAL_PEER_ARGS,
   idle,
+  extension,
   onPeer,
   peerFeature,
   sealwright,
@@ -164,7 +165,7 @@ test("it lists exactly what a takeover and a refresh then change, shows no value
   });
   expect(Object.fromEntries(listed)).toEqual(Object.fromEntries(happened));
   expect(listed.map(([key]) => key.split("/")[1]).sort()).toEqual([
-    ...(peerFeature === "sealed" ? ["both"] : []),
+    ...(peerFeature === "sealed" && process.env.PEER_VERSION === "0.36" ? ["both"] : []),
     ...["changed", "child", "doomed", "random", "retyped", "salted", "source", "source", "token"],
   ]);
   expect(of("push")).toMatchObject([
@@ -232,42 +233,46 @@ test("it ends though a store takes longer to answer than the refresh interval", 
   await own.remove("ExternalSecret", "slow");
 });
 
-test("it follows a change to a credential's mirror and a deleted child's values, and lists no settled child", async () => {
-  const own = await tenant({ cluster });
-  await own.put("app", { user: "shop" });
-  await own.secret("source", { password: VALUE });
-  await tokenGenerator(own);
-  const operator = await startOperator(cluster);
-  const template = { ...mirrored(), data: { t: "{{ .client_token }}" } };
-  await own.externalSecret("issued", { dataFrom: [generated("VaultDynamicSecret", "token")], target: { template } });
-  const externalSecretSpec = { secretStoreRef: { name: "vault" }, data: [entry("user", own.key())] };
-  const refreshed = { annotations: { "force-sync": "1" } };
-  await own.object(API, "ClusterExternalSecret", "settled", { externalSecretSpec, namespaces: [own.ns] }, refreshed);
-  const pushSecretSpec = {
-    secretStoreRefs: [{ name: "vault" }],
-    selector: { secret: { name: "source" } },
-    deletionPolicy: "Delete",
-    data: [to(own.key("pushed"), "password")],
-  };
-  const pushFrom = (name) =>
-    own.object("external-secrets.io/v1alpha1", "ClusterPushSecret", "leaving", {
-      pushSecretSpec,
-      namespaceSelectors: [{ matchLabels: { "kubernetes.io/metadata.name": name } }],
-    });
-  await pushFrom(own.ns);
-  await Promise.all([own.ready("issued"), own.ready("settled"), own.ready("leaving", "PushSecret")]);
-  await eventually(async () => expect(await cluster.get("Secret", copies, "issued")).toBeDefined());
-  await idle(operator);
-  await operator.stop();
-  await pushFrom("nowhere");
+test(
+  "it follows a change to a credential's mirror and a deleted child's values, and lists no settled child",
+  extension,
+  async () => {
+    const own = await tenant({ cluster });
+    await own.put("app", { user: "shop" });
+    await own.secret("source", { password: VALUE });
+    await tokenGenerator(own);
+    const operator = await startOperator(cluster);
+    const template = { ...mirrored(), data: { t: "{{ .client_token }}" } };
+    await own.externalSecret("issued", { dataFrom: [generated("VaultDynamicSecret", "token")], target: { template } });
+    const externalSecretSpec = { secretStoreRef: { name: "vault" }, data: [entry("user", own.key())] };
+    const refreshed = { annotations: { "force-sync": "1" } };
+    await own.object(API, "ClusterExternalSecret", "settled", { externalSecretSpec, namespaces: [own.ns] }, refreshed);
+    const pushSecretSpec = {
+      secretStoreRefs: [{ name: "vault" }],
+      selector: { secret: { name: "source" } },
+      deletionPolicy: "Delete",
+      data: [to(own.key("pushed"), "password")],
+    };
+    const pushFrom = (name) =>
+      own.object("external-secrets.io/v1alpha1", "ClusterPushSecret", "leaving", {
+        pushSecretSpec,
+        namespaceSelectors: [{ matchLabels: { "kubernetes.io/metadata.name": name } }],
+      });
+    await pushFrom(own.ns);
+    await Promise.all([own.ready("issued"), own.ready("settled"), own.ready("leaving", "PushSecret")]);
+    await eventually(async () => expect(await cluster.get("Secret", copies, "issued")).toBeDefined());
+    await idle(operator);
+    await operator.stop();
+    await pushFrom("nowhere");
 
-  const { changes } = JSON.parse((await diff("-o", "json")).stdout);
-  const named = (wanted) => changes.filter(({ name }) => name === wanted);
-  expect.soft(named("settled")).toEqual([]);
-  expect.soft(named("leaving").map(({ action }) => action)).toEqual(["delete", "remove"]);
-  const rotated = { action: "change", keys: { changed: ["t"], random: ["t"] } };
-  expect(named("issued")).toMatchObject([rotated, rotated]);
-});
+    const { changes } = JSON.parse((await diff("-o", "json")).stdout);
+    const named = (wanted) => changes.filter(({ name }) => name === wanted);
+    expect.soft(named("settled")).toEqual([]);
+    expect.soft(named("leaving").map(({ action }) => action)).toEqual(["delete", "remove"]);
+    const rotated = { action: "change", keys: { changed: ["t"], random: ["t"] } };
+    expect(named("issued")).toMatchObject([rotated, rotated]);
+  },
+);
 
 test("it says so when the operator's key is in another namespace than the one that it was given", async () => {
   const warningsOf = async (...args) =>

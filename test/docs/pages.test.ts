@@ -57,7 +57,5 @@ test.for(["docs/architecture.md", "docs/extending.md"])("every file that %s name
 test("the deliberate differences in the tests are those that the migration guide lists", () => {
   const tests = filesIn("test", /\.ts$/).map(read).join();
   const listed = read("docs/migrating.md").split("\n## Differences")[1].split("\n## ")[0];
-  expect(matches(listed, /^\| `([a-z-]+)`/gm).sort()).toEqual(
-    [...new Set(matches(tests, /differs\("(.*?)"\)/g))].sort(),
-  );
+  expect(matches(listed, /^\| `([a-z-]+)`/gm).sort()).toEqual([...new Set(matches(tests, /differs\("(.*?)"/g))].sort());
 });

@@ -158,15 +158,19 @@ onBothCrds((crds) => {
     expect(textOf(made)).toEqual({ user: "u", password: "p", url: "db://U:cA==", absent: "<no value>" });
   });
 
-  test.concurrent("a decrypted key beats a template of its name", differs("sealed-name-in-both"), async () => {
+  test.concurrent("a decrypted key beats a template of its name", differs("sealed-name-in-both", "0.36"), async () => {
     const template = { data: { url: "db://{{ .url }}" } };
     expect(textOf(await settle(await cluster.namespace(), { url: "u" }, { template }))).toEqual({ url: "u" });
   });
 
-  test.concurrent("a template can read the text of another", differs("sealed-template-reads-template"), async () => {
-    const template = { data: { host: "db", url: "{{ .host }}" } };
-    expect(textOf(await settle(await cluster.namespace(), { a: "1" }, { template })).url).toBe("db");
-  });
+  test.concurrent(
+    "a template can read the text of another",
+    differs("sealed-template-reads-template", "0.36"),
+    async () => {
+      const template = { data: { host: "db", url: "{{ .host }}" } };
+      expect(textOf(await settle(await cluster.namespace(), { a: "1" }, { template })).url).toBe("db");
+    },
+  );
 
   test.concurrent("an edit keeps what others added to the Secret", differs("sealed-keeps-foreign"), async () => {
     const namespace = await cluster.namespace();

@@ -6,8 +6,13 @@ import { freePort, LOOPBACK } from "../../src/sandbox/ports.ts";
 export const peerFeature = process.env.PEER_FEATURE;
 export const onPeer = peerFeature !== undefined;
 
-/** Options for a test of a deliberate difference, which the peer must fail. docs/migrating.md lists each name. */
-export const differs = (_name: string) => ({ fails: onPeer });
+/**
+ * Options for a test of a deliberate difference, which the peer must fail. docs/migrating.md lists each name.
+ * @param release for what only an older release does. It must then be named in PEER_VERSION.
+ */
+export const differs = (_name: string, release?: string) => ({
+  fails: onPeer && (release === undefined || release === process.env.PEER_VERSION),
+});
 
 /** Options for a test of what only Sealwright has, such as its annotations, commands and metrics. */
 export const extension = { skip: onPeer };

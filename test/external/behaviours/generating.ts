@@ -140,6 +140,7 @@ export function generating(world: World) {
       const syncWindows = { kind: "deny", windows: [{ schedule: "0 * * * *", duration: "2h" }] };
       await t.externalSecret("app", { syncWindows, dataFrom: [generated("VaultDynamicSecret", "token")] });
       await t.ready("app");
+      await t.settled();
       const { client_token: token, lease_duration: lease } = await t.data("app");
       const lookUp = async (value) => (await t.vault.request("POST", "auth/token/lookup", { token: value })).data;
       const ends = Date.parse((await lookUp(token)).expire_time);
@@ -148,6 +149,7 @@ export function generating(world: World) {
         return value !== token && lookUp(value);
       });
       expect([lease, Date.parse(next.issue_time) < ends]).toEqual(["18", true]);
+      expect(Date.parse(next.issue_time), "not before half of the lease").toBeGreaterThan(ends - 9000);
       await t.remove("ExternalSecret", "app");
     },
   );

@@ -178,6 +178,9 @@ export function policies(world: World) {
   test("OnChange syncs on an edit only, and moves Ready's time with refreshTime", async () => {
     const { t, declare } = await setUp();
     await declare({ refreshPolicy: "OnChange", refreshInterval: "1s" });
+    await t.ready("app");
+    // The peer's own write can wake it for a second sync, before its cache shows the first.
+    await t.settled();
     const first = (await t.ready("app")).status.refreshTime;
     await t.put("app", { password: "two" });
     await eventually(() => Date.now() > Date.parse(first) + 2200);
@@ -195,14 +198,15 @@ export function policies(world: World) {
       const { t, declare } = await setUp();
       await declare(spec);
       await t.ready("app");
+      await t.settled();
       await t.put("app", { password: "two" });
       await t.force("app");
       await t.patch("Secret", "app", { metadata: { labels: { "reconcile.external-secrets.io/managed": null } } });
-      await eventually(async () =>
-        expect((await t.get("Secret", "app")).metadata.labels).toHaveProperty([
-          "reconcile.external-secrets.io/managed",
-        ]),
-      );
+      await eventually(async () => {
+        await t.nudge("app");
+        const { labels } = (await t.get("Secret", "app")).metadata;
+        expect(labels).toHaveProperty(["reconcile.external-secrets.io/managed"]);
+      });
       expect(await t.data("app")).toEqual({ password: "one" });
       await t.remove("Secret", "app");
       await t.holds("app", { password: "two" });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { onPeer } from "../../support/index.ts";
+import { differs, onPeer } from "../../support/index.ts";
 import { to } from "../behaviours/pushing.ts";
 import { openApiDocument, startMock } from "../mock.ts";
 import { entry } from "../world.ts";
@@ -83,29 +83,33 @@ function inCluster(setUp, { logins, secrets }) {
     await t.holds("app", { [`${t.ns}-db`]: "one", other: "two" });
   });
 
-  test("the keys of one object come from one download, whichever reads it shares", async (context) => {
-    const t = await setUp();
-    const [user, password] = [spell(t.key("user")), spell(t.key("password"))];
-    const change = (value = String(Math.random())) => secrets.set(user, value).set(password, value);
-    const changing = setInterval(change, 5);
-    context.onTestFinished(() => clearInterval(changing));
-    change();
-    const pair = [entry("user", user, ""), entry("password", password, "")];
-    const names = Array.from({ length: 12 }, (_, index) => `app-${index}`);
-    await t.declare({ data: [pair[0]] });
-    const { spec } = await t.get("ExternalSecret", "app");
-    await Promise.all(
-      names.map(async (name) => {
-        await t.externalSecret(`${name}-user`, { secretStoreRef: spec.secretStoreRef, data: [pair[0]] });
-        await t.externalSecret(name, { secretStoreRef: spec.secretStoreRef, data: pair });
-      }),
-    );
-    for (const name of names) {
-      await t.ready(name);
-      const values = await t.data(name);
-      expect(values.password).toBe(values.user);
-    }
-  });
+  test(
+    "the keys of one object come from one download, whichever reads it shares",
+    differs("doppler-one-download"),
+    async (context) => {
+      const t = await setUp();
+      const [user, password] = [spell(t.key("user")), spell(t.key("password"))];
+      const change = (value = String(Math.random())) => secrets.set(user, value).set(password, value);
+      const changing = setInterval(change, 5);
+      context.onTestFinished(() => clearInterval(changing));
+      change();
+      const pair = [entry("user", user, ""), entry("password", password, "")];
+      const names = Array.from({ length: 12 }, (_, index) => `app-${index}`);
+      await t.declare({ data: [pair[0]] });
+      const { spec } = await t.get("ExternalSecret", "app");
+      await Promise.all(
+        names.map(async (name) => {
+          await t.externalSecret(`${name}-user`, { secretStoreRef: spec.secretStoreRef, data: [pair[0]] });
+          await t.externalSecret(name, { secretStoreRef: spec.secretStoreRef, data: pair });
+        }),
+      );
+      for (const name of names) {
+        await t.ready(name);
+        const values = await t.data(name);
+        expect(values.password).toBe(values.user);
+      }
+    },
+  );
 
   test("format gives one file", async () => {
     const t = await setUp({ format: "env" });
