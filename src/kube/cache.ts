@@ -69,8 +69,8 @@ export class Cache<T extends KubeObject = KubeObject> {
   }
 
   *values(namespace?: string): Generator<T> {
-    for (const { objects } of this.#followers.values())
-      for (const object of objects.values()) if (!namespace || object.metadata.namespace === namespace) yield object;
+    if (namespace) yield* this.#followerOf(namespace)?.byNamespace.get(namespace)?.values() ?? [];
+    else for (const { objects } of this.#followers.values()) yield* objects.values();
   }
 
   /** Only in state `synced` does an object's absence from the cache say anything. */

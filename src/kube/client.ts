@@ -51,7 +51,7 @@ const THROTTLED_ATTEMPTS = 5;
  * Pages are sized by bytes, so that a list of large objects takes no more memory than one of small objects. They grow
  * with a long list, because for each page the API server counts all the objects that are left.
  */
-const PAGE = { first: 20, most: 4000, bytes: 512 * 1024, bytesPerListed: 200 };
+const PAGE = { first: 20, least: 5, most: 4000, bytes: 512 * 1024, bytesPerListed: 200, mostBytes: 16 * 1024 * 1024 };
 const partial = (kind: string) => `application/json;as=${kind};g=meta.k8s.io;v=v1`;
 
 /** Connects as kubectl would. */
@@ -89,9 +89,18 @@ export class Client {
     const headers = metadataOnly ? { accept: partial("PartialObjectMetadataList") } : undefined;
     let [limit, listed] = [PAGE.first, 0];
     let next: string | undefined;
-    do {
+    for (;;) {
       const query = { labelSelector, fieldSelector, limit, continue: next };
-      const body = await this.#send(attempt, { method: "GET", headers, query });
+      const body = await this.#readUpTo(limit > PAGE.least ? PAGE.mostBytes : Infinity, attempt, {
+        method: "GET",
+        headers,
+        query,
+      });
+      // Large objects have followed small ones.
+      if (!body) {
+        limit = PAGE.least;
+        continue;
+      }
       const list = decode(attempt, body) as {
         items: T[] | null;
         metadata: { resourceVersion: string; continue?: string };
@@ -100,10 +109,11 @@ export class Client {
       listed += items.length;
       const bytes = Math.max(PAGE.bytes, listed * PAGE.bytesPerListed);
       const fitting = Math.floor((bytes * items.length) / body.length);
-      limit = Math.max(5, Math.min(PAGE.most, limit * 4, fitting));
+      limit = Math.max(PAGE.least, Math.min(PAGE.most, limit * 4, fitting));
       next = list.metadata.continue;
       yield { items, resourceVersion: list.metadata.resourceVersion };
-    } while (next);
+      if (!next) return;
+    }
   }
 
   /** Follows changes after a resourceVersion until the server ends the watch. Rejects with 410 if that is too old. */
@@ -227,6 +237,22 @@ export class Client {
 
   async #json<T>(attempt: Attempt, call: Call): Promise<T> {
     return decode(attempt, await this.#send(attempt, call)) as T;
+  }
+
+  /** Resolves with nothing if the reply is longer. */
+  async #readUpTo(bytes: number, attempt: Attempt, call: Call): Promise<Buffer | undefined> {
+    const tooLong = new AbortController();
+    const chunks: Buffer[] = [];
+    let left = bytes;
+    const onData = (chunk: Buffer) => {
+      left -= chunk.length;
+      if (left < 0) tooLong.abort();
+      else chunks.push(chunk);
+    };
+    await this.#send(attempt, { ...call, onData, signal: tooLong.signal }).catch((error: unknown) => {
+      if (left >= 0) throw error;
+    });
+    return left < 0 ? undefined : Buffer.concat(chunks);
   }
 
   async #send(attempt: Attempt, { query = {}, ...call }: Call): Promise<Buffer> {

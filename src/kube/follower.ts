@@ -2,7 +2,7 @@ import { backoff, pause } from "./backoff.ts";
 import type { Client, ListOptions, WatchEvent } from "./client.ts";
 import { ApiError, CredentialsError, hasStatus } from "./errors.ts";
 import type { Log } from "./log.ts";
-import { keyOf, qualifiedName, type KubeObject, type Resource } from "./objects.ts";
+import { keyOf, parseKey, qualifiedName, type KubeObject, type Resource } from "./objects.ts";
 
 /** `absent` means that the API server does not serve the resource: its CRD is not installed. */
 export type FollowerState = "starting" | "synced" | "absent" | "forbidden";
@@ -25,6 +25,8 @@ const versionOf = (object: KubeObject | undefined): bigint => BigInt(object?.met
 /** Lists and then watches one resource in one namespace, or in all, for as long as it runs. */
 export class Follower<T extends KubeObject> {
   readonly objects = new Map<string, T>();
+  /** The same objects, by namespace and key. */
+  readonly byNamespace = new Map<string, Map<string, T>>();
   state: FollowerState = "starting";
   failure: Error | undefined;
   /** Where the watch resumes. Absent when a new list is needed. */
@@ -140,8 +142,7 @@ export class Follower<T extends KubeObject> {
       const [next, previous] = [listed.get(key), this.objects.get(key)];
       if (versionOf(next) === versionOf(previous) || (written.has(key) && versionOf(previous) > BigInt(version)))
         continue;
-      if (next) this.objects.set(key, next);
-      else this.objects.delete(key);
+      this.#store(key, next);
       changes.push({ key, next, previous, initial });
     }
     this.state = "synced";
@@ -163,8 +164,18 @@ export class Follower<T extends KubeObject> {
 
   #set(key: string, next: T | undefined, initial: boolean): void {
     const previous = this.objects.get(key);
-    if (next) this.objects.set(key, next);
-    else this.objects.delete(key);
+    this.#store(key, next);
     if (next ?? previous) this.notify({ key, next, previous, initial });
+  }
+
+  #store(key: string, next: T | undefined): void {
+    const { namespace } = parseKey(key);
+    const neighbours = this.byNamespace.get(namespace) ?? new Map<string, T>();
+    for (const objects of [this.objects, neighbours]) {
+      if (next) objects.set(key, next);
+      else objects.delete(key);
+    }
+    if (neighbours.size > 0) this.byNamespace.set(namespace, neighbours);
+    else this.byNamespace.delete(namespace);
   }
 }

@@ -101,7 +101,8 @@ export class ApiServer {
       "--disable-admission-plugins=ServiceAccount",
       `--audit-policy-file=${file("audit-policy.json")}`,
       `--audit-log-path=${this.access.auditLog}`,
-      "--audit-log-maxsize=0",
+      // In megabytes. Before Kubernetes 1.36, 0 does not turn rotation off.
+      "--audit-log-maxsize=1000000",
     ]);
     await daemon.ready(async () => {
       this.#ca = await readFile(file("apiserver.crt"), "utf8");

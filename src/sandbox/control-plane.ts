@@ -13,6 +13,8 @@ const WORKLOAD_CONTROLLERS = ["deployment", "replicaset", "statefulset", "daemon
 export class ControlPlane {
   /** The administrator's client. */
   readonly api: Api;
+  /** Processes that use the API server. `stop` ends those that still run, also in the middle of their start. */
+  readonly clients: Daemon[] = [];
   #controllers: Daemon | undefined;
 
   /**
@@ -84,6 +86,6 @@ export class ControlPlane {
 
   async stop(): Promise<void> {
     this.api.close();
-    await this.#controllers?.stop("SIGKILL");
+    await Promise.all([this.#controllers, ...this.clients].map(async (daemon) => daemon?.stop("SIGKILL")));
   }
 }

@@ -55,6 +55,7 @@ export async function startOperatorProcess(
     });
     if (log) daemon.copyOutputTo(log);
     runs.push(daemon);
+    controlPlane.clients.push(daemon);
     if (wait) await daemon.ready(() => answers(`${url}/readyz`));
     return daemon;
   };

@@ -110,6 +110,37 @@ test("a list is read in pages, and a 429 is tried again after its Retry-After", 
   expect(seen[2].at - seen[1].at).toBeGreaterThan(990);
 });
 
+test("where large objects follow many small ones, the page is given up and read again in small ones", async () => {
+  const namespace = await cluster.namespace();
+  const names = Array.from({ length: 130 }, (_, index) => `c${1000 + index}`);
+  for (const [index, name] of names.entries()) {
+    const data = index < 110 ? {} : { blob: "x".repeat(1_000_000) };
+    await cluster.create({ apiVersion: "v1", kind: "ConfigMap", metadata: { namespace, name }, data });
+  }
+  const pages = [];
+  for await (const { items } of (await proxied()).pages(CONFIG_MAPS, { namespace })) pages.push(items);
+  expect(pages.flat().map(({ metadata }) => metadata.name)).toEqual(names);
+  expect(Math.max(...pages.map((items) => JSON.stringify(items).length))).toBeLessThan(16 * 2 ** 20);
+});
+
+test("a cache of all namespaces gives one namespace's objects, as they come, change and go", async () => {
+  const [here, there] = [await cluster.namespace(), await cluster.namespace()];
+  await Promise.all([configMap(here, "listed"), configMap(here, "doomed"), configMap(there, "other")]);
+  const cache = new Cache(await proxied(), CONFIG_MAPS, silentLog, { fieldSelector: "metadata.namespace!=default" });
+  onTestFinished(() => cache.stop());
+  await cache.start();
+  await configMap(here, "watched");
+  await cluster.patch("ConfigMap", here, "listed", { data: { a: "1" } });
+  await cluster.delete("ConfigMap", here, "doomed");
+  await cluster.delete("ConfigMap", there, "other");
+  const contents = (namespace) => Array.from(cache.values(namespace), ({ metadata, data }) => [metadata.name, data]);
+  await eventually(() => expect(contents(there)).toEqual([]));
+  expect(contents(here)).toEqual([
+    ["listed", { a: "1" }],
+    ["watched", undefined],
+  ]);
+});
+
 test.each([
   ["ends", () => proxy.endWatches()],
   ["expires", () => proxy.endWatches({ expired: true })],

@@ -8,7 +8,15 @@ import { ReusableApiServer } from "./reusable-api-server.ts";
 const PORT = "SEALWRIGHT_TEST_LENDER";
 
 const send = (socket, message) => socket.write(`${JSON.stringify(message)}\n`);
-const receive = async (socket) => JSON.parse((await once(createInterface(socket), "line"))[0]);
+
+async function receive(socket) {
+  const lines = createInterface(socket);
+  const [line] = await once(lines, "line");
+  lines.close();
+  // A paused socket would not notice its end.
+  socket.resume();
+  return JSON.parse(line);
+}
 
 /** A loan lasts as long as its connection, so it also ends when a test's process dies. */
 export async function borrowApiServer(wanted) {
@@ -28,7 +36,8 @@ export async function startLender() {
     while (idle.length > 0) {
       const best = idle.findIndex((server) => server.crds === crds);
       const [server] = idle.splice(Math.max(best, 0), 1);
-      if (await server.reset(crds)) return server;
+      if (await server.reset(crds).catch((error) => console.warn(`An API server is replaced: ${error.message}`)))
+        return server;
       await server.stop();
     }
     const server = new ReusableApiServer();
