@@ -43,6 +43,8 @@ await Promise.all(
       supported: { "dynamic-import": false },
       define: { "import.meta.url": "importMetaUrl" },
       banner: `"use strict";${text.includes("import.meta.url") ? ownUrl : ""}`,
+      // esbuild's exports are getters, two deep, which slow every call from one chunk to another.
+      footer: hasLiveExport(text) ? "" : "module.exports = { __esModule: true, ...module.exports };",
       // Names stay, for the stack in the log of an internal error.
       minifyWhitespace: true,
       sourcefile: basename(path),
@@ -89,6 +91,15 @@ const inputs = Object.keys({ ...metafile.inputs, ...sdk.metafile.inputs });
 const bundled = inputs.map((path) => /^.*node_modules\/(@[^/]+\/)?[^/]+/.exec(path)?.[0]);
 const notices = await Promise.all([...new Set(bundled.filter(Boolean))].sort().map(noticeOf));
 await writeFile(join(dist, "THIRD-PARTY-LICENSES.txt"), notices.join(`\n${"-".repeat(80)}\n`));
+
+/** Whether a chunk may assign to a name that it exports, apart from declaring it. Its importers must then see that. */
+function hasLiveExport(text) {
+  const names = /^export \{([^}]*)\};\n/m.exec(text)?.[1].match(/(?<=^ {2})[\w$]+/gm) ?? [];
+  const assignments = text.matchAll(/(?<![\w$.]|\b(?:var|let|const) )([\w$]+)(?: [-+*|&?]*= |\+\+|--)/g);
+  const assigned = new Set(Array.from(assignments, ([, name]) => name));
+  const hasNoValue = (name) => text.includes(`\nvar ${name};`);
+  return names.some((name) => assigned.has(name) || hasNoValue(name));
+}
 
 async function noticeOf(folder) {
   const read = (file) => readFile(join(root, folder, file), "utf8");

@@ -1,14 +1,24 @@
 import { createContext, Script } from "node:vm";
 
+/** Asking for the CPU time costs about as much as a short slice of work, so below this the clock alone is used. */
+const SHORT_MS = 5;
+
+let reading = { at: -Infinity, cpuMs: 0 };
+
 function processCpuMs(): number {
   const { user, system } = process.cpuUsage();
-  return (user + system) / 1000;
+  reading = { at: performance.now(), cpuMs: (user + system) / 1000 };
+  return reading.cpuMs;
 }
 
 /** Times synchronous work. The clock overstates it on a starved process, and CPU time when other threads are busy. */
 export function stopwatch(): () => number {
-  const [wall, cpu] = [performance.now(), processCpuMs()];
-  return () => Math.min(performance.now() - wall, processCpuMs() - cpu);
+  const began = performance.now();
+  const cpuMs = began - reading.at < SHORT_MS ? reading.cpuMs : processCpuMs();
+  return () => {
+    const wallMs = performance.now() - began;
+    return wallMs < SHORT_MS ? wallMs : Math.min(wallMs, processCpuMs() - cpuMs);
+  };
 }
 
 const script = new Script("work()");

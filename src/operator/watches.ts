@@ -45,6 +45,7 @@ export class Watches {
   readonly #shared = new Map<string, Cache>();
   readonly #ownerKinds: Resource[] = [];
   readonly #crds = new Map<string, InstalledCrd>();
+  readonly #crdsBeingDeleted = new Set<string>();
 
   constructor(
     private readonly client: Client,
@@ -102,7 +103,10 @@ export class Watches {
     if (known) return known;
     const crd = new InstalledCrd(this.client, resource, this.log);
     crd.cache.onChange(() => {
-      if (crd.beingDeleted) this.log.error({ crd: name }, CRD_BEING_DELETED);
+      this.#crdsBeingDeleted.delete(name);
+      if (!crd.beingDeleted) return;
+      this.#crdsBeingDeleted.add(name);
+      this.log.error({ crd: name }, CRD_BEING_DELETED);
     });
     this.#crds.set(name, crd);
     this.all.push(crd.cache);
@@ -110,7 +114,7 @@ export class Watches {
   }
 
   crdsBeingDeleted(): string[] {
-    return [...this.#crds].filter(([, crd]) => crd.beingDeleted).map(([name]) => name);
+    return [...this.#crdsBeingDeleted];
   }
 
   /** The resources whose CRD is installed and does not serve our version, so that their objects cannot be seen. */
