@@ -36,7 +36,7 @@ export async function startSandbox(options: {
 }): Promise<Sandbox> {
   const { folder, remove } = await temporaryFolder();
   const apiServer = new ApiServer(folder);
-  const started: Pick<ControlPlane, "stop">[] = [apiServer];
+  const started: { stop(): Promise<unknown> }[] = [apiServer];
   const stop = async (): Promise<void> => {
     await Promise.all(started.map((server) => server.stop()));
     await remove();
@@ -51,7 +51,7 @@ export async function startSandbox(options: {
   };
   const startStore = async () => {
     const vault = await startVault(folder);
-    started.push({ stop: async () => void (await vault.daemon.stop("SIGKILL")) });
+    started.push({ stop: () => vault.daemon.stop("SIGKILL") });
     return vault;
   };
   const starting = [startKubernetes(), options.vault ? startStore() : Promise.resolve(undefined)] as const;
