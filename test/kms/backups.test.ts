@@ -48,9 +48,11 @@ test("a renewal shows that the backup is stale: in an Event, a metric, keys list
   await s.withoutBackup(1);
   const [older, { name, fingerprint, backups }] = await s.listed();
   expect([older.backups, backups]).toEqual([["file"], []]);
-  expect(await cluster.events(s.home, name)).toMatchObject([
-    { reason: "SealingKeyCreated", message: expect.stringContaining("keys backup") },
-  ]);
+  await eventually(async () =>
+    expect(await cluster.events(s.home, name)).toMatchObject([
+      { reason: "SealingKeyCreated", message: expect.stringContaining("keys backup") },
+    ]),
+  );
   const stale = await s.keys("verify keys.yaml -o json");
   expect([stale.code, JSON.parse(stale.stdout)]).toEqual([1, { keys: 2, missingKeys: [{ name, fingerprint }] }]);
   expect(await s.keys("verify keys.yaml db.json")).toMatchObject({

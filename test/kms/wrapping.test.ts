@@ -90,8 +90,9 @@ test.for(Object.keys(SERVICES))(
       ({ resource, name }) => resource === "secrets" && name !== "db",
     );
     expect(writes.map(({ verb }) => verb)).toEqual(["create", "create"]);
-    const events = (await cluster.events(s.home)).filter(({ reason }) => reason === "SealingKeyCreated");
-    expect(events).toHaveLength(2);
+    await eventually(async () =>
+      expect((await cluster.events(s.home)).filter(({ reason }) => reason === "SealingKeyCreated")).toHaveLength(2),
+    );
   },
 );
 

@@ -55,7 +55,8 @@ describe("beside a namespace that asks for too much", SLOWLY, () => {
     await refused("ExternalSecret", "rewrite", "max-cpu");
     await eventually(async () => expect((await readyOf("ExternalSecret", "password")).status).toBe("False"), SLOWLY);
     expect((await readyOf("SealedSecret", "output")).reason).toBe("OverBudget");
-    expect((await cluster.events(namespace, "patterns")).map(({ message }) => message).join()).toMatch(/too complex/);
+    const said = async () => (await cluster.events(namespace, "patterns")).map(({ message }) => message).join();
+    await eventually(async () => expect(await said()).toMatch(/too complex/), SLOWLY);
   });
 
   test("a refused object is not fetched again until it changes, though its status is still mended", async () => {

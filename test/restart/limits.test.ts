@@ -82,6 +82,7 @@ test("a stalled rollout holds the others until a release, a new value or its rec
   await operator.restart();
   await states(operator, { stalled: 1, held: 2 });
 
+  await t.event(waiting, "RestartHeld");
   const [, command] = /release it: kubectl (.*)/.exec((await t.events(waiting, "RestartHeld"))[0]);
   await cluster.kubectl(command.split(" "));
   await states(operator, { stalled: 2, held: 1 });
@@ -197,8 +198,8 @@ test("one mirror's stall holds no other namespace, but two do, and so does the o
   stall(() => true);
   await publish("2");
   await states(operator, { stalled: 2, held: 1 });
-  const messages = (await Promise.all(tenants.map((t) => t.events("web", "RestartStalled")))).join();
-  expect(messages).toContain("past its progress deadline");
+  const messages = async () => (await Promise.all(tenants.map((t) => t.events("web", "RestartStalled")))).join();
+  await eventually(async () => expect(await messages()).toContain("past its progress deadline"));
   stall(() => false);
   for (const t of tenants) await t.restarted("web");
 
