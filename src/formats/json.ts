@@ -44,9 +44,12 @@ export function parseNearlyJson(input: Buffer): Json | undefined {
 
 /** The index of the quote that ends the string opened at `start`. */
 export function endOfString(text: string, start: number): number {
-  let at = start + 1;
-  while (at < text.length && text[at] !== '"') at += text[at] === "\\" ? 2 : 1;
-  return at;
+  for (let at = text.indexOf('"', start + 1); at >= 0; at = text.indexOf('"', at + 1)) {
+    let backslashes = 0;
+    while (text[at - 1 - backslashes] === "\\") backslashes++;
+    if (backslashes % 2 === 0) return at;
+  }
+  return text.length;
 }
 
 /** Where the elements of an array, or the names and values of an object in turn, start and end. */

@@ -86,12 +86,11 @@ export function prune(value: unknown, schema: Schema): unknown {
   const { properties = {}, additionalProperties } = schema;
   const open = additionalProperties === true || schema["x-kubernetes-preserve-unknown-fields"];
   const other = typeof additionalProperties === "object" ? additionalProperties : open ? KEEPS_ALL : undefined;
-  const defaults = Object.entries(properties).flatMap(([name, field]) =>
-    field.default === undefined ? [] : [[name, field.default] as const],
-  );
-  const kept = Object.entries(value).flatMap(([name, field]: [string, unknown]) => {
+  const kept = new Map<string, unknown>();
+  for (const name in properties) if (properties[name]?.default !== undefined) kept.set(name, properties[name].default);
+  for (const [name, field] of Object.entries(value)) {
     const fieldSchema = Object.hasOwn(properties, name) ? properties[name] : other;
-    return fieldSchema && field !== undefined && field !== null ? [[name, prune(field, fieldSchema)] as const] : [];
-  });
-  return Object.fromEntries([...defaults, ...kept]);
+    if (fieldSchema && field !== undefined && field !== null) kept.set(name, prune(field, fieldSchema));
+  }
+  return Object.fromEntries(kept);
 }

@@ -1,5 +1,5 @@
 // The labels and hashes of External Secrets Operator. It takes any other value for an edit, and regenerates.
-import { createHash } from "node:crypto";
+import { hash as digest } from "node:crypto";
 import type { Target, TargetKind } from "../../../converge/target.ts";
 import type { ObjectMeta } from "../../../kube/objects.ts";
 import { byBytes } from "../../../formats/json.ts";
@@ -9,10 +9,7 @@ export const CREATED_BY = "reconcile.external-secrets.io/created-by";
 export const DATA_HASH = "reconcile.external-secrets.io/data-hash";
 
 /** @param like a stored hash. Older releases wrote MD5, which is compared and never written. */
-const hash = (text: string, like = "") =>
-  createHash(/(^|-)\w{32}$/.test(like) ? "md5" : "sha3-224")
-    .update(text)
-    .digest("hex");
+const hash = (text: string, like = "") => digest(/(^|-)\w{32}$/.test(like) ? "md5" : "sha3-224", text);
 
 /** A map as Go prints it. */
 function printed<Value>(entries: Iterable<readonly [string, Value]>, print: (value: Value) => string = String): string {

@@ -46,7 +46,7 @@ export class Engine {
     const call = { name: "ReadSecretData", path: apiPath(this.config, place, "data"), query };
     // KV v1 cannot hold a secret with no fields.
     const data = await this.#get(place, call, (found) =>
-      this.versioned ? members(dig(found, "data")) : members(found)?.size,
+      this.versioned ? dig(found, "data")?.startsWith("{") : members(found)?.size,
     );
     if (!this.versioned) return { data, version: 0, tags: undefined };
     const metadata = members(dig(data, "metadata"));
