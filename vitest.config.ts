@@ -1,8 +1,20 @@
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
+import { BaseSequencer } from "vitest/node";
 
 // These play the same events on Sealwright and on a peer, so they need one.
 const comparisons = process.env.PEER_FEATURE ? ["test/peer/*.peer.ts"] : [];
+
+/** Each takes a minute or more. By its size alone, such a file could come last and run by itself. */
+const SLOW =
+  /\/test\/(faults\/|rotation\/|kms\/|promises\/|sandbox\/package|install\/rights|\w+\/(limits|budgets|\w+-crds)\.)/;
+
+class SlowFirst extends BaseSequencer {
+  override async sort(files) {
+    const rank = ({ moduleId }) => Number(!SLOW.test(moduleId));
+    return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
+  }
+}
 
 export default defineConfig({
   test: {
@@ -19,6 +31,7 @@ export default defineConfig({
     ],
     // Tests spend much of their time waiting on servers, so two files share even a small machine.
     maxWorkers: Math.min(Math.max(availableParallelism() - 1, 2), 6),
+    sequence: { sequencer: SlowFirst },
     testTimeout: 60_000,
     hookTimeout: 120_000,
   },
