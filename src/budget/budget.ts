@@ -1,5 +1,5 @@
 // What one reconcile may use. docs/limits.md describes this for users.
-import { once, setMaxListeners } from "node:events";
+import { once } from "node:events";
 import { Problem } from "../problem.ts";
 import { hasTimeLeft, nextSlice, timeInSlice, type Claimant } from "./event-loop.ts";
 import { Holding } from "./memory.ts";
@@ -70,14 +70,8 @@ export class Budget implements Claimant {
 
   /** Aborts when the budget stops. */
   get signal(): AbortSignal {
-    if (!this.#aborter) {
-      this.#aborter = new AbortController();
-      // Each request in flight listens to it.
-      setMaxListeners(0, this.#aborter.signal);
-    }
-    // Node keeps a list for each length of timer, so a rounded length is cheaper.
-    const leftMs = Math.ceil((this.limits.timeoutMs - this.ageMs) / 20) * 20;
-    this.#timer ??= setTimeout(() => this.#timeOut(), Math.min(leftMs, 2 ** 31 - 1));
+    this.#aborter ??= new AbortController();
+    this.#timer ??= setTimeout(() => this.#timeOut(), Math.min(this.limits.timeoutMs - this.ageMs, 2 ** 31 - 1));
     if (this.failure) this.#aborter.abort();
     return this.#aborter.signal;
   }

@@ -96,10 +96,7 @@ export function contentOf(live: Target, entry: Entry): Content {
 
 function mac(key: Uint8Array, parts: (string | Buffer)[]): string {
   const hmac = createHmac("sha256", key);
-  for (const part of parts) {
-    if (typeof part === "string") hmac.update(`${Buffer.byteLength(part)}:${part}`);
-    else hmac.update(`${part.length}:`).update(part);
-  }
+  for (const part of parts) hmac.update(`${Buffer.byteLength(part)}:`).update(part);
   return hmac.digest().subarray(0, 16).toString("base64url");
 }
 

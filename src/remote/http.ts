@@ -92,15 +92,10 @@ export class Server implements Closable {
     if (request.method !== "GET" || !onlyReads(request)) budget?.noteWrite();
     // A write is not abandoned in flight, since its reply says what it did. Nor is any request after one.
     const stoppable = budget?.hasWritten ? undefined : budget;
-    // AbortSignal.any would cost more than the rest of this function.
-    const stop = new AbortController();
-    const abort = () => stop.abort();
-    const stopped = stoppable?.signal;
-    stopped?.addEventListener("abort", abort);
-    if (stopped?.aborted) abort();
+    const late = new AbortController();
     // The time that we wait for memory is not the server's fault.
     const timer: NodeJS.Timeout = setTimeout(
-      () => (stoppable?.needsMemory ? timer.refresh() : abort()),
+      () => (stoppable?.needsMemory ? timer.refresh() : late.abort()),
       this.#timeoutMs,
     );
     const onChunk = async (bytes: number) => {
@@ -111,11 +106,15 @@ export class Server implements Closable {
       if (needsMemory) timer.refresh();
     };
     try {
-      return await this.#follow(request, stop.signal, onChunk);
+      return await this.#follow(
+        request,
+        stoppable ? AbortSignal.any([late.signal, stoppable.signal]) : late.signal,
+        onChunk,
+      );
     } catch (error) {
       stoppable?.check();
       if (error instanceof Problem) throw error;
-      if (!stop.signal.aborted) throw networkProblem(this.url.origin, error);
+      if (!late.signal.aborted) throw networkProblem(this.url.origin, error);
       const silence = `${this.url.origin} did not answer within ${this.#timeoutMs / 1000} s`;
       const { proxy } = this.#route;
       throw proxy
@@ -123,7 +122,6 @@ export class Server implements Closable {
         : new Problem("Unreachable", `${silence}.`);
     } finally {
       clearTimeout(timer);
-      stopped?.removeEventListener("abort", abort);
     }
   }
 
