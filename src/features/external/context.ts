@@ -1,4 +1,6 @@
 import type { Runtime } from "../../converge/runtime.ts";
+import type { TargetKind } from "../../converge/target.ts";
+import type { CacheIndex } from "../../kube/cache-index.ts";
 import type { Options } from "./flags.ts";
 import type { Locks } from "./leases/locks.ts";
 import type { Metrics } from "./metrics.ts";
@@ -19,4 +21,6 @@ export interface Context {
   undelivered: Map<string, Map<string, Output>>;
   /** By ExternalSecret, for its ledger. */
   locks: Locks;
+  /** Secrets and ConfigMaps, by the source that they say that they mirror. */
+  mirrors: Record<TargetKind, CacheIndex>;
 }

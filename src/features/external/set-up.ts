@@ -1,7 +1,8 @@
 import type { Runtime } from "../../converge/runtime.ts";
 import type { Reconciler } from "../../converge/serve.ts";
 import { conditionOf } from "../../converge/status.ts";
-import { parseKey, type Resource } from "../../kube/objects.ts";
+import { CacheIndex } from "../../kube/cache-index.ts";
+import { CONFIG_MAPS, parseKey, SECRETS, type Resource } from "../../kube/objects.ts";
 import type { Need } from "../../kube/queue.ts";
 import { Problem } from "../../problem.ts";
 import type { Environment } from "../../remote/connection.ts";
@@ -16,6 +17,7 @@ import { releaseNamespaces } from "./fan-out/namespaces.ts";
 import { FanOut } from "./fan-out/reconcile.ts";
 import type { Options } from "./flags.ts";
 import { Locks } from "./leases/locks.ts";
+import { claimedSourceOf } from "./leases/mirrors.ts";
 import { keepLeases } from "./leases/set-up.ts";
 import { Metrics } from "./metrics.ts";
 import { Holders } from "./push/holders.ts";
@@ -65,6 +67,7 @@ export function setUp(runtime: Runtime, options: Options): void {
   const metrics = new Metrics(runtime.metrics);
   const lookups = new Lookups(runtime, options);
   const sources = new StoreRegistry(runtime, options, lookups, environmentOf(runtime, options, metrics));
+  const mirrorsAmong = (resource: Resource) => new CacheIndex(runtime.metadata(resource), claimedSourceOf);
   const context: Context = {
     runtime,
     options,
@@ -74,6 +77,7 @@ export function setUp(runtime: Runtime, options: Options): void {
     reads: new SharedReads(),
     undelivered: new Map(),
     locks: new Locks(),
+    mirrors: { Secret: mirrorsAmong(SECRETS), ConfigMap: mirrorsAmong(CONFIG_MAPS) },
   };
 
   /** @param uses the stores and generators of an object. */

@@ -6,6 +6,7 @@ import { paused, refersTo } from "../../../converge/refusals.ts";
 import type { Reconciler, Report, Result, Skip } from "../../../converge/serve.ts";
 import { condition, type Status } from "../../../converge/status.ts";
 import { kindTopic, objectTopic } from "../../../converge/topics.ts";
+import { CacheIndex } from "../../../kube/cache-index.ts";
 import type { Cache } from "../../../kube/cache.ts";
 import { apiVersionOf, NAMESPACES } from "../../../kube/objects.ts";
 import { matchesLabels, requirementsOf } from "../../../kube/selector.ts";
@@ -32,6 +33,7 @@ interface Progress {
 /** Keeps one child in each namespace that a ClusterExternalSecret or a ClusterPushSecret selects. */
 export class FanOut implements Reconciler<Declared, Progress> {
   readonly #namespaces: Cache;
+  readonly #byOwnerName: CacheIndex<Declared>;
 
   constructor(
     private readonly context: Context,
@@ -40,6 +42,10 @@ export class FanOut implements Reconciler<Declared, Progress> {
     private readonly children: Cache<Declared>,
   ) {
     this.#namespaces = context.runtime.metadata(NAMESPACES);
+    this.#byOwnerName = new CacheIndex(
+      children,
+      ({ metadata }) => metadata.ownerReferences?.find(({ controller }) => controller)?.name,
+    );
     // A child's status is no concern of its parent's, and changes at every refresh.
     children.onChange(({ previous, next }) => {
       const shape = (child: Declared | undefined) => child && { ...child.metadata, resourceVersion: "" };
@@ -140,7 +146,7 @@ export class FanOut implements Reconciler<Declared, Progress> {
     await each(selected, String, (namespace) => this.#provision(parent, pattern, { namespace, name }));
 
     const wanted = new Set(selected);
-    const unwanted = [...this.children.values()].filter((child) => {
+    const unwanted = this.#byOwnerName.get(parent.metadata.name).filter((child) => {
       const { namespace = "", deletionTimestamp } = child.metadata;
       if (deletionTimestamp || !this.#isChildOf(parent, child)) return false;
       // A child under its former name goes only once its successor is there.

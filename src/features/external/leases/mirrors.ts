@@ -3,18 +3,23 @@ import { keyOf, type KubeObject, type ObjectMeta, type ObjectName } from "../../
 
 const REFLECTION = "reflector.v1.k8s.emberstack.com/reflection-";
 
-/** The objects that say that they mirror the source, or one of its mirrors. Anyone can say so. */
-export function claimedMirrorsOf(source: ObjectName, all: Iterable<KubeObject>): ObjectMeta[] {
-  const copies = new Map<string, ObjectMeta[]>();
-  for (const { metadata } of all) {
-    const original = originalOf(metadata);
-    if (!original || keyOf(metadata) === keyOf(source)) continue;
-    const siblings = copies.get(keyOf(original)) ?? [];
-    siblings.push(metadata);
-    copies.set(keyOf(original), siblings);
-  }
-  const found = [...(copies.get(keyOf(source)) ?? [])];
-  for (const mirror of found) found.push(...(copies.get(keyOf(mirror)) ?? []));
+/** The key of the source that an object says that it mirrors. */
+export function claimedSourceOf({ metadata }: KubeObject): string | undefined {
+  const original = originalOf(metadata);
+  return original && keyOf(original);
+}
+
+/**
+ * The objects that say that they mirror the source, or one of its mirrors. Anyone can say so.
+ * @param claiming the objects whose `claimedSourceOf` is this key.
+ */
+export function claimedMirrorsOf(source: ObjectName, claiming: (key: string) => KubeObject[]): ObjectMeta[] {
+  const copiesOf = (original: ObjectName) =>
+    claiming(keyOf(original))
+      .map(({ metadata }) => metadata)
+      .filter((copy) => keyOf(copy) !== keyOf(source));
+  const found = copiesOf(source);
+  for (const mirror of found) found.push(...copiesOf(mirror));
   return found;
 }
 

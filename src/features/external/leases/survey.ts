@@ -6,7 +6,7 @@ import { originalOf } from "../../../converge/guard.ts";
 import { readRecord } from "../../../converge/record.ts";
 import { readTarget } from "../../../converge/references.ts";
 import type { Runtime } from "../../../converge/runtime.ts";
-import { describe, resourceOf, type Target, type TargetKind } from "../../../converge/target.ts";
+import { describe, type Target, type TargetKind } from "../../../converge/target.ts";
 import { hasStatus } from "../../../kube/errors.ts";
 import { keyOf, parseKey, type ObjectMeta } from "../../../kube/objects.ts";
 import { Problem } from "../../../problem.ts";
@@ -44,18 +44,19 @@ function remembered<Value>(known: Map<string, Value>, key: string, find: () => V
 /** One look at the cluster. It asks the API server and not a cache, and asks for each thing once. */
 export class Survey {
   readonly #objects = new Map<string, Promise<Seen | undefined>>();
-  readonly #claimed = new Map<string, ObjectMeta[]>();
   readonly #pods = new Map<string, Promise<PodUses[]>>();
 
   private readonly runtime: Runtime;
+  private readonly claims: Context["mirrors"];
   /** The credentials that a sync has yet to write, and will try to again. */
   private readonly onItsWay: Set<string | undefined>;
 
   constructor(
-    { runtime, undelivered }: Context,
+    { runtime, undelivered, mirrors }: Context,
     private readonly ledger: Ledger,
   ) {
     this.runtime = runtime;
+    this.claims = mirrors;
     this.onItsWay = new Set(Array.from(undelivered.get(ledger.key)?.values() ?? [], ({ generation }) => generation.id));
   }
 
@@ -166,10 +167,7 @@ export class Survey {
     isCopy: (seen: Seen) => boolean,
     counts: (pair: Digest) => boolean,
   ): Promise<void> {
-    const cache = this.runtime.metadata(resourceOf(kind));
-    const claimed = remembered(this.#claimed, `${kind} ${keyOf(target)}`, () =>
-      claimedMirrorsOf(target, cache.values()),
-    );
+    const claimed = claimedMirrorsOf(target, (key) => this.claims[kind].get(key));
     const known = new Map(mirrors.map((mirror) => [keyOf(mirror), mirror]));
     for (const { namespace = "", name, resourceVersion } of claimed) {
       const earlier = known.get(keyOf({ namespace, name }));
