@@ -70,6 +70,8 @@ export interface CheckContext {
 /** A Secret or ConfigMap that an object wants for itself alone. */
 export interface Claim {
   kind?: TargetKind;
+  /** By default, the object's own. */
+  namespace?: string | undefined;
   name: string;
   path: Path;
 }

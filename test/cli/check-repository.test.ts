@@ -19,6 +19,14 @@ const named = (name, target = "") =>
 const rival = (policy = "Owner") => named("other", `    name: db\n    creationPolicy: ${policy}\n`);
 const placed = (text, namespace = "shop") => text.replace("metadata:", `$&\n  namespace: ${namespace}`);
 const SEALED = "apiVersion: bitnami.com/v1alpha1\nkind: SealedSecret\nmetadata:\n  name: db\nspec: {}\n";
+const wide = (namespaces) => `apiVersion: external-secrets.io/v1
+kind: ClusterExternalSecret
+metadata: {name: everywhere}
+spec:
+  externalSecretName: db
+  namespaces: ${namespaces}
+  externalSecretSpec: {secretStoreRef: {name: vault}, dataFrom: [extract: {key: db}]}
+`;
 const PART =
   "apiVersion: external-secrets.io/v1\nkind: ExternalSecret\nmetadata:\n  name: db\nspec:\n  refreshInterval: 2h\n";
 
@@ -34,6 +42,13 @@ test.for([
   ["two folders", { "a/a.yaml": placed(SEALED), "b/b.yaml": placed(EXTERNAL) }, ["b/b.yaml:5 warning conflict"]],
   ["two folders and no namespace", { "a/a.yaml": SEALED, "b/b.yaml": EXTERNAL }, []],
   ["two namespaces", { "a.yaml": placed(SEALED), "b.yaml": placed(EXTERNAL, "other") }, []],
+  [
+    "two namespaces that a kustomization replaces",
+    { "a.yaml": placed(SEALED), "b.yaml": EXTERNAL, "kustomization.yaml": "namespace: c\nresources: [a.yaml, b.yaml]" },
+    ["b.yaml:4 error conflict"],
+  ],
+  ["a cluster-wide one", { "a.yaml": placed(SEALED), "b.yaml": wide("[other, shop]") }, ["b.yaml:5 error conflict"]],
+  ["a cluster-wide one for other namespaces", { "a.yaml": placed(SEALED), "b.yaml": wide("[other]") }, []],
   ["one object for two clusters", { "a.yaml": EXTERNAL, "b.yaml": EXTERNAL }, []],
   ["a merge", { "a.yaml": EXTERNAL, "b.yaml": rival("Merge") }, []],
   ["one that is not listed", { "a.yaml": SEALED, "b.yaml": EXTERNAL, "kustomization.yaml": "resources: [a.yaml]" }, []],

@@ -6,7 +6,8 @@ import { EXTERNAL, findingsIn, MIRROR, SECRET } from "./checking.ts";
 import { SAVED_AS, sealingKey, workspace } from "./workspace.ts";
 
 const ENCRYPTED = readFileSync(`${ROOT}test/encrypted/vectors/01-simple.yaml`, "utf8");
-const wide = (kind, spec) => `apiVersion: external-secrets.io/v1alpha1\nkind: ${kind}\nspec:\n  ${spec}\n`;
+const wide = (kind, spec) =>
+  `apiVersion: external-secrets.io/v1alpha1\nkind: ${kind}\nmetadata: {name: a}\nspec:\n  ${spec}\n`;
 
 let ours, theirs;
 beforeAll(async () => {
@@ -32,6 +33,8 @@ test.for([
   ["another tool's YAML", () => "script: !reference [a, b]\n"],
   ["a playbook that makes a Secret", () => "- name: a\n  password: !vault abc\n  definition: {kind: Secret}\n"],
   ["an unrelated document that only kubectl reads", () => `${UNRELATED}---\n${EXTERNAL}`],
+  ["the same in another project's kind of Secret", () => UNRELATED.replace("AlertmanagerConfig", "VaultStaticSecret")],
+  ["a chart's values with a variable", () => "my-db:\n  existingSecret: {{ .Name }}-db\n  from: {kind: Secret}\n"],
   ["another project's SecretStore", () => "apiVersion: secrets.example.com/v3\nkind: SecretStore\nspec: {a: b}\n"],
   ["fields that are left empty", () => EXTERNAL.replace("    template:\n", "$&      metadata:\n") + "  dataFrom:\n"],
   ["a sealed file whose place is a variable", () => ours.replaceAll("namespace: shop", "namespace: ${NS}")],
@@ -55,6 +58,7 @@ test.for([
   ].map((template) => [template, () => EXTERNAL.replace('"{{ .password }}"', () => `'${template}'`)]),
   ...[
     "stringData: {token: 'op://vault/my item/field'}",
+    "stringData: {token: $(token), password: '${P:=}', host: '${HOST:=db}'}",
     "stringData: {token: 'ref+vault://secret/db#/password'}",
     "stringData: {dsn: 'postgres://${U}:${P}@db'}",
     "stringData: {token: '<path:secret/db#password>', password: <your-password>, key: $API_KEY}",
@@ -72,6 +76,13 @@ test.for([
 ])("%s passes", async ([, text]) => expect(await findingsIn(workspace().write("f.yaml", await text()))).toEqual([]));
 
 test.for([
+  ...["${P:=MARKER}", "${P:-MARKER}", "postgres://app:${P-MARKER}@db", "__password__"].map((value) => [
+    `a password of ${value}`,
+    () => SECRET.replace("MARKER-MARKER", () => value),
+    "password:",
+    "warning plaintext-secret",
+    /If it is secret/,
+  ]),
   ["a plaintext Secret", () => SECRET, "password:", "error plaintext-secret", /not encrypted/],
   [
     "one in a List",
@@ -316,7 +327,8 @@ test.for([
   ["an ExternalSecret's template", () => EXTERNAL.replace(" }}", ""), "url:", "error template", /url/],
   [
     "a provider that we lack",
-    () => "apiVersion: external-secrets.io/v1\nkind: SecretStore\nspec: {provider: {keeper: {}}}\n",
+    () =>
+      "apiVersion: external-secrets.io/v1\nkind: SecretStore\nmetadata: {name: a}\nspec: {provider: {keeper: {}}}\n",
     "spec",
     "warning unsupported",
     /keeper/,
@@ -368,7 +380,7 @@ test.for([
   ],
   [
     "a config with no provider",
-    () => "apiVersion: k8s.amaiz.com/v1alpha1\nkind: SecretEncryptionConfig\nproviders: []\n",
+    () => "apiVersion: k8s.amaiz.com/v1alpha1\nkind: SecretEncryptionConfig\nmetadata: {name: a}\nproviders: []\n",
     "providers",
     "error invalid",
     /empty/,

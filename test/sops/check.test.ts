@@ -26,9 +26,13 @@ test("sound files pass, with and without a key, however they were saved", async 
     "values.yaml": await encryptText(
       "base: &b {n: 1}\nmore:\n  <<: *b\n  raw_unencrypted: !!binary /w==\nlist:\n  # note\n  - a\n",
     ),
-    "secret.json": await encryptText('{"kind": "Secret", "apiVersion": "v1", "data": {"a": "YQ=="}}', FLUX, {
-      name: "f.json",
-    }),
+    "secret.json": await encryptText(
+      '{"kind": "Secret", "apiVersion": "v1", "metadata": {"name": "a"}, "data": {"a": "YQ=="}}',
+      FLUX,
+      {
+        name: "f.json",
+      },
+    ),
     "braces.yaml": await encryptText(PLAIN.replace("name: db", "name: db\n  labels: {} # none"), FLUX),
     "chart-values.yaml": "sops:\n  enabled: true\n",
     "embedded.yaml": stringify({ kind: "ConfigMap", data: { "values.yaml": good } }),

@@ -8,6 +8,8 @@ import type { Path } from "../../problem.ts";
 import { absentGroups } from "../../template/pattern.ts";
 import { checkTemplate } from "../../template/render.ts";
 import type { ExternalSecretSpec, Rewrite } from "./api/external-secret.ts";
+import { clusterExternalSecretSpec } from "./api/fan-out.ts";
+import { peek } from "./api/read.ts";
 import type { Declared } from "./api/resources.ts";
 import { failureOf } from "./api/rules.ts";
 import {
@@ -99,11 +101,15 @@ export function* checkManifest(manifest: Manifest): Generator<Remark> {
     for (const [step, each] of rewrite.entries()) yield* rewriteFaults([...root, list, index, "rewrite", step], each);
 }
 
+/** Which namespaces a ClusterExternalSecret's selectors pick cannot be told without a cluster. */
 export function claimsOf(manifest: Manifest): Claim[] {
-  const object = manifest.kind === "ExternalSecret" && isOurs(manifest) ? objectOf(manifest) : undefined;
+  const object = manifest.kind.endsWith("ExternalSecret") && isOurs(manifest) ? objectOf(manifest) : undefined;
   const spec = object && externalSecretIn(object)?.spec;
   const kind = spec && targetKindOf(spec);
   if (!kind || !["Owner", "Orphan"].includes(spec.target.creationPolicy)) return [];
-  const path = spec.target.name ? ["spec", "target", "name"] : ["metadata", "name"];
-  return [{ kind, name: manifest.text(path) ?? "", path }];
+  const parent = manifest.kind === "ClusterExternalSecret" ? peek(clusterExternalSecretSpec, object) : undefined;
+  const ownName = parent?.externalSecretName ? ["spec", "externalSecretName"] : ["metadata", "name"];
+  const path = spec.target.name ? ["spec", ...(parent ? ["externalSecretSpec"] : []), "target", "name"] : ownName;
+  const claim = { kind, name: manifest.text(path) ?? "", path };
+  return parent ? (parent.namespaces ?? []).map((namespace) => ({ ...claim, namespace })) : [claim];
 }

@@ -17,13 +17,19 @@ export const isForeignTemplate = ({ text }: Source): boolean => FOREIGN_TEMPLATE
 /** Goes by the text, since the document could not be parsed. */
 function isOurs(document: string, definitions: readonly Definition[]): boolean {
   const kinds = Array.from(document.matchAll(/^["']?kind["']? *: *["']?(\w+)/gm), ([, kind = ""]) => kind);
-  if (kinds.some((kind) => /secret$/i.test(kind) || definitions.some(({ resource }) => resource.kind === kind)))
-    return true;
+  const [, group] = /^["']?apiVersion["']? *: *["']?([\w.-]+)\//m.exec(document) ?? [];
+  // Other projects have kinds such as VaultStaticSecret.
+  const isOurGroup = !group || definitions.some(({ resource }) => resource.group === group);
+  const isOurKind = (kind: string) =>
+    (isOurGroup && /secret$/i.test(kind)) || definitions.some(({ resource }) => resource.kind === kind);
+  if (kinds.some(isOurKind)) return true;
   if (/^(stringData|secretGenerator):/m.test(document)) return true;
   if (kinds.length > 0 && !kinds.some((kind) => kind.endsWith("List"))) return false;
   // Settings, values and playbooks begin with a key of their own.
   const start = /^(?!---|#|\s*$).*/m.exec(document)?.[0] ?? "";
-  return OF_INTEREST.test(document) && (kinds.length > 0 || !/^(- )?(?!apiVersion|metadata|spec|data)\w+:/.test(start));
+  return (
+    OF_INTEREST.test(document) && (kinds.length > 0 || !/^(- )?(?!apiVersion|metadata|spec|data)[\w.-]+:/.test(start))
+  );
 }
 
 /** The objects of a file, and why any that concern us could not be read. */

@@ -82,6 +82,8 @@ function* walk(node: Node, schema: Schema, path: Path): Generator<Remark> {
 }
 
 function* checkNames(manifest: Manifest): Generator<Remark> {
+  if (manifest.apiVersion && !["name", "generateName"].some((field) => manifest.node(["metadata", field])))
+    yield error("invalid", ["metadata"], `this ${manifest.kind} has no metadata.name`);
   for (const [field, form] of [
     ["name", /^(?!.{254})[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/],
     ["namespace", /^(?!.{64})[a-z0-9]([-a-z0-9]*[a-z0-9])?$/],
@@ -124,8 +126,7 @@ export function* checkFields(
   // Other projects have kinds such as SecretStore and Password too.
   const definition = definitions.find(
     ({ resource }) =>
-      resource.kind === kind &&
-      (intendedName(group, [resource.group]) ?? (version && !group && kind.includes("Secret"))),
+      resource.kind === kind && (intendedName(group, [resource.group]) ?? (!group && kind.includes("Secret"))),
   );
   if (!definition && !isSecret(manifest)) return;
   const { group: ours = "", version: main = "v1" } = definition?.resource ?? {};
@@ -134,6 +135,8 @@ export function* checkFields(
     yield error("invalid", ["apiVersion"], `${kind} is not served in this version. Use ${served[0] ?? ""}`);
     return;
   }
+  if (!apiVersion && !isPatch && manifest.node(["metadata"]))
+    yield error("invalid", ["kind"], `this ${kind} has no apiVersion. Use ${served[0] ?? ""}`);
   const schema = definition ? schemaOf(definition) : SECRET;
   yield* walk(manifest.root, { ...schema, properties: { ...schema.properties, ...ENVELOPE } }, []);
   if (!definition) yield* checkBase64(manifest);

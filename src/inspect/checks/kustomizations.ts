@@ -23,6 +23,7 @@ export function textsAt(manifest: Manifest, path: Path): string[] {
 interface Kustomization {
   patches: string[];
   resources: string[];
+  namespace: string | undefined;
 }
 
 export interface Role {
@@ -30,6 +31,8 @@ export interface Role {
   is: "patch" | "base" | "resource" | "unlisted" | "plain";
   /** Files with the same one are applied together. */
   batch: string;
+  /** The namespace into which its kustomization puts it. */
+  namespace?: string | undefined;
 }
 
 async function read(folder: string): Promise<Kustomization | undefined> {
@@ -38,11 +41,10 @@ async function read(folder: string): Promise<Kustomization | undefined> {
   try {
     const source = await readSource(path);
     const [root] = parseDocuments(source);
-    const files = (...fields: string[]) =>
-      fields
-        .flatMap((field) => (root?.kind === "mapping" ? textsAt(new Manifest(source, root), [field]) : []))
-        .map((name) => resolve(folder, name));
-    return { patches: files("patches", "patchesStrategicMerge"), resources: files("resources") };
+    const texts = (field: string) => (root?.kind === "mapping" ? textsAt(new Manifest(source, root), [field]) : []);
+    const files = (...fields: string[]) => fields.flatMap(texts).map((name) => resolve(folder, name));
+    const [namespace] = texts("namespace");
+    return { patches: files("patches", "patchesStrategicMerge"), resources: files("resources"), namespace };
   } catch (error) {
     if (error instanceof InputError) return undefined;
     throw error;
@@ -61,10 +63,10 @@ export class Kustomizations {
     if (name === "<stdin>") return { is: "plain", batch: name };
     const file = resolve(name);
     for (let folder = dirname(file); folder !== dirname(folder); folder = dirname(folder)) {
-      const { patches = [], resources = [] } = (await this.#in(folder)) ?? {};
+      const { patches = [], resources = [], namespace } = (await this.#in(folder)) ?? {};
       if (patches.includes(file)) return { is: "patch", batch: file };
       if (resources.includes(file))
-        return { is: /[/\\]bases?([/\\]|$)/.test(folder) ? "base" : "resource", batch: folder };
+        return { is: /[/\\]bases?([/\\]|$)/.test(folder) ? "base" : "resource", batch: folder, namespace };
     }
     if ((await (this.#patches ??= this.#allPatches())).has(file)) return { is: "patch", batch: file };
     return (await this.#in(dirname(file))) ? { is: "unlisted", batch: file } : { is: "plain", batch: dirname(file) };

@@ -63,7 +63,7 @@ export async function checkObject(written: Manifest, role: Role, owners: Owners,
     remarks.push(...certain.flatMap((remark) => inRole(manifest, role, remark)));
     if (role.is !== "patch")
       for (const claim of findings.length === 0 ? await attempt(() => inspector.claims?.(manifest) ?? []) : [])
-        findings.push(...[owners.claim(manifest, claim, role.batch) ?? []].flat());
+        findings.push(...[owners.claim(manifest, claim, role) ?? []].flat());
   }
   // A feature's word on a field says more than that it is unknown.
   const errors = remarks.filter(({ severity }) => severity === "error");

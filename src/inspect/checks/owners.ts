@@ -2,6 +2,7 @@
 import type { Manifest } from "../../manifests/manifest.ts";
 import type { Finding } from "../finding.ts";
 import type { Claim } from "../inspector.ts";
+import type { Role } from "./kustomizations.ts";
 import { isUnknown } from "./variables.ts";
 
 export const claimOfOwnName = (manifest: Manifest): Claim => {
@@ -18,9 +19,10 @@ interface Owner {
 export class Owners {
   readonly #bySecret = new Map<string, Owner[]>();
 
-  /** @param batch the same for files that are applied together. */
-  claim(manifest: Manifest, { kind = "Secret", name, path }: Claim, batch: string): Finding | undefined {
-    const [namespace = "", own = ""] = ["namespace", "name"].map((field) => manifest.text(["metadata", field]));
+  claim(manifest: Manifest, claim: Claim, role: Role): Finding | undefined {
+    const [written = "", own = ""] = ["namespace", "name"].map((field) => manifest.text(["metadata", field]));
+    const { kind = "Secret", namespace = role.namespace ?? written, name, path } = claim;
+    const { batch } = role;
     const target = `${kind} "${namespace && `${namespace}/`}${name}"`;
     if (!name || isUnknown(target + own)) return undefined;
     const [file, line] = [manifest.source.name, manifest.line(path)];

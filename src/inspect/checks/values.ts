@@ -2,7 +2,7 @@
 import { decodeBase64 } from "../../formats/base64.ts";
 import { VARIABLE } from "./variables.ts";
 
-/** `doubtful` is a stand-in such as "REPLACE_ME", or a file of settings in which no credential can be seen. */
+/** `doubtful` is a stand-in such as "REPLACE_ME", a variable's default, or a file of settings that shows no credential. */
 export type Exposure = "none" | "doubtful" | "secret";
 
 /** Stands for a reference. Unlike a word, it cannot be part of a credential. */
@@ -25,8 +25,10 @@ const ADDRESS = new RegExp(
   "g",
 );
 const STAND_IN = /^(replace(me|this|d)[a-z]*|placeholder|redacted|todo|your[a-z]+here)$/;
-/** An instruction such as UPDATE_ACCESS_KEY, or a variable without braces, which could also be a password. */
-const STAND_IN_AS_TYPED = /^((UPDATE|INSERT|REPLACE|YOUR)(_[A-Z]+)+|\$([A-Z_]+|[a-z_]+))$/;
+/** An instruction such as UPDATE_ACCESS_KEY, or a variable such as $PASS or __pass__, which could also be a password. */
+const STAND_IN_AS_TYPED = /^((UPDATE|INSERT|REPLACE|YOUR)(_[A-Z]+)+|\$([A-Z_]+|[a-z_]+)|__[a-z][A-Za-z_]*__)$/;
+/** A variable with the value that it has when it is unset. */
+const DEFAULT = /(?<!\$)\$\{\w+:?[=-]([^}]{1,500})\}/g;
 /** A variable without braces as a URL's user or password. */
 const LOGIN_VARIABLE = /(?<=\/\/|:)\$[A-Z_]+(?=[:@])/g;
 
@@ -94,6 +96,13 @@ function hasNoText(json: string): boolean {
 
 /** @param isBase64 for a value under `data`. A variable there is not encoded. */
 export function exposureOf(key: string, written: string, isBase64 = false): Exposure {
+  const exposure = exposureAsWritten(key, written, isBase64);
+  const unset = written.replace(DEFAULT, "$1");
+  if (exposure !== "none" || unset === written) return exposure;
+  return exposureAsWritten(key, unset, isBase64) === "secret" ? "doubtful" : "none";
+}
+
+function exposureAsWritten(key: string, written: string, isBase64: boolean): Exposure {
   const decoded = isBase64 ? decodeBase64(written.replace(/\s/g, ""))?.toString() : undefined;
   const whole = (decoded ?? written).trim();
   if (ENCRYPTED.test(whole) || hasNoText(whole)) return "none";
