@@ -70,8 +70,8 @@ export interface CheckContext {
 /** A Secret or ConfigMap that an object wants for itself alone. */
 export interface Claim {
   kind?: TargetKind;
-  /** By default, the object's own. */
-  namespace?: string | undefined;
+  /** For a cluster-wide object. */
+  namespaces?: readonly string[] | undefined;
   name: string;
   path: Path;
 }

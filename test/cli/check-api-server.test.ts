@@ -41,6 +41,7 @@ test.concurrent.for([
   ["a name", sealed("").replace("db", "my_db"), /lower-case/],
   ["no name", EXTERNAL.replace("name: db", "labels: {a: b}"), /has no metadata.name/],
   ["a Secret with no name", "apiVersion: v1\nkind: Secret\n", /has no metadata.name/],
+  ["an empty name", EXTERNAL.replace("name: db", 'name: ""'), /has no metadata.name/],
   ["no version", EXTERNAL.replace(/.*\n/, ""), /has no apiVersion. Use external-secrets.io\/v1$/],
   ["a Secret's field", object("v1", "Secret", "stringdata: {}"), /stringData/],
   ["a version", EXTERNAL.replace("/v1", "/v1alpha1"), /Use external-secrets.io\/v1$/],
@@ -50,7 +51,7 @@ test.concurrent.for([
   ["a value that is not base64", object("v1", "Secret", "data: {url: 'https://example.com'}"), /not base64/],
   ["a misspelt group", EXTERNAL.replace("secrets.io", "secret.io"), /not served/],
 ])("check and the API server agree on %s", async ([, text, message]) => {
-  const file = workspace().write("f.yaml", text);
+  const file = workspace({ "kustomization.yaml": "resources: [f.yaml]" }).write("f.yaml", text);
   const applied = cluster.kubectl(["apply", "--dry-run=server", "-f", file]).then(
     () => true,
     () => false,

@@ -27,6 +27,7 @@ spec:
   namespaces: ${namespaces}
   externalSecretSpec: {secretStoreRef: {name: vault}, dataFrom: [extract: {key: db}]}
 `;
+const BASE = "namespace: default\nresources: [a.yaml]";
 const PART =
   "apiVersion: external-secrets.io/v1\nkind: ExternalSecret\nmetadata:\n  name: db\nspec:\n  refreshInterval: 2h\n";
 
@@ -45,9 +46,33 @@ test.for([
   [
     "two namespaces that a kustomization replaces",
     { "a.yaml": placed(SEALED), "b.yaml": EXTERNAL, "kustomization.yaml": "namespace: c\nresources: [a.yaml, b.yaml]" },
-    ["b.yaml:4 error conflict"],
+    ["b.yaml:4 warning conflict"],
   ],
-  ["a cluster-wide one", { "a.yaml": placed(SEALED), "b.yaml": wide("[other, shop]") }, ["b.yaml:5 error conflict"]],
+  ["a cluster-wide one", { "a.yaml": placed(SEALED), "b.yaml": wide("[other, shop]") }, ["b.yaml:5 warning conflict"]],
+  [
+    "two cluster-wide ones",
+    { "a.yaml": wide("[a, b]").replace("everywhere", "too"), "b.yaml": wide("[a, b]") },
+    ["b.yaml:5 warning conflict"],
+  ],
+  [
+    "a parent and its child",
+    { "a.yaml": placed(EXTERNAL, "shop\n  ownerReferences: [kind: ClusterExternalSecret]"), "b.yaml": wide("[shop]") },
+    [],
+  ],
+  [
+    "a namespace of null",
+    {
+      "a.yaml": placed(SEALED),
+      "b.yaml": EXTERNAL,
+      "kustomization.yaml": "namespace: null\nresources: [a.yaml, b.yaml]",
+    },
+    [],
+  ],
+  [
+    "two bases that name one namespace",
+    { "a/a.yaml": SEALED, "b/a.yaml": EXTERNAL, "a/kustomization.yaml": BASE, "b/kustomization.yaml": BASE },
+    [],
+  ],
   ["a cluster-wide one for other namespaces", { "a.yaml": placed(SEALED), "b.yaml": wide("[other]") }, []],
   ["one object for two clusters", { "a.yaml": EXTERNAL, "b.yaml": EXTERNAL }, []],
   ["a merge", { "a.yaml": EXTERNAL, "b.yaml": rival("Merge") }, []],
@@ -61,6 +86,12 @@ test.for([
     "a base",
     { "base/p.yaml": PART, "base/kustomization.yaml": "resources: [p.yaml]" },
     ["base/p.yaml:5 warning invalid"],
+  ],
+  ["a test's expectation", { "p.yaml": EXTERNAL.replace("name: db", "labels: {a: b}") }, ["p.yaml:3 warning invalid"]],
+  [
+    "a patch with no version",
+    { "p.yaml": PART.replace(/.*\n/, ""), "kustomization.yaml": "patches: [path: p.yaml]" },
+    [],
   ],
   ["a patch", { "in/p.yaml": PART, "kustomization.yaml": "patches: [path: ./in/p.yaml]" }, []],
   ["a patch in another folder", { "in/p.yaml": PART, "prod/kustomization.yaml": "patches: [path: ../in/p.yaml]" }, []],

@@ -59,6 +59,7 @@ test.for([
   ...[
     "stringData: {token: 'op://vault/my item/field'}",
     "stringData: {token: $(token), password: '${P:=}', host: '${HOST:=db}'}",
+    `stringData: {queue: '\${QUEUE:=jobs}', password: '\${P:=""}', dsn: 'postgres://$(db.user):$(db-password)@db'}`,
     "stringData: {token: 'ref+vault://secret/db#/password'}",
     "stringData: {dsn: 'postgres://${U}:${P}@db'}",
     "stringData: {token: '<path:secret/db#password>', password: <your-password>, key: $API_KEY}",
@@ -83,6 +84,20 @@ test.for([
     "warning plaintext-secret",
     /If it is secret/,
   ]),
+  ...["Xk$(a)9q", "Tr0ub:$(x)4dor"].map((value) => [
+    `a password of ${value}`,
+    () => SECRET.replace("MARKER-MARKER", () => value),
+    "password:",
+    "error plaintext-secret",
+    /not encrypted/,
+  ]),
+  [
+    "a Secret of core/v1 that does not parse",
+    () => "apiVersion: core/v1\nkind: Secret\ndata:\n  a: @MARKER\n",
+    "@",
+    "error unreadable",
+    /quote it/,
+  ],
   ["a plaintext Secret", () => SECRET, "password:", "error plaintext-secret", /not encrypted/],
   [
     "one in a List",

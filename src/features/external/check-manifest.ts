@@ -110,6 +110,9 @@ export function claimsOf(manifest: Manifest): Claim[] {
   const parent = manifest.kind === "ClusterExternalSecret" ? peek(clusterExternalSecretSpec, object) : undefined;
   const ownName = parent?.externalSecretName ? ["spec", "externalSecretName"] : ["metadata", "name"];
   const path = spec.target.name ? ["spec", ...(parent ? ["externalSecretSpec"] : []), "target", "name"] : ownName;
-  const claim = { kind, name: manifest.text(path) ?? "", path };
-  return parent ? (parent.namespaces ?? []).map((namespace) => ({ ...claim, namespace })) : [claim];
+  const namespaces = parent && (parent.namespaces ?? []).filter((namespace) => !isUnknown(namespace));
+  // An export from a cluster has both a parent and its children.
+  const owner = manifest.node(["metadata", "ownerReferences", 0, "kind"]);
+  if (owner?.kind === "scalar" && owner.text === "ClusterExternalSecret") return [];
+  return [{ kind, namespaces, name: manifest.text(path) ?? "", path }];
 }

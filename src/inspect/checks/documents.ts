@@ -17,9 +17,9 @@ export const isForeignTemplate = ({ text }: Source): boolean => FOREIGN_TEMPLATE
 /** Goes by the text, since the document could not be parsed. */
 function isOurs(document: string, definitions: readonly Definition[]): boolean {
   const kinds = Array.from(document.matchAll(/^["']?kind["']? *: *["']?(\w+)/gm), ([, kind = ""]) => kind);
-  const [, group] = /^["']?apiVersion["']? *: *["']?([\w.-]+)\//m.exec(document) ?? [];
+  const [, group = ""] = /^["']?apiVersion["']? *: *["']?([\w.-]+)\//m.exec(document) ?? [];
   // Other projects have kinds such as VaultStaticSecret.
-  const isOurGroup = !group || definitions.some(({ resource }) => resource.group === group);
+  const isOurGroup = !group.includes(".") || definitions.some(({ resource }) => resource.group === group);
   const isOurKind = (kind: string) =>
     (isOurGroup && /secret$/i.test(kind)) || definitions.some(({ resource }) => resource.kind === kind);
   if (kinds.some(isOurKind)) return true;

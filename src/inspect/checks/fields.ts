@@ -6,7 +6,8 @@ import type { Manifest } from "../../manifests/manifest.ts";
 import { isSecret } from "../../manifests/secret.ts";
 import type { Node } from "../../manifests/tree.ts";
 import type { Path } from "../../problem.ts";
-import { error, type Remark } from "../finding.ts";
+import { error, warning, type Remark } from "../finding.ts";
+import type { Role } from "./kustomizations.ts";
 import { isUnknown } from "./variables.ts";
 
 const ANY: Schema = { "x-kubernetes-preserve-unknown-fields": true };
@@ -82,8 +83,6 @@ function* walk(node: Node, schema: Schema, path: Path): Generator<Remark> {
 }
 
 function* checkNames(manifest: Manifest): Generator<Remark> {
-  if (manifest.apiVersion && !["name", "generateName"].some((field) => manifest.node(["metadata", field])))
-    yield error("invalid", ["metadata"], `this ${manifest.kind} has no metadata.name`);
   for (const [field, form] of [
     ["name", /^(?!.{254})[a-z0-9]([-a-z0-9.]*[a-z0-9])?$/],
     ["namespace", /^(?!.{64})[a-z0-9]([-a-z0-9]*[a-z0-9])?$/],
@@ -93,6 +92,18 @@ function* checkNames(manifest: Manifest): Generator<Remark> {
     if (node?.kind === "scalar" && /^[\w.-]+$/.test(node.text) && /[a-z]/.test(node.text) && !form.test(node.text))
       yield error("invalid", ["metadata", field], `a ${field} must be lower-case letters and digits, with - between`);
   }
+}
+
+/** Outside a kustomization's resources, such an object may be a test's expectation, or another tool's patch. */
+function* checkIdentity(manifest: Manifest, version: string, { is }: Role): Generator<Remark> {
+  const remark = is === "resource" || is === "base" ? error : warning;
+  const { kind, apiVersion } = manifest;
+  const isNamed = ["name", "generateName"].some((field) => {
+    const node = manifest.node(["metadata", field]);
+    return node && (node.kind !== "scalar" || (node.value ?? "") !== "");
+  });
+  if (apiVersion && !isNamed) yield remark("invalid", ["metadata"], `this ${kind} has no metadata.name`);
+  if (!apiVersion && isNamed) yield remark("invalid", ["kind"], `this ${kind} has no apiVersion. Use ${version}`);
 }
 
 /** Only plain words and addresses are judged. Anything else may be for a script to replace. */
@@ -113,12 +124,7 @@ export function intendedKind({ kind, apiVersion }: Manifest, definitions: readon
   return kinds.includes(kind) ? undefined : intendedName(kind, kinds);
 }
 
-/** @param isPatch for a kustomize patch, whose name is not applied. */
-export function* checkFields(
-  manifest: Manifest,
-  definitions: readonly Definition[],
-  isPatch: boolean,
-): Generator<Remark> {
+export function* checkFields(manifest: Manifest, definitions: readonly Definition[], role: Role): Generator<Remark> {
   const { kind, apiVersion } = manifest;
   const [version = "", group = ""] = apiVersion.split("/").reverse();
   const intended = intendedKind(manifest, definitions);
@@ -135,10 +141,11 @@ export function* checkFields(
     yield error("invalid", ["apiVersion"], `${kind} is not served in this version. Use ${served[0] ?? ""}`);
     return;
   }
-  if (!apiVersion && !isPatch && manifest.node(["metadata"]))
-    yield error("invalid", ["kind"], `this ${kind} has no apiVersion. Use ${served[0] ?? ""}`);
   const schema = definition ? schemaOf(definition) : SECRET;
   yield* walk(manifest.root, { ...schema, properties: { ...schema.properties, ...ENVELOPE } }, []);
   if (!definition) yield* checkBase64(manifest);
-  if (!isPatch) yield* checkNames(manifest);
+  // A patch's name is not applied.
+  if (role.is === "patch") return;
+  yield* checkIdentity(manifest, served[0] ?? "", role);
+  yield* checkNames(manifest);
 }

@@ -16,7 +16,7 @@ export function textsAt(manifest: Manifest, path: Path): string[] {
   const node = manifest.node(path);
   return (node?.kind === "sequence" ? node.items : [node]).flatMap((item) => {
     const value = item?.kind === "mapping" ? item.entries.get("path")?.value : item;
-    return value?.kind === "scalar" && value.text ? value.text : [];
+    return value?.kind === "scalar" && value.value !== null && value.text ? value.text : [];
   });
 }
 

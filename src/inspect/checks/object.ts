@@ -67,7 +67,7 @@ export async function checkObject(written: Manifest, role: Role, owners: Owners,
   }
   // A feature's word on a field says more than that it is unknown.
   const errors = remarks.filter(({ severity }) => severity === "error");
-  for (const remark of checkFields(manifest, setting.definitions, role.is === "patch"))
+  for (const remark of checkFields(manifest, setting.definitions, role))
     if (
       !errors.some((other) => isWithin(other, remark)) &&
       !findings.some(({ line }) => line === manifest.line(remark.path))

@@ -14,29 +14,54 @@ interface Owner {
   object: string;
   place: string;
   batch: string;
+  /** The namespaces as they are written. */
+  stated: readonly string[];
+  /** Those in which it should arrive. A later step of kustomize may still move or rename it. */
+  likely: readonly string[];
+  isClusterWide: boolean;
+}
+
+const sharedBy = (one: readonly string[], other: readonly string[]) => one.find((each) => other.includes(each));
+
+/** The namespace in which two owners of one name would meet, and whether they are sure to. */
+function meetingOf(a: Owner, b: Owner): { namespace: string; isSure: boolean } | undefined {
+  // One object twice is the same object for two clusters.
+  if (a.object === b.object) return undefined;
+  const [stated, isBeside] = [sharedBy(a.stated, b.stated), a.batch === b.batch];
+  if (stated !== undefined && (stated || isBeside))
+    return { namespace: stated, isSure: isBeside && !a.isClusterWide && !b.isClusterWide };
+  const likely = isBeside ? sharedBy(a.likely, b.likely) : undefined;
+  return likely === undefined ? undefined : { namespace: likely, isSure: false };
 }
 
 export class Owners {
-  readonly #bySecret = new Map<string, Owner[]>();
+  readonly #byName = new Map<string, Owner[]>();
 
-  claim(manifest: Manifest, claim: Claim, role: Role): Finding | undefined {
+  claim(manifest: Manifest, { kind = "Secret", namespaces, name, path }: Claim, role: Role): Finding | undefined {
     const [written = "", own = ""] = ["namespace", "name"].map((field) => manifest.text(["metadata", field]));
-    const { kind = "Secret", namespace = role.namespace ?? written, name, path } = claim;
-    const { batch } = role;
-    const target = `${kind} "${namespace && `${namespace}/`}${name}"`;
-    if (!name || isUnknown(target + own)) return undefined;
+    if (!name || isUnknown(written + name + own)) return undefined;
     const [file, line] = [manifest.source.name, manifest.line(path)];
-    const owner = { object: `${manifest.kind} "${own}"`, place: `${file}:${line}`, batch };
-    const earlier = this.#bySecret.get(target) ?? [];
-    this.#bySecret.set(target, [...earlier, owner]);
+    const owner = {
+      object: `${manifest.kind} "${own}"`,
+      place: `${file}:${line}`,
+      batch: role.batch,
+      stated: namespaces ?? [written],
+      likely: namespaces ?? [role.namespace ?? written],
+      isClusterWide: namespaces !== undefined,
+    };
+    const earlier = this.#byName.get(`${kind}/${name}`) ?? [];
+    const meetings = earlier.flatMap((rival) => {
+      const meeting = meetingOf(owner, rival);
+      return meeting ? { ...meeting, rival } : [];
+    });
+    earlier.push(owner);
+    this.#byName.set(`${kind}/${name}`, earlier);
 
-    // One object twice is the same object for two clusters.
-    const rivals = earlier.filter(({ object }) => object !== owner.object);
-    const beside = rivals.find((other) => other.batch === batch);
-    const rival = beside ?? (namespace ? rivals[0] : undefined);
-    if (!rival) return undefined;
-    const cure = beside ? "Remove one, or use another name" : "In one cluster, only the first is served";
-    const message = `${target} is also owned by ${rival.object} (${rival.place}). ${cure}`;
-    return { file, line, severity: beside ? "error" : "warning", rule: "conflict", message };
+    const meeting = meetings.find(({ isSure }) => isSure) ?? meetings[0];
+    if (!meeting) return undefined;
+    const { namespace, isSure, rival } = meeting;
+    const cure = isSure ? "Remove one, or use another name" : "In one cluster, only the first is served";
+    const message = `${kind} "${namespace && `${namespace}/`}${name}" is also owned by ${rival.object} (${rival.place}). ${cure}`;
+    return { file, line, severity: isSure ? "error" : "warning", rule: "conflict", message };
   }
 }

@@ -28,7 +28,7 @@ const STAND_IN = /^(replace(me|this|d)[a-z]*|placeholder|redacted|todo|your[a-z]
 /** An instruction such as UPDATE_ACCESS_KEY, or a variable such as $PASS or __pass__, which could also be a password. */
 const STAND_IN_AS_TYPED = /^((UPDATE|INSERT|REPLACE|YOUR)(_[A-Z]+)+|\$([A-Z_]+|[a-z_]+)|__[a-z][A-Za-z_]*__)$/;
 /** A variable with the value that it has when it is unset. */
-const DEFAULT = /(?<!\$)\$\{\w+:?[=-]([^}]{1,500})\}/g;
+const DEFAULT = /(?<!\$)\$\{\w+:?[=-]"?([^}"]{0,500})"?\}/g;
 /** A variable without braces as a URL's user or password. */
 const LOGIN_VARIABLE = /(?<=\/\/|:)\$[A-Z_]+(?=[:@])/g;
 
@@ -99,7 +99,8 @@ export function exposureOf(key: string, written: string, isBase64 = false): Expo
   const exposure = exposureAsWritten(key, written, isBase64);
   const unset = written.replace(DEFAULT, "$1");
   if (exposure !== "none" || unset === written) return exposure;
-  return exposureAsWritten(key, unset, isBase64) === "secret" ? "doubtful" : "none";
+  const isCredential = SECRET_NAME.test(wordsOf(key).join("")) || showsCredential(unset);
+  return isCredential && exposureAsWritten(key, unset, isBase64) === "secret" ? "doubtful" : "none";
 }
 
 function exposureAsWritten(key: string, written: string, isBase64: boolean): Exposure {

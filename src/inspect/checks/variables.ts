@@ -4,8 +4,10 @@ import type { MappingNode, Node } from "../../manifests/tree.ts";
 
 export const VARIABLE = new RegExp(
   [
-    // Flux, envsubst, kustomize and Azure Pipelines. A doubled $ is their escape.
-    /(?<!\$)\$(\{[A-Za-z_][^}]{0,500}\}|\([A-Za-z_]\w*\))/,
+    // Flux, envsubst and kustomize. A doubled $ is their escape.
+    /(?<!\$)\$(\{[A-Za-z_][^}]{0,500}\}|\([A-Z_]\w*\))/,
+    // Azure Pipelines. In the middle of a word, this is more likely a part of a password.
+    /(?<![^\s:/=@"'-])\$\([A-Za-z][\w.-]{0,100}\)(?![^\s:/@"';,&.-])/,
     // Argo CD's Vault plugin, and what a script replaces.
     /<(path:[^>]{1,500}|[A-Z][A-Z0-9_]{2,100})>/,
     // The tokens that a pipeline replaces, as in Azure DevOps.
