@@ -1,7 +1,7 @@
 import type { Client, ListOptions } from "./client.ts";
 import { Follower, type Change, type FollowerState } from "./follower.ts";
 import type { Log } from "./log.ts";
-import { keyOf, type KubeObject, type ObjectName, type Resource } from "./objects.ts";
+import { keyOf, qualifiedName, type KubeObject, type ObjectName, type Resource } from "./objects.ts";
 import { matchesLabels, parseSelector } from "./selector.ts";
 
 export interface CacheOptions<T> extends Omit<ListOptions, "namespace"> {
@@ -39,7 +39,17 @@ export class Cache<T extends KubeObject = KubeObject> {
     };
     const selector = parseSelector(options.labelSelector ?? "") ?? [];
     const notify = (change: Change<T>) => {
-      for (const listener of this.#listeners) listener(change);
+      // A change is announced only once, so one listener's fault must not keep it from the others.
+      for (const listener of this.#listeners) {
+        try {
+          listener(change);
+        } catch (error) {
+          log.warn(
+            { resource: qualifiedName(resource), object: change.key },
+            `internal error (${(error as Error).name})`,
+          );
+        }
+      }
     };
     this.#selects = (object) => matchesLabels(selector, object.metadata.labels);
     for (const namespace of (resource.namespaced && namespaces) || [""])
