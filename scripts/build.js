@@ -95,8 +95,10 @@ await writeFile(join(dist, "THIRD-PARTY-LICENSES.txt"), notices.join(`\n${"-".re
 /** Whether a chunk may assign to a name that it exports, apart from declaring it. Its importers must then see that. */
 function hasLiveExport(text) {
   const names = /^export \{([^}]*)\};\n/m.exec(text)?.[1].match(/(?<=^ {2})[\w$]+/gm) ?? [];
-  const assignments = text.matchAll(/(?<![\w$.]|\b(?:var|let|const) )([\w$]+)(?: [-+*|&?]*= |\+\+|--)/g);
-  const assigned = new Set(Array.from(assignments, ([, name]) => name));
+  const assignments = text.matchAll(
+    /(?<![\w$.]|\b(?:var|let|const) )([\w$]+)(?: [-+*/%^|&?]*= |\+\+|--)|(?:\+\+|--)([\w$]+)/g,
+  );
+  const assigned = new Set(Array.from(assignments, ([, name, prefixed]) => name ?? prefixed));
   const hasNoValue = (name) => text.includes(`\nvar ${name};`);
   return names.some((name) => assigned.has(name) || hasNoValue(name));
 }
