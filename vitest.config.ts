@@ -29,8 +29,8 @@ export default defineConfig({
         },
       },
     ],
-    // Tests spend much of their time waiting on servers, so two files share even a small machine.
-    maxWorkers: Math.min(Math.max(availableParallelism() - 1, 2), 6),
+    // Tests spend much of their time waiting on servers, so three files share even a small machine.
+    maxWorkers: Math.min(Math.max(availableParallelism(), 3), 6),
     sequence: { sequencer: SlowFirst },
     testTimeout: 60_000,
     hookTimeout: 120_000,

@@ -75,6 +75,13 @@ test.for(Object.keys(SERVICES))(
     const s = await sceneFor(context);
     const [uri, rotate] = await SERVICES[service](s.home);
     await s.run([`--key-wrap=${uri}`]);
+    const announced = (count) =>
+      eventually(async () =>
+        expect((await cluster.events(s.home)).filter(({ reason }) => reason === "SealingKeyCreated")).toHaveLength(
+          count,
+        ),
+      );
+    await announced(1);
     await s.seal("db");
     await rotate?.();
     await s.run([`--key-wrap=${uri}`]);
@@ -90,9 +97,7 @@ test.for(Object.keys(SERVICES))(
       ({ resource, name }) => resource === "secrets" && name !== "db",
     );
     expect(writes.map(({ verb }) => verb)).toEqual(["create", "create"]);
-    await eventually(async () =>
-      expect((await cluster.events(s.home)).filter(({ reason }) => reason === "SealingKeyCreated")).toHaveLength(2),
-    );
+    await announced(2);
   },
 );
 
