@@ -126,7 +126,7 @@ export function intendedKind({ kind, apiVersion }: Manifest, definitions: readon
 
 export function* checkFields(manifest: Manifest, definitions: readonly Definition[], role: Role): Generator<Remark> {
   const { kind, apiVersion } = manifest;
-  const [version = "", group = ""] = apiVersion.split("/").reverse();
+  const group = apiVersion.split("/").at(-2) ?? "";
   const intended = intendedKind(manifest, definitions);
   if (intended) yield error("invalid", ["kind"], `there is no kind ${kind}. Did you mean ${intended}?`);
   // Other projects have kinds such as SecretStore and Password too.
