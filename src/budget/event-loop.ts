@@ -52,7 +52,7 @@ function grant(): void {
   const slice = (running = { claimant: next.claimant, since: performance.now(), cpuMs: stopwatch() });
   next.resume();
   // A tick that is queued from a microtask runs once there are no more microtasks, which is when the slice has ended.
-  void Promise.resolve().then(() => process.nextTick(end, slice));
+  queueMicrotask(() => process.nextTick(end, slice));
 }
 
 function end({ claimant, since, cpuMs }: NonNullable<typeof running>): void {

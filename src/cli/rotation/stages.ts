@@ -4,7 +4,7 @@ import { conditionOf } from "../../converge/status.ts";
 import { nameOf, resourceOf, type Target } from "../../converge/target.ts";
 import { annotation, REVOKE, REVOKE_GRACE, ROTATE } from "../../features/external/api/annotations.ts";
 import { EXTERNAL_SECRETS } from "../../features/external/api/resources.ts";
-import { claimedMirrorsOf, claimedSourceOf, mayBeMirroredOutside } from "../../features/external/leases/mirrors.ts";
+import { byClaimedSource, claimedMirrorsOf, mayBeMirroredOutside } from "../../features/external/leases/mirrors.ts";
 import { changeTimeOf, isOlderThan, keepsValueOf } from "../../features/external/leases/pods.ts";
 import { leaseSettingsOf } from "../../features/external/leases/settings.ts";
 import type { ExternalSecret } from "../../features/external/sync/context.ts";
@@ -76,8 +76,7 @@ export async function replaceValues({ client, cluster, progress, subject }: Rota
 export async function followMirrors({ client, cluster, progress, subject }: Rotation, { after, keys }: Change) {
   const { target, before } = subject;
   const resource = resourceOf(target.kind);
-  const copies = (await cluster.list(resource)).items.filter(claimedSourceOf);
-  const claimed = claimedMirrorsOf(target, (key) => copies.filter((copy) => claimedSourceOf(copy) === key));
+  const claimed = claimedMirrorsOf(target, byClaimedSource((await cluster.list(resource)).items));
   const moved = new Map<string, Target>();
   await progress.follow("mirror", target, async () => {
     const open = claimed.filter((mirror) => !moved.has(keyOf(mirror)));

@@ -9,6 +9,18 @@ export function claimedSourceOf({ metadata }: KubeObject): string | undefined {
   return original && keyOf(original);
 }
 
+/** Looks objects up by `claimedSourceOf`, for a caller that has a list and no cache. */
+export function byClaimedSource(all: Iterable<KubeObject>): (key: string) => KubeObject[] {
+  const groups = new Map<string | undefined, KubeObject[]>();
+  for (const object of all) {
+    const source = claimedSourceOf(object);
+    const group = groups.get(source) ?? [];
+    groups.set(source, group);
+    group.push(object);
+  }
+  return (key) => groups.get(key) ?? [];
+}
+
 /**
  * The objects that say that they mirror the source, or one of its mirrors. Anyone can say so.
  * @param claiming the objects whose `claimedSourceOf` is this key.

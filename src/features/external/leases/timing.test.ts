@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { claimedMirrorsOf, claimedSourceOf } from "./mirrors.ts";
+import { byClaimedSource, claimedMirrorsOf } from "./mirrors.ts";
 import { endOf, renewalTimeOf, replacementTimeOf, restartDeadline } from "./timing.ts";
 
 const MINUTE = 60_000;
@@ -30,7 +30,7 @@ test("mirrors of mirrors are found, and a ring of them ends", () => {
     metadata: { namespace, name: "db", annotations: { "reflector.v1.k8s.emberstack.com/reflects": `${of}/db` } },
   });
   const all = [mirror("a", "c"), mirror("b", "a"), mirror("c", "b"), mirror("x", "y")];
-  const claiming = (key) => all.filter((each) => claimedSourceOf(each) === key);
+  const claiming = byClaimedSource(all);
   expect(claimedMirrorsOf({ namespace: "a", name: "db" }, claiming).map(({ namespace }) => namespace)).toEqual([
     "b",
     "c",
