@@ -38,6 +38,7 @@ export class Budget implements Claimant {
   #cpuMs = 0;
   #cryptoMs = 0;
   #aborter: AbortController | undefined;
+  #listeners: Set<(failure: Error) => void> | undefined;
   #stopped: Promise<unknown> | undefined;
   #timer: NodeJS.Timeout | undefined;
   /** After a write to a store, an edit must not cut the reconcile short, or its status would not record the write. */
@@ -68,10 +69,20 @@ export class Budget implements Claimant {
     return this.limits.cpuMs * STEP_FRACTION;
   }
 
-  /** Aborts when the budget stops. */
-  get signal(): AbortSignal {
-    this.#aborter ??= new AbortController();
+  /** Tells the listener when the budget stops, unless it has already. Returns a function that takes the listener away. */
+  onStop(listener: (failure: Error) => void): () => void {
     this.#timer ??= setTimeout(() => this.#timeOut(), Math.min(this.limits.timeoutMs - this.ageMs, 2 ** 31 - 1));
+    const listeners = (this.#listeners ??= new Set());
+    listeners.add(listener);
+    return () => listeners.delete(listener);
+  }
+
+  /** Aborts when the budget stops. A signal costs much more than `onStop`. */
+  get signal(): AbortSignal {
+    if (!this.#aborter) {
+      const aborter = (this.#aborter = new AbortController());
+      this.onStop(() => aborter.abort());
+    }
     if (this.failure) this.#aborter.abort();
     return this.#aborter.signal;
   }
@@ -145,7 +156,7 @@ export class Budget implements Claimant {
   stop(failure: Problem | Superseded): void {
     if (this.ended) return;
     this.failure ??= failure;
-    this.#aborter?.abort();
+    for (const listener of this.#listeners ?? []) listener(this.failure);
   }
 
   end(): void {

@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { Pool } from "undici";
+import { Pool, type Dispatcher } from "undici";
 import { currentBudget, pace } from "../budget/current.ts";
 import { parseJson, type Json } from "../formats/json.ts";
 import { describeProxy, forwarding } from "../kube/proxy.ts";
 import { Problem } from "../problem.ts";
 import { checkTenantServer, parseServer } from "./address.ts";
 import { WriteRefused, type Access, type Closable, type Environment } from "./connection.ts";
+import { Exchange, type OnChunk, type WholeReply } from "./exchange.ts";
 import { forwardingFault, MAX_REPLY_MIB, networkProblem, ProxyProblem } from "./network.ts";
 import type { RetryPlan } from "./retry.ts";
 import { routeTo, type RouteSettings, type StoreRoute } from "./route.ts";
@@ -31,13 +32,13 @@ export interface Request {
   changesNothing?: boolean | undefined;
 }
 
-export interface Reply {
-  status: number;
-  headers: Record<string, string | string[] | undefined>;
+export interface Reply extends WholeReply {
   /** For decisions only: a server's words never reach a message. */
   body: Json | undefined;
-  bytes: Buffer;
 }
+
+/** A server has not finished its reply in time. */
+class Silence extends Error {}
 
 export const onlyReads = ({ method, changesNothing }: Request): boolean => changesNothing ?? method === "GET";
 
@@ -92,29 +93,30 @@ export class Server implements Closable {
     if (request.method !== "GET" || !onlyReads(request)) budget?.noteWrite();
     // A write is not abandoned in flight, since its reply says what it did. Nor is any request after one.
     const stoppable = budget?.hasWritten ? undefined : budget;
-    const late = new AbortController();
+    let exchange: Exchange | undefined;
     // The time that we wait for memory is not the server's fault.
-    const timer: NodeJS.Timeout = setTimeout(
-      () => (stoppable?.needsMemory ? timer.refresh() : late.abort()),
-      this.#timeoutMs,
-    );
-    const onChunk = async (bytes: number) => {
+    const timer: NodeJS.Timeout = setTimeout(() => {
+      if (stoppable?.needsMemory) timer.refresh();
+      else exchange?.abort(new Silence());
+    }, this.#timeoutMs);
+    const onChunk: OnChunk = (bytes) => {
       budget?.count(bytes);
-      if (!stoppable?.mustPause) return;
-      const { needsMemory } = stoppable;
-      await stoppable.pause();
-      if (needsMemory) timer.refresh();
+      return stoppable?.needsMemory ? stoppable.pause().then(() => void timer.refresh()) : undefined;
     };
+    const stopListening = stoppable?.onStop((failure) => exchange?.abort(failure));
     try {
-      return await this.#follow(
-        request,
-        stoppable ? AbortSignal.any([late.signal, stoppable.signal]) : late.signal,
-        onChunk,
-      );
+      const { status, headers, bytes } = await this.#follow(request, (options) => {
+        stoppable?.check();
+        this.#pool.dispatch(options, (exchange = new Exchange(onChunk)));
+        return exchange.reply;
+      });
+      // Parsing counts as the reconcile's CPU time.
+      if (stoppable?.mustPause) await stoppable.pause();
+      return { status, headers, body: parseJson(bytes), bytes };
     } catch (error) {
       stoppable?.check();
       if (error instanceof Problem) throw error;
-      if (!late.signal.aborted) throw networkProblem(this.url.origin, error);
+      if (!(error instanceof Silence)) throw networkProblem(this.url.origin, error);
       const silence = `${this.url.origin} did not answer within ${this.#timeoutMs / 1000} s`;
       const { proxy } = this.#route;
       throw proxy
@@ -122,10 +124,14 @@ export class Server implements Closable {
         : new Problem("Unreachable", `${silence}.`);
     } finally {
       clearTimeout(timer);
+      stopListening?.();
     }
   }
 
-  async #follow(request: Request, signal: AbortSignal, onChunk: (bytes: number) => Promise<void>): Promise<Reply> {
+  async #follow(
+    request: Request,
+    exchange: (options: Dispatcher.DispatchOptions) => Promise<WholeReply>,
+  ): Promise<WholeReply> {
     const { method, body, path: first } = request;
     const forward = forwarding(this.url, this.#route.proxy);
     const headers = { ...request.headers, ...forward?.headers };
@@ -136,26 +142,11 @@ export class Server implements Closable {
     for (let hop = 0; ; hop++) {
       // The slash keeps a path from becoming part of the host.
       const target = forward ? `${forward.pathPrefix}/${path.replace(/^\//, "")}` : path;
-      const reply = await this.#pool.request({
-        method,
-        path: target,
-        headers,
-        body,
-        signal,
-      });
-      const chunks: Buffer[] = [];
-      for await (const chunk of reply.body as AsyncIterable<Buffer>) {
-        chunks.push(chunk);
-        await onChunk(chunk.length);
-      }
-      const fault =
-        forward && forwardingFault(forward.proxy, this.url, reply.statusCode, reply.headers["content-type"]);
+      const reply = await exchange({ method, path: target, headers, body });
+      const fault = forward && forwardingFault(forward.proxy, this.url, reply.status, reply.headers["content-type"]);
       if (fault) throw fault;
       const { location } = reply.headers;
-      if (![301, 302, 307, 308].includes(reply.statusCode) || typeof location !== "string") {
-        const bytes = Buffer.concat(chunks);
-        return { status: reply.statusCode, headers: reply.headers, body: parseJson(bytes), bytes };
-      }
+      if (![301, 302, 307, 308].includes(reply.status) || typeof location !== "string") return reply;
       const next = new URL(location, this.url.origin + path);
       if (next.origin !== this.url.origin || hop === MAX_REDIRECTS) {
         const cause = "redirects to another server, or without end, and credentials are not sent on";
