@@ -11,6 +11,7 @@ module.exports = function createLoader({ folder, read, external }) {
   // V8 refuses the cache of another version, but may crash on that of another platform.
   const cacheFolder = `cache/${process.versions.v8}-${process.platform}-${process.arch}`;
   const loaded = new Map();
+  const loading = require("node:diagnostics_channel").tracingChannel("sealwright.load");
 
   function compile(name) {
     const source = read(name);
@@ -21,19 +22,21 @@ module.exports = function createLoader({ folder, read, external }) {
     });
   }
 
+  function run(name) {
+    const [module, script] = [{ exports: {} }, compile(name)];
+    loaded.set(name, { module, script });
+    try {
+      script.runInThisContext()(module, module.exports, (other) => load(other, name), `${folder}/${name}`, folder);
+    } catch (error) {
+      loaded.delete(name);
+      throw error;
+    }
+  }
+
   function load(id, importer) {
     if (!id.startsWith("./")) return external(id, importer);
     const name = id.slice(2);
-    if (!loaded.has(name)) {
-      const [module, script] = [{ exports: {} }, compile(name)];
-      loaded.set(name, { module, script });
-      try {
-        script.runInThisContext()(module, module.exports, (other) => load(other, name), `${folder}/${name}`, folder);
-      } catch (error) {
-        loaded.delete(name);
-        throw error;
-      }
-    }
+    if (!loaded.has(name)) loading.traceSync(() => run(name));
     return loaded.get(name).module.exports;
   }
 

@@ -1,7 +1,6 @@
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { hostname } from "node:os";
-import { setFlagsFromString } from "node:v8";
 import manifest from "../../package.json" with { type: "json" };
 import { pause } from "../kube/backoff.ts";
 import { Client } from "../kube/client.ts";
@@ -9,6 +8,7 @@ import { Election } from "../kube/lease.ts";
 import type { Log } from "../kube/log.ts";
 import { assembleCore, type Core } from "./core.ts";
 import type { Options } from "./flags.ts";
+import { limitHeapGrowth } from "./heap.ts";
 import { listen } from "./http.ts";
 import { runAsLeader } from "./leader.ts";
 import { serveMetrics } from "./metrics-server.ts";
@@ -53,9 +53,7 @@ export async function runOperator(options: Options, log: Log, signal: AbortSigna
   const servers = await serve(core, options, log);
   log.info({ version: manifest.version, namespace, features: chosen.join() }, "starting");
 
-  // With memory to spare, V8 lets garbage grow to three times the live heap, and a Pod is billed for that peak.
-  // From here on V8 refuses its code caches, Node's own too, so this comes after all that the start loads.
-  setFlagsFromString("--heap-growing-percent=50");
+  limitHeapGrowth();
 
   const stopped = signal.aborted ? Promise.resolve() : once(signal, "abort");
   await Promise.race([core.watches.start(), stopped]);

@@ -23,14 +23,19 @@ test("the operator starts from its code cache, and loads under 2 MB of code and 
       require("node:fs").writeFileSync(process.env.REPORT, JSON.stringify({ scripts, own: process.moduleLoadList })));`,
   );
   cluster = await startCluster();
-  // The first start also makes a sealing key.
-  const operator = await startOperator(cluster);
-  await operator.restart({ env: { NODE_OPTIONS: `--require ${JSON.stringify(spy)}`, REPORT: path("report.json") } });
-  await operator.stop();
+  const env = { NODE_OPTIONS: `--require ${JSON.stringify(spy)}`, REPORT: path("report.json") };
+  const operator = await startOperator(cluster, { env });
+  const report = async () => (await operator.stop(), JSON.parse(readFileSync(env.REPORT, "utf8")));
+  const rejected = ({ scripts }) => scripts.filter((script) => script.rejected !== false);
+  // The first start also makes a sealing key, with code that is loaded only then.
+  const first = await report();
+  await operator.restart();
+  const { scripts, own } = await report();
 
-  const { scripts, own } = JSON.parse(readFileSync(path("report.json"), "utf8"));
+  expect(first.scripts.length).toBeGreaterThan(scripts.length);
+  expect(rejected(first)).toEqual([]);
   expect(scripts.map(({ name }) => name)).toContain("main.js");
-  expect(scripts.filter(({ rejected }) => rejected !== false)).toEqual([]);
+  expect(rejected({ scripts })).toEqual([]);
   expect(scripts.reduce((total, { size }) => total + size, 0)).toBeLessThan(2_000_000);
   expect(own.filter((name) => name.includes("undici"))).toEqual([]);
 }, 120_000);

@@ -1,0 +1,14 @@
+import { tracingChannel } from "node:diagnostics_channel";
+import { setFlagsFromString } from "node:v8";
+
+const growBy = (percent: number) => setFlagsFromString(`--heap-growing-percent=${percent}`);
+
+/** With memory to spare, V8 lets garbage grow to three times the live heap, and a Pod is billed for that peak. */
+export function limitHeapGrowth(): void {
+  growBy(50);
+  // V8 refuses every code cache, Node's own too, while a flag is set. So it is lifted while scripts/loader.cjs loads a file.
+  const { start, end } = tracingChannel("sealwright.load");
+  let depth = 0;
+  start.subscribe(() => depth++ === 0 && growBy(0));
+  end.subscribe(() => --depth === 0 && growBy(50));
+}
