@@ -11,6 +11,8 @@ export interface CacheOptions<T> extends Omit<ListOptions, "namespace"> {
   slim?: (object: T) => T;
   /** Says nothing when the right to watch is missing, because the caller has another way. */
   optional?: boolean;
+  /** Whether the resource's CRD is known to be missing. The caller must call `retryNow` when that changes. */
+  lacksCrd?: () => boolean;
   /** Sees each object whole, before `slim`. */
   inspect?: (object: T) => void;
 }

@@ -17,6 +17,8 @@ export interface Change<T> {
 }
 
 const RETRY_CAP_MS = 10_000;
+/** Whoever watches the CRD calls `retryNow` when it arrives, so this is only in case that watch breaks. */
+const NO_CRD_RETRY_MS = 60_000;
 /** Longer than any watch, list or pause can last. Failed attempts count as progress: an outage is not a stall. */
 const STALL_MS = 15 * 60_000;
 
@@ -41,7 +43,7 @@ export class Follower<T extends KubeObject> {
     private readonly client: Client,
     private readonly resource: Resource,
     private readonly log: Log,
-    private readonly options: ListOptions & { slim: (object: T) => T; optional?: boolean },
+    private readonly options: ListOptions & { slim: (object: T) => T; optional?: boolean; lacksCrd?: () => boolean },
     private readonly notify: (change: Change<T>) => void,
   ) {}
 
@@ -97,7 +99,9 @@ export class Follower<T extends KubeObject> {
       }
       if (Date.now() - began > RETRY_CAP_MS) this.#failures = 0;
       this.#pausing = new AbortController();
-      if (!this.#stopped()) await pause(backoff(++this.#failures, RETRY_CAP_MS), this.#pausing.signal);
+      const isAwaited = this.state === "absent" && this.options.lacksCrd?.();
+      const ms = isAwaited ? NO_CRD_RETRY_MS : backoff(++this.#failures, RETRY_CAP_MS);
+      if (!this.#stopped()) await pause(ms, this.#pausing.signal);
     }
     settled();
   }

@@ -44,6 +44,11 @@ export class InstalledCrd {
     this.cache = new Cache(client, CRDS, log, { fieldSelector, slim, optional: true });
   }
 
+  /** False where CRDs cannot be watched. */
+  get isMissing(): boolean {
+    return this.cache.stateOf() === "synced" && !this.cache.failing && !this.#crd();
+  }
+
   get beingDeleted(): boolean {
     return this.#crd()?.metadata.deletionTimestamp !== undefined;
   }

@@ -57,10 +57,12 @@ export class Watches {
 
   watch<T extends KubeObject>(resource: Resource, { sharded, ...options }: WatchOptions<T> = {}): Cache<T> {
     const labelSelector = [options.labelSelector, sharded && this.scope.labelSelector].filter(Boolean).join();
+    const crd = isCustom(resource) ? this.crd(resource) : undefined;
     const cache = new Cache(this.client, resource, this.log, {
       namespaces: this.scope.namespaces,
       ...options,
       labelSelector,
+      lacksCrd: () => crd?.isMissing ?? false,
       inspect: (object) => this.inspect(resource, object),
     });
     cache.onChange(({ key, initial }) => {
@@ -73,7 +75,7 @@ export class Watches {
       ])
         this.topics.publish(topic);
     });
-    if (isCustom(resource)) this.crd(resource).cache.onChange(() => cache.retryNow());
+    crd?.cache.onChange(() => cache.retryNow());
     this.all.push(cache);
     return cache;
   }

@@ -1,6 +1,7 @@
 import { X509Certificate } from "node:crypto";
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import {
   differs,
@@ -48,6 +49,10 @@ const post = (path, body) =>
 test("without its CRD the operator is ready and quiet, and it serves as soon as the CRD comes", extension, async () => {
   expect((await fetch(`${operator.url}/healthz`)).status).toBe(200);
   expect(operator.logs()).not.toMatch(/"level":"(warn|error)"/);
+  // A list may be repeated once or twice while the CRD's own watch starts. Polling would make five in this time.
+  await sleep(3500);
+  const lists = (await cluster.requests()).filter(({ verb, resource }) => verb + resource === "listsealedsecrets");
+  expect(lists.length).toBeLessThan(4);
   await cluster.installCrds("ours");
   await cluster.apply(sealedSecret(first, "default", "late", { a: "1" }));
   await secretWith(cluster, "default", "late", { a: "1" });
