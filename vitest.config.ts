@@ -31,6 +31,9 @@ export default defineConfig({
     ],
     // Tests spend much of their time waiting on servers, so three files share even a small machine.
     maxWorkers: Math.min(Math.max(availableParallelism(), 3), 6),
+    // A worker serves many files, so that Vitest and the libraries load once. Our own modules are new for each file.
+    isolate: false,
+    setupFiles: "test/support/fresh-modules.ts",
     sequence: { sequencer: SlowFirst },
     testTimeout: 60_000,
     hookTimeout: 120_000,

@@ -36,7 +36,7 @@ export async function onRig<T>(options, measure: (rig: Rig) => Promise<T>): Prom
 
 /** With `roundTrips`, a contender is that many milliseconds away from the API server and from Vault. */
 async function startRig({ roundTrips = undefined, ...options }) {
-  const cluster = await startCluster({ ...options, fresh: true });
+  const cluster = await startCluster({ ...options, fresh: true, env: {} });
   const relays = roundTrips
     ? [await atDistance(cluster.server, roundTrips.api), await atDistance(cluster.vault.url, roundTrips.store)]
     : [];

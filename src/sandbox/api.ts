@@ -1,5 +1,6 @@
 import { Agent, request } from "undici";
 import { setTimeout as sleep } from "node:timers/promises";
+import { createSecureContext } from "node:tls";
 import type { KubeObject } from "../kube/objects.ts";
 
 export interface Credentials {
@@ -46,7 +47,10 @@ export class Api {
   #served: Served[] = [];
 
   constructor(readonly credentials: Credentials) {
-    this.#agent = new Agent({ connections: 32, connect: { ca: credentials.ca } });
+    this.#agent = new Agent({
+      connections: 32,
+      connect: { secureContext: createSecureContext({ ca: credentials.ca }) },
+    });
   }
 
   /** Resolves for every status. */

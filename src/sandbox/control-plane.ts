@@ -20,11 +20,13 @@ export class ControlPlane {
   /**
    * @param folder where the kubeconfigs go.
    * @param workloads whether Deployments and their like get Pods.
+   * @param env more variables for the controllers.
    */
   constructor(
     readonly folder: string,
     readonly access: ApiServerAccess,
     private readonly workloads = false,
+    private readonly env: NodeJS.ProcessEnv = {},
   ) {
     this.api = new Api(access.admin);
   }
@@ -58,7 +60,10 @@ export class ControlPlane {
       "--kube-api-qps=200",
       "--kube-api-burst=400",
     ];
-    const daemon = new Daemon(program, await findProgram(program), args, cleanEnvironment(this.folder));
+    const daemon = new Daemon(program, await findProgram(program), args, {
+      ...cleanEnvironment(this.folder),
+      ...this.env,
+    });
     this.#controllers = daemon;
     await daemon.ready(() => daemon.output.includes("Starting controller"));
   }

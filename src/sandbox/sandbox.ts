@@ -33,9 +33,11 @@ export async function startSandbox(options: {
   workloads?: boolean;
   /** An API server to use in place of a new one. */
   running?: ApiServerAccess;
+  /** More variables for the servers. */
+  env?: NodeJS.ProcessEnv;
 }): Promise<Sandbox> {
   const { folder, remove } = await temporaryFolder();
-  const apiServer = new ApiServer(folder);
+  const apiServer = new ApiServer(folder, options.env);
   const started: { stop(): Promise<unknown> }[] = [apiServer];
   const stop = async (): Promise<void> => {
     await Promise.all(started.map((server) => server.stop()));
@@ -44,13 +46,13 @@ export async function startSandbox(options: {
 
   const startKubernetes = async () => {
     if (!options.running) await apiServer.start();
-    const controlPlane = new ControlPlane(folder, options.running ?? apiServer.access, options.workloads);
+    const controlPlane = new ControlPlane(folder, options.running ?? apiServer.access, options.workloads, options.env);
     started.push(controlPlane);
     await controlPlane.start(options.crds);
     return controlPlane;
   };
   const startStore = async () => {
-    const vault = await startVault(folder);
+    const vault = await startVault(folder, options.env);
     started.push({ stop: () => vault.daemon.stop("SIGKILL") });
     return vault;
   };

@@ -16,7 +16,7 @@ export interface Vault {
 }
 
 /** Starts an unsealed Vault that keeps its data in memory, with a KV version 2 engine at `secret/`. */
-export async function startVault(folder: string): Promise<Vault> {
+export async function startVault(folder: string, env?: NodeJS.ProcessEnv): Promise<Vault> {
   const program = await findProgram("vault");
   const address = `${LOOPBACK}:${await freePort()}`;
   const url = `http://${address}`;
@@ -25,6 +25,7 @@ export async function startVault(folder: string): Promise<Vault> {
   const args = ["server", "-dev", "-dev-no-store-token", `-dev-listen-address=${address}`, "-log-level=warn"];
   const daemon = new Daemon("vault", program, args, {
     ...cleanEnvironment(folder),
+    ...env,
     VAULT_DEV_ROOT_TOKEN_ID: token,
     AWS_EC2_METADATA_DISABLED: "true",
   });

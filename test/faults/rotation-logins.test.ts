@@ -28,7 +28,7 @@ function standIns({ cluster, postgres }) {
     for (let left = 4; left > 0 && !seen.isOver; await sleep(250)) {
       await postgres.query("select 1", values).then(
         () => seen.logins++,
-        (error) => seen.failures.push(`${namespace}/${name}: ${error.stderr}`),
+        (error) => seen.failures.push(`${namespace}/${name}: ${error.message}`),
       );
       if ((await cluster.get("v1/Pod", namespace, name)).metadata.deletionTimestamp) left--;
     }

@@ -9,7 +9,7 @@ import {
 import { startSandbox } from "../../src/sandbox/sandbox.ts";
 import { readCrds, type Crds } from "./crds.ts";
 import { borrowApiServer } from "./lender.ts";
-import { output, run, SEALWRIGHT, type RunOptions } from "./run.ts";
+import { LESS_GO_GC, output, run, SEALWRIGHT, type RunOptions } from "./run.ts";
 
 export type Cluster = Awaited<ReturnType<typeof startCluster>>;
 
@@ -23,6 +23,7 @@ export async function startCluster({
   vault = false,
   workloads = false,
   fresh = false,
+  env = LESS_GO_GC as NodeJS.ProcessEnv,
 } = {}) {
   const loan = fresh ? undefined : await borrowApiServer({ crds, features });
   const sandbox = await startSandbox({
@@ -30,6 +31,7 @@ export async function startCluster({
     running: loan?.access,
     vault,
     workloads,
+    env,
   });
   const { controlPlane } = sandbox;
   const { api, kubeconfig, folder } = controlPlane;

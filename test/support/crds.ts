@@ -1,11 +1,14 @@
+import { randomUUID } from "node:crypto";
 import { existsSync } from "node:fs";
-import { readdir, readFile } from "node:fs/promises";
+import { readdir, readFile, rename, writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { parseAllDocuments } from "yaml";
+import { temporaryFolder } from "../../src/sandbox/sandbox.ts";
 import { output, sealwright } from "./run.ts";
 
 export type Crds = "ours" | "upstream" | "none";
 
+const KEPT_IN = "SEALWRIGHT_TEST_CRDS";
 const SOPS_CRD = "isindir.github.com_sopssecrets.yaml";
 
 export const parseYaml = (text: string) =>
@@ -16,6 +19,26 @@ export const parseYaml = (text: string) =>
 /** @param features by default, those that are not opt-in. */
 export async function readCrds(crds: Crds, features: string[] = []) {
   if (crds === "none") return [];
+  // Printing and parsing them takes a second or more, so a test run does each set once.
+  const folder = process.env[KEPT_IN];
+  if (!folder) return parseCrds(crds, features);
+  const file = join(folder, [crds, ...features].join("-"));
+  if (!existsSync(file)) {
+    const unfinished = join(folder, randomUUID());
+    await writeFile(unfinished, JSON.stringify(await parseCrds(crds, features)));
+    await rename(unfinished, file);
+  }
+  return JSON.parse(await readFile(file, "utf8"));
+}
+
+/** Resolves to a function that drops them again. */
+export async function keepCrds() {
+  const { folder, remove } = await temporaryFolder();
+  process.env[KEPT_IN] = folder;
+  return remove;
+}
+
+async function parseCrds(crds: Crds, features: string[]) {
   if (crds === "ours") return parseYaml(await output(sealwright(["crds", `--features=${features.join()}`])));
   const folder = process.env.UPSTREAM_CRDS;
   if (!folder) throw new Error("set UPSTREAM_CRDS to a folder of the replaced tools' CRDs");

@@ -1,5 +1,6 @@
 import { CATALOG, type Program } from "../../src/sandbox/catalog.ts";
 import { findProgram } from "../../src/sandbox/programs.ts";
+import { keepCrds } from "./crds.ts";
 import { startLender } from "./lender.ts";
 import { findPostgres } from "./postgres.ts";
 import { output, ROOT, run } from "./run.ts";
@@ -10,5 +11,6 @@ export default async function setup() {
   if (["test", "test:binary"].includes(process.env.npm_lifecycle_event))
     for (const program of Object.keys(CATALOG))
       await (program === "postgres" ? findPostgres() : findProgram(program as Program));
-  return startLender();
+  const endings = [await keepCrds(), await startLender()];
+  return async () => void (await Promise.all(endings.map((end) => end())));
 }

@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import { createConnection, createServer } from "node:net";
 import { createInterface } from "node:readline";
+import { isDeepStrictEqual } from "node:util";
 import { readCrds } from "./crds.ts";
 import { ReusableApiServer } from "./reusable-api-server.ts";
 
@@ -28,14 +29,20 @@ export async function borrowApiServer(wanted) {
   throw new Error(failure);
 }
 
+/** How many CRDs must be installed or removed. */
+function differences(has, wanted) {
+  const kept = wanted.filter((crd) => has.some((other) => isDeepStrictEqual(crd, other)));
+  return has.length + wanted.length - 2 * kept.length;
+}
+
 /** Resolves to a function that ends the lender and its API servers. */
 export async function startLender() {
   const [all, idle, crdSets] = [[], [], new Map()];
 
   async function take(crds) {
     while (idle.length > 0) {
-      const best = idle.findIndex((server) => server.crds === crds);
-      const [server] = idle.splice(Math.max(best, 0), 1);
+      const changes = idle.map((server) => differences(server.crds, crds));
+      const [server] = idle.splice(changes.indexOf(Math.min(...changes)), 1);
       if (await server.reset(crds).catch((error) => console.warn(`An API server is replaced: ${error.message}`)))
         return server;
       await server.stop();

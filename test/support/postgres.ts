@@ -3,6 +3,7 @@ import { chown, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
+import { Client } from "pg";
 import { cleanEnvironment, Daemon } from "../../src/sandbox/daemon.ts";
 import { freePort, LOOPBACK } from "../../src/sandbox/ports.ts";
 import { findProgram } from "../../src/sandbox/programs.ts";
@@ -35,11 +36,17 @@ export async function startPostgres() {
   const flags = Object.entries(settings).map(([name, value]) => `--${name}=${value}`);
   const daemon = new Daemon("postgres", join(bin, "postgres"), ["-D", data, ...flags], env, user);
 
-  /** Resolves with the rows, one string each. */
+  /** Logs in anew. Resolves with the rows, one string each. */
   async function query(sql, { username = "admin", password = "" } = {}) {
-    const args = ["-h", LOOPBACK, "-p", String(port), "-U", username, "-d", "postgres", "-XAtwc", sql];
-    const { stdout } = await execute(join(bin, "psql"), args, { env: { ...env, PGPASSWORD: password } });
-    return stdout.split("\n").filter(Boolean);
+    const client = new Client({ host: LOOPBACK, port, user: username, password, database: "postgres", ssl: false });
+    // A query reports its own failure.
+    client.on("error", () => undefined);
+    try {
+      await client.connect();
+      return (await client.query({ text: sql, rowMode: "array" })).rows.map((row) => row.join("|"));
+    } finally {
+      await client.end();
+    }
   }
   await daemon.ready(async () => (await query("select 1")).length === 1);
   return {

@@ -6,6 +6,7 @@ import https from "node:https";
 import net from "node:net";
 import { createInterface } from "node:readline";
 import { buffer } from "node:stream/consumers";
+import { createSecureContext } from "node:tls";
 
 export interface Passing {
   method: string;
@@ -43,7 +44,7 @@ const refusal = (code, body = "") => ({
 /** A loopback proxy that can be told to misbehave. With a TLS key it speaks HTTP/2 as well, else plain HTTP/1.1. */
 export async function startProxy(upstream: string, tls?: { cert: string; key?: string }) {
   const agents = {
-    "https:": new https.Agent({ keepAlive: true, ca: tls?.cert }),
+    "https:": new https.Agent({ keepAlive: true, secureContext: createSecureContext({ ca: tls?.cert }) }),
     "http:": new http.Agent({ keepAlive: true }),
   };
   const watches = new Set<{ response; held: string[] | undefined }>();

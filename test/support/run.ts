@@ -61,7 +61,9 @@ export async function run(program: string, args: string[], { input, env, cwd }: 
 }
 
 /** Runs the built program. */
-export const sealwright = (args: string[], options?: RunOptions) => run(...commandFor(SEALWRIGHT, ...args), options);
+export const sealwright = (args: string[], options?: RunOptions) =>
+  // Node would read the developer's own CAs at each start, which takes as long as a short command.
+  run(...commandFor(SEALWRIGHT, ...args), { ...options, env: { NODE_EXTRA_CA_CERTS: undefined, ...options?.env } });
 
 /** The stdout of a run that must succeed: `await output(run("helm", […]))`. */
 export async function output(running: Promise<Result>): Promise<string> {
