@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Pool } from "undici";
 import { expect, onTestFinished, test } from "vitest";
 import { Exchange } from "./exchange.ts";
+import { Server } from "./http.ts";
 
 /** A server that answers each request with `answer(socket)`. Connections are made once `mayConnect` has resolved. */
 async function serve(answer, mayConnect?) {
@@ -14,7 +15,8 @@ async function serve(answer, mayConnect?) {
   });
   await once(listener.listen(0, "127.0.0.1"), "listening");
   const { port } = listener.address();
-  const pool = new Pool(`http://127.0.0.1:${port}`, {
+  const url = `http://127.0.0.1:${port}`;
+  const pool = new Pool(url, {
     connections: 1,
     async connect(_options, done) {
       await mayConnect;
@@ -27,7 +29,7 @@ async function serve(answer, mayConnect?) {
     pool.dispatch({ method: "GET", path }, exchange);
     return exchange;
   };
-  return { paths, send };
+  return { paths, url, send };
 }
 
 const OK = "HTTP/1.1 200 OK\r\n";
@@ -67,6 +69,26 @@ test.for(Object.keys(framings))("a reply with %s is whole, though the server han
     const { send } = await serve((socket) => socket.end(framings[name](text)));
     expect(await textOf(send("/", () => sleep(20)))).toBe(text);
   }
+});
+
+test("a piece is not kept, since it holds on to all that was read with it", () => {
+  const exchange = new Exchange(() => undefined);
+  const piece = Buffer.alloc(1);
+  for (const letter of "in many pieces") exchange.onResponseData({}, piece.fill(letter));
+  exchange.onResponseEnd();
+  return expect(textOf(exchange)).resolves.toBe("in many pieces");
+});
+
+test("CONNECT is refused, and not sent", async () => {
+  const { paths, url } = await serve(short);
+  const server = new Server(url, {}, { access: {}, environment: { timeoutMs: 5000, allowedServers: [] } });
+  onTestFinished(() => server.close());
+  await expect(server.send({ method: "CONNECT", path: "/tunnel", headers: {} })).rejects.toMatchObject({
+    reason: "InvalidSpec",
+    message: "the method CONNECT cannot be used.",
+  });
+  await server.send({ method: "GET", path: "/plain", headers: {} });
+  expect(paths).toEqual(["/plain"]);
 });
 
 test("a reply that is cut short while we wait is an error", async () => {

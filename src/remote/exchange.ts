@@ -18,7 +18,8 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #failure: Error | undefined;
   #head: Omit<WholeReply, "bytes"> = { status: 0, headers: {} };
   #received = 0;
-  readonly #chunks: Buffer[] = [];
+  /** Pieces are copied here. A list of them would take a hundred times the memory for a reply in pieces of one byte. */
+  #buffer = Buffer.alloc(0);
 
   constructor(private readonly onChunk: OnChunk) {
     this.reply = new Promise((resolve, reject) => {
@@ -44,8 +45,9 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
-    this.#chunks.push(chunk);
-    this.#received += chunk.length;
+    const size = this.#received + chunk.length;
+    if (size > this.#buffer.length) this.#buffer = Buffer.concat([this.#buffer], Math.max(size, 2 * this.#received));
+    this.#received += chunk.copy(this.#buffer, this.#received);
     const waiting = this.onChunk(chunk.length);
     if (!waiting) return;
     // If the server hung up during a pause at the very end, undici would take the reply as cut short.
@@ -59,7 +61,11 @@ export class Exchange implements Dispatcher.DispatchHandler {
   onResponseEnd(): void {
     // The connection may already carry another request.
     this.#controller = undefined;
-    this.#resolve({ status: this.#head.status, headers: this.#head.headers, bytes: Buffer.concat(this.#chunks) });
+    this.#resolve({
+      status: this.#head.status,
+      headers: this.#head.headers,
+      bytes: this.#buffer.subarray(0, this.#received),
+    });
   }
 
   onResponseError(_: unknown, error: Error): void {

@@ -88,6 +88,8 @@ export class Server implements Closable {
     if (this.#readOnly && !onlyReads(request)) {
       throw new WriteRefused(`a ${request.method} was not sent to ${this.url.origin}, since this run only reads.`);
     }
+    // undici would give up the connection as a tunnel, which nothing would close.
+    if (request.method === "CONNECT") throw new Problem("InvalidSpec", "the method CONNECT cannot be used.");
     await pace();
     const budget = currentBudget();
     if (request.method !== "GET" || !onlyReads(request)) budget?.noteWrite();

@@ -20,6 +20,8 @@ export const findPostgres = () =>
 
 /** A real PostgreSQL on loopback. It refuses to run as root, so for root it runs as `nobody`. */
 export async function startPostgres() {
+  // The client would take the developer's own settings.
+  for (const name of Object.keys(process.env)) if (name.startsWith("PG")) Reflect.deleteProperty(process.env, name);
   const folder = await mkdtemp(join(tmpdir(), "sealwright-postgres-"));
   const user = { cwd: folder, ...(isRoot && NOBODY) };
   const bin = dirname(await realpath(await findPostgres()));
