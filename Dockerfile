@@ -12,7 +12,8 @@ RUN node scripts/build.js && cp LICENSE dist/
 FROM gcr.io/distroless/nodejs24-debian13:nonroot
 COPY --from=build /src/dist /app
 # Node 24 would let its young generation grow to a multiple of this, which is Node 20's size.
-ENV NODE_OPTIONS=--max-semi-space-size=16
+# V8's four helper threads would compete for the one core that the operator needs.
+ENV NODE_OPTIONS="--max-semi-space-size=16 --v8-pool-size=1"
 USER 65532:65532
 EXPOSE 8080 8081
 ENTRYPOINT ["/nodejs/bin/node", "/app/sealwright.js"]

@@ -34,6 +34,7 @@ export default defineConfig({
     // A worker serves many files, so that Vitest and the libraries load once. Our own modules are new for each file.
     isolate: false,
     setupFiles: "test/support/fresh-modules.ts",
+    execArgv: ["--v8-pool-size=1"],
     sequence: { sequencer: SlowFirst },
     testTimeout: 60_000,
     hookTimeout: 120_000,

@@ -15,7 +15,7 @@ export type Rig = Awaited<ReturnType<typeof startRig>>;
 /** Who does the work: Sealwright, the floor, or a peer's shell command. */
 export type Contender = "sealwright" | "floor" | { command: string };
 
-export const [, NODE_OPTIONS] = /^ENV NODE_OPTIONS=(.*)/m.exec(await readFile(`${ROOT}Dockerfile`, "utf8"));
+export const [, NODE_OPTIONS] = /^ENV NODE_OPTIONS="(.*)"/m.exec(await readFile(`${ROOT}Dockerfile`, "utf8"));
 
 export const range = (count) => Array.from({ length: count }, (_, index) => index);
 export const median = (values) => values.toSorted((a, b) => a - b)[Math.floor(values.length / 2)];

@@ -9,7 +9,7 @@ import {
 import { startSandbox } from "../../src/sandbox/sandbox.ts";
 import { readCrds, type Crds } from "./crds.ts";
 import { borrowApiServer } from "./lender.ts";
-import { LESS_GO_GC, output, run, SEALWRIGHT, type RunOptions } from "./run.ts";
+import { FEWER_THREADS, LESS_GO_GC, output, run, SEALWRIGHT, type RunOptions } from "./run.ts";
 
 export type Cluster = Awaited<ReturnType<typeof startCluster>>;
 
@@ -144,7 +144,10 @@ export async function startCluster({
 
 /** Runs the built operator as a process of its own, and waits for `/readyz`. */
 export async function startOperator(cluster: Cluster, options?: OperatorOptions) {
-  const operator = await startOperatorProcess(SEALWRIGHT, cluster.controlPlane, options);
+  const operator = await startOperatorProcess(SEALWRIGHT, cluster.controlPlane, {
+    ...options,
+    env: { ...FEWER_THREADS, ...options?.env },
+  });
   cluster.operators.push(operator);
   return operator;
 }

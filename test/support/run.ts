@@ -15,6 +15,9 @@ export const IN_SHELL = commandFor(SEALWRIGHT).flat().map(shellQuote).join(" ");
 /** By default, Kubernetes' programs and Helm spend much of their CPU time on collecting garbage. */
 export const LESS_GO_GC = { GOGC: "800", GOMEMLIMIT: "1GiB", GOMAXPROCS: "1" };
 
+/** As in the image. More of V8's helper threads only cost CPU time while the cores are busy. */
+export const FEWER_THREADS = { NODE_OPTIONS: "--v8-pool-size=1" };
+
 export interface RunOptions {
   input?: string | Uint8Array;
   env?: NodeJS.ProcessEnv;
@@ -63,7 +66,10 @@ export async function run(program: string, args: string[], { input, env, cwd }: 
 /** Runs the built program. */
 export const sealwright = (args: string[], options?: RunOptions) =>
   // Node would read the developer's own CAs at each start, which takes as long as a short command.
-  run(...commandFor(SEALWRIGHT, ...args), { ...options, env: { NODE_EXTRA_CA_CERTS: undefined, ...options?.env } });
+  run(...commandFor(SEALWRIGHT, ...args), {
+    ...options,
+    env: { ...FEWER_THREADS, NODE_EXTRA_CA_CERTS: undefined, ...options?.env },
+  });
 
 /** The stdout of a run that must succeed: `await output(run("helm", […]))`. */
 export async function output(running: Promise<Result>): Promise<string> {
