@@ -74,6 +74,23 @@ export async function onThread<T>(work: () => Promise<T>, pool = threadPool): Pr
   }
 }
 
+/** More than there are threads, so that each finds its next decryption waiting and need not sleep. */
+const decryptions = new FairPool(16);
+
+/** As `onThread`, for work of a few milliseconds. It may wait behind other work, so the caller says what it cost. */
+export async function brieflyOnThread<T>(work: () => Promise<T>, costMs: () => number): Promise<T> {
+  const budget = currentBudget();
+  const giveBack = await decryptions.acquire(budget?.namespace ?? "");
+  try {
+    budget?.check();
+    const result = await work();
+    budget?.chargeCrypto(costMs());
+    return result;
+  } finally {
+    giveBack();
+  }
+}
+
 const apiReads = new FairPool(24);
 
 /** Reads one object from the API server. Its size is not known beforehand, so only so many are read at once. */

@@ -1,9 +1,11 @@
 import { createHmac, createPrivateKey, subtle, type KeyObject, type webcrypto } from "node:crypto";
-import { onThread } from "../../budget/current.ts";
+import { brieflyOnThread } from "../../budget/current.ts";
 import { fingerprintOf, type Unwrapper } from "./cipher.ts";
 
 /** One CryptoKey runs one decryption at a time, so there is a copy for each thread of Node's pool. */
 const COPIES = 4;
+/** More than a decryption with a key of 8,192 bits takes. */
+const SLOWEST_MS = 250;
 
 /** An RSA key that decrypts off the event loop. */
 export class PrivateKey implements Unwrapper {
@@ -13,6 +15,8 @@ export class PrivateKey implements Unwrapper {
   readonly #modulus: Buffer;
   readonly #der: Buffer;
   readonly #copies: { key: Promise<webcrypto.CryptoKey>; load: number }[] = [];
+  /** Each decryption is the same work, so the fastest shows its cost without any wait for a thread. */
+  #fastestMs = SLOWEST_MS;
 
   /** Reads PKCS#1 or PKCS#8. Returns nothing for anything but an RSA key. */
   static fromPem(pem: string | Buffer, onDecrypt?: () => void): PrivateKey | undefined {
@@ -38,19 +42,24 @@ export class PrivateKey implements Unwrapper {
   async unwrap(block: Buffer, label: string): Promise<Buffer | undefined> {
     // A block is as long as its key's modulus, and smaller. That rules out some keys at no cost.
     if (block.length !== this.#modulus.length || block.compare(this.#modulus) >= 0) return undefined;
-    return onThread(() => this.#decrypt(block, label));
+    return brieflyOnThread(
+      () => this.#decrypt(block, label),
+      () => this.#fastestMs,
+    );
   }
 
   async #decrypt(block: Buffer, label: string): Promise<Buffer | undefined> {
     const copy = this.#leastBusy();
     this.onDecrypt?.();
     copy.load++;
+    const began = performance.now();
     try {
       return Buffer.from(await subtle.decrypt({ name: "RSA-OAEP", label: Buffer.from(label) }, await copy.key, block));
     } catch {
       return undefined;
     } finally {
       copy.load--;
+      this.#fastestMs = Math.min(this.#fastestMs, performance.now() - began);
     }
   }
 
