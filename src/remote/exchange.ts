@@ -61,10 +61,12 @@ export class Exchange implements Dispatcher.DispatchHandler {
   onResponseEnd(): void {
     // The connection may already carry another request.
     this.#controller = undefined;
+    // A reply can become a value, which should not hold on to spare room.
+    if (this.#buffer.length > this.#received) this.#buffer = Buffer.concat([this.#buffer], this.#received);
     this.#resolve({
       status: this.#head.status,
       headers: this.#head.headers,
-      bytes: this.#buffer.subarray(0, this.#received),
+      bytes: this.#buffer,
     });
   }
 

@@ -2,7 +2,7 @@ import { generateKeyPairSync, publicEncrypt, scrypt } from "node:crypto";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { Budget } from "../../budget/budget.ts";
-import { withBudget } from "../../budget/current.ts";
+import { onThread, withBudget } from "../../budget/current.ts";
 import { PrivateKey } from "./private-key.ts";
 
 const { privateKey, publicKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
@@ -29,4 +29,34 @@ test("the wait for threads that others have taken does not count", async () => {
   await Promise.all(others);
   expect(behindOthers.costMs).toBeGreaterThan(0);
   expect(behindOthers.costMs).toBeLessThanOrEqual(alone.costMs);
+});
+
+test("decryptions are charged no more than they took", async () => {
+  const [key, budget, began] = [new PrivateKey(privateKey), budgetOf(60_000), performance.now()];
+  for (let round = 0; round < 20; round++) await withBudget(budget, () => key.unwrap(block, "label"));
+  expect(budget.costMs).toBeLessThanOrEqual(performance.now() - began);
+});
+
+test("decryptions queue for the threads, but beside its own long work a namespace leaves one thread free", async () => {
+  let begun = 0;
+  const key = new PrivateKey(privateKey, () => begun++);
+  const start = (budget) => withBudget(budget, () => key.unwrap(block, "label"));
+  // No decryption can end before the event loop turns.
+  const microtasks = () => new Promise((resolve) => queueMicrotask(() => process.nextTick(resolve)));
+
+  const queued = Array.from({ length: 20 }, () => start(budgetOf(60_000)));
+  await microtasks();
+  expect(begun).toBe(14);
+  await Promise.all(queued);
+
+  begun = 0;
+  let end;
+  const ended = new Promise((resolve) => (end = resolve));
+  const long = [1, 2, 3].map(() => withBudget(budgetOf(60_000), () => onThread(() => ended)));
+  await microtasks();
+  const waiting = Array.from({ length: 20 }, () => start(budgetOf(60_000)));
+  expect(String(await start(new Budget("other", budgetOf(60_000).limits)))).toBe("key");
+  expect(begun).toBe(1);
+  end();
+  await Promise.all([...long, ...waiting]);
 });
