@@ -9,11 +9,14 @@ import { onRig, peakMemory, reached } from "../rig.ts";
 const measure = (names, samples) =>
   onRig({}, async (rig) => {
     const { cluster } = rig;
+    // For 5 s after a CRD is installed, the API server itself holds each create of its kind for 2 s.
+    const crdsSettled = sleep(5000);
     await rig.namespaces(samples);
     const keys = await installKeys(rig, 1);
     const operator = await rig.start("sealwright");
     const secrets = await rig.watch(SECRETS, { metadataOnly: true });
     const tenant = await startHogs(cluster, await cluster.namespace());
+    await crdsSettled;
     const worst = { wait: 0, probe: 0 };
     let probing = true;
     const prober = (async () => {
