@@ -1,4 +1,4 @@
-import { tracingChannel } from "node:diagnostics_channel";
+import { subscribe } from "node:diagnostics_channel";
 import { setFlagsFromString } from "node:v8";
 
 const growBy = (percent: number) => setFlagsFromString(`--heap-growing-percent=${percent}`);
@@ -7,8 +7,7 @@ const growBy = (percent: number) => setFlagsFromString(`--heap-growing-percent=$
 export function limitHeapGrowth(): void {
   growBy(50);
   // V8 refuses every code cache, Node's own too, while a flag is set. So it is lifted while scripts/loader.cjs loads a file.
-  const { start, end } = tracingChannel("sealwright.load");
   let depth = 0;
-  start.subscribe(() => depth++ === 0 && growBy(0));
-  end.subscribe(() => --depth === 0 && growBy(50));
+  subscribe("tracing:sealwright.load:start", () => depth++ === 0 && growBy(0));
+  subscribe("tracing:sealwright.load:end", () => --depth === 0 && growBy(50));
 }
