@@ -9,7 +9,7 @@ import { onRig, peakMemory, reached } from "../rig.ts";
 const measure = (names, samples) =>
   onRig({}, async (rig) => {
     const { cluster } = rig;
-    // For 5 s after a CRD is installed, the API server itself holds each create of its kind for 2 s.
+    // Just after a CRD is installed, the API server itself holds each create of its kind for 2 s.
     const crdsSettled = sleep(5000);
     await rig.namespaces(samples);
     const keys = await installKeys(rig, 1);
