@@ -1,6 +1,7 @@
 import { createReadStream, fstatSync, statSync } from "node:fs";
 import { readdir, stat } from "node:fs/promises";
 import { join } from "node:path";
+import { GrowingBuffer } from "../formats/growing-buffer.ts";
 import { InputError } from "./error.ts";
 import { Source } from "./source.ts";
 
@@ -52,18 +53,17 @@ export async function readBytes(path: string): Promise<Buffer> {
 }
 
 export async function readLimited(name: string, stream: AsyncIterable<Uint8Array>): Promise<Buffer> {
-  const chunks: Uint8Array[] = [];
-  let size = 0;
+  const content = new GrowingBuffer();
   try {
     for await (const chunk of stream) {
-      size += chunk.length;
-      if (size > MAX_FILE_BYTES) throw new InputError(name, undefined, "larger than the limit of 16 MiB");
-      chunks.push(chunk);
+      if (content.length + chunk.length > MAX_FILE_BYTES)
+        throw new InputError(name, undefined, "larger than the limit of 16 MiB");
+      content.append(chunk);
     }
   } catch (error) {
     throw fileError(name, error);
   }
-  return Buffer.concat(chunks);
+  return content.bytes();
 }
 
 /** Reads a text file, or standard input for `-`, in whatever encoding it was saved. */

@@ -3,6 +3,7 @@ import { createServer, type IncomingMessage, type RequestListener, type Server }
 import { createServer as createTlsServer } from "node:https";
 import { originOf } from "../converge/errors.ts";
 import type { HttpReply, HttpRequest } from "../converge/runtime.ts";
+import { GrowingBuffer } from "../formats/growing-buffer.ts";
 import type { Log } from "../kube/log.ts";
 import { Problem } from "../problem.ts";
 import type { Address, Options } from "./flags.ts";
@@ -39,26 +40,25 @@ export async function listen(
       const known = [...routes.keys()].some((route) => route.endsWith(` ${path}`));
       return known ? { status: 405, body: "method not allowed\n" } : { status: 404, body: "not found\n" };
     }
-    const chunks: Buffer[] = [];
-    let [size, held] = [0, 0];
+    const body = new GrowingBuffer();
+    let size = 0;
     try {
       // What passes a limit is still read and dropped, so that the caller gets the reply and not a reset.
       for await (const chunk of request as AsyncIterable<Buffer>) {
         size += chunk.length;
         if (size > BODY_LIMIT || buffered > BUFFER_LIMIT) continue;
-        chunks.push(chunk);
-        held += chunk.length;
+        body.append(chunk);
         buffered += chunk.length;
       }
       if (size > BODY_LIMIT) return { status: 413, body: "the body is larger than 2 MiB\n" };
-      if (held < size) return { status: 429, body: "too many requests\n" };
+      if (body.length < size) return { status: 429, body: "too many requests\n" };
       const { authorization } = request.headers;
-      return await handler({ body: Buffer.concat(chunks), from: request.socket.remoteAddress ?? "", authorization });
+      return await handler({ body: body.bytes(), from: request.socket.remoteAddress ?? "", authorization });
     } catch (error) {
       if (request.complete) log.error({ path, origin: originOf(error) }, "internal error");
       return { status: 500, body: "internal error\n" };
     } finally {
-      buffered -= held;
+      buffered -= body.length;
     }
   }
 

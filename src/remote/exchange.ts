@@ -1,4 +1,5 @@
 import type { Dispatcher } from "undici";
+import { GrowingBuffer } from "../formats/growing-buffer.ts";
 
 export interface WholeReply {
   status: number;
@@ -17,9 +18,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   #controller: Dispatcher.DispatchController | undefined;
   #failure: Error | undefined;
   #head: Omit<WholeReply, "bytes"> = { status: 0, headers: {} };
-  #received = 0;
-  /** Pieces are copied here. A list of them would take a hundred times the memory for a reply in pieces of one byte. */
-  #buffer = Buffer.alloc(0);
+  readonly #body = new GrowingBuffer();
 
   constructor(private readonly onChunk: OnChunk) {
     this.reply = new Promise((resolve, reject) => {
@@ -45,13 +44,11 @@ export class Exchange implements Dispatcher.DispatchHandler {
   }
 
   onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
-    const size = this.#received + chunk.length;
-    if (size > this.#buffer.length) this.#buffer = Buffer.concat([this.#buffer], Math.max(size, 2 * this.#received));
-    this.#received += chunk.copy(this.#buffer, this.#received);
+    this.#body.append(chunk);
     const waiting = this.onChunk(chunk.length);
     if (!waiting) return;
     // If the server hung up during a pause at the very end, undici would take the reply as cut short.
-    if (this.#received !== Number(this.#head.headers["content-length"])) controller.pause();
+    if (this.#body.length !== Number(this.#head.headers["content-length"])) controller.pause();
     waiting.then(
       () => this.#controller?.resume(),
       (error: unknown) => this.abort(error as Error),
@@ -61,13 +58,7 @@ export class Exchange implements Dispatcher.DispatchHandler {
   onResponseEnd(): void {
     // The connection may already carry another request.
     this.#controller = undefined;
-    // A reply can become a value, which should not hold on to spare room.
-    if (this.#buffer.length > this.#received) this.#buffer = Buffer.concat([this.#buffer], this.#received);
-    this.#resolve({
-      status: this.#head.status,
-      headers: this.#head.headers,
-      bytes: this.#buffer,
-    });
+    this.#resolve({ status: this.#head.status, headers: this.#head.headers, bytes: this.#body.bytes() });
   }
 
   onResponseError(_: unknown, error: Error): void {
