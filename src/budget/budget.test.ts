@@ -1,7 +1,8 @@
 import { setImmediate } from "node:timers/promises";
 import { expect, test } from "vitest";
 import { Budget, Superseded } from "./budget.ts";
-import { bounded, currentBudget, hold, onThread, outsideBudget, pace, transiently, withBudget } from "./current.ts";
+import { bounded, currentBudget, hold, outsideBudget, pace, transiently, withBudget } from "./current.ts";
+import { onThread } from "./threads.ts";
 
 const MIB = 2 ** 20;
 const LIMITS = { bytes: 32 * MIB, cpuMs: 60_000, cryptoMs: 60_000, timeoutMs: 60_000 };

@@ -1,6 +1,7 @@
 import { once } from "node:events";
 import { Worker } from "node:worker_threads";
-import { currentBudget, onThread } from "../budget/current.ts";
+import { currentBudget } from "../budget/current.ts";
+import { onThread } from "../budget/threads.ts";
 import { FairPool } from "../budget/shares.ts";
 import { Fault } from "./error.ts";
 

@@ -2,7 +2,8 @@ import { generateKeyPairSync, publicEncrypt, scrypt } from "node:crypto";
 import { promisify } from "node:util";
 import { expect, test } from "vitest";
 import { Budget } from "../../budget/budget.ts";
-import { onThread, withBudget } from "../../budget/current.ts";
+import { withBudget } from "../../budget/current.ts";
+import { onThread } from "../../budget/threads.ts";
 import { PrivateKey } from "./private-key.ts";
 
 const { privateKey, publicKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });

@@ -1,5 +1,5 @@
 import { createHmac, createPrivateKey, subtle, type KeyObject, type webcrypto } from "node:crypto";
-import { brieflyOnThread } from "../../budget/current.ts";
+import { brieflyOnThread } from "../../budget/threads.ts";
 import { fingerprintOf, type Unwrapper } from "./cipher.ts";
 
 /** One CryptoKey runs one decryption at a time, so there is a copy for each thread of Node's pool. */

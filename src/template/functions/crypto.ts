@@ -1,6 +1,6 @@
 import { isUtf8 } from "node:buffer";
 import { createCipheriv, createDecipheriv, createHash, createHmac, randomBytes, scrypt } from "node:crypto";
-import { onThread } from "../../budget/current.ts";
+import { onThread } from "../../budget/threads.ts";
 import { Fault } from "../error.ts";
 import { fromBuffer, toBuffer } from "../go/runes.ts";
 import { inWorker } from "../worker-client.ts";

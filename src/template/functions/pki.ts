@@ -1,6 +1,6 @@
 // External Secrets' functions for PEM, PKCS#12 and JWK.
 import { createPrivateKey, createPublicKey, subtle, type JsonWebKey } from "node:crypto";
-import { onThread } from "../../budget/current.ts";
+import { onThread } from "../../budget/threads.ts";
 import { readPem, writePem } from "../../formats/pem.ts";
 import { Fault } from "../error.ts";
 import { encode, fromBuffer, toBuffer } from "../go/runes.ts";

@@ -2,7 +2,7 @@
 import { generateKeyPair, randomBytes, type KeyObject } from "node:crypto";
 import { promisify } from "node:util";
 import * as z from "zod";
-import { onThread } from "../../../budget/current.ts";
+import { onThread } from "../../../budget/threads.ts";
 import { Problem } from "../../../problem.ts";
 import type { GeneratorDefinition } from "./generator.ts";
 

@@ -1,4 +1,5 @@
-import { onThread, pace } from "../../../budget/current.ts";
+import { pace } from "../../../budget/current.ts";
+import { onThread } from "../../../budget/threads.ts";
 import { Problem } from "../../../problem.ts";
 import type { Metadata, Recipient } from "../format/metadata.ts";
 import { combineShares } from "../format/shamir.ts";

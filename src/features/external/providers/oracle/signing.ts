@@ -2,7 +2,7 @@
 import { createHash, generateKeyPair, sign, type KeyObject } from "node:crypto";
 import { promisify } from "node:util";
 import * as z from "zod";
-import { onThread } from "../../../../budget/current.ts";
+import { onThread } from "../../../../budget/threads.ts";
 import { dig, parseJson, textOf } from "../../../../formats/json.ts";
 import { pastedPem } from "../../../../formats/pem.ts";
 import { Problem } from "../../../../problem.ts";
