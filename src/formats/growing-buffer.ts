@@ -3,6 +3,11 @@ export class GrowingBuffer {
   length = 0;
   #buffer = Buffer.alloc(0);
 
+  /** The memory that it takes, which can be twice its length. */
+  get capacity(): number {
+    return this.#buffer.length;
+  }
+
   append(piece: Uint8Array): void {
     const size = this.length + piece.length;
     if (size > this.#buffer.length) this.#buffer = Buffer.concat([this.#buffer], Math.max(size, 2 * this.length));

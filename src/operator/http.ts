@@ -41,14 +41,15 @@ export async function listen(
       return known ? { status: 405, body: "method not allowed\n" } : { status: 404, body: "not found\n" };
     }
     const body = new GrowingBuffer();
-    let size = 0;
+    let [size, held] = [0, 0];
     try {
       // What passes a limit is still read and dropped, so that the caller gets the reply and not a reset.
       for await (const chunk of request as AsyncIterable<Buffer>) {
         size += chunk.length;
         if (size > BODY_LIMIT || buffered > BUFFER_LIMIT) continue;
         body.append(chunk);
-        buffered += chunk.length;
+        buffered += body.capacity - held;
+        held = body.capacity;
       }
       if (size > BODY_LIMIT) return { status: 413, body: "the body is larger than 2 MiB\n" };
       if (body.length < size) return { status: 429, body: "too many requests\n" };
@@ -58,7 +59,7 @@ export async function listen(
       if (request.complete) log.error({ path, origin: originOf(error) }, "internal error");
       return { status: 500, body: "internal error\n" };
     } finally {
-      buffered -= body.length;
+      buffered -= held;
     }
   }
 
