@@ -1,4 +1,4 @@
-import { afterEach, beforeEach, expect, test, vi } from "vitest";
+import { afterAll, afterEach, beforeEach, expect, test, vi } from "vitest";
 import { Cache } from "../kube/cache.ts";
 import { ApiError } from "../kube/errors.ts";
 import { SECRETS } from "../kube/objects.ts";
@@ -10,6 +10,8 @@ vi.mock("../kube/backoff.ts", async (original) => ({
   ...(await original()),
   pause: (ms) => new Promise((resolve) => setTimeout(resolve, ms)),
 }));
+// The worker goes on to other files.
+afterAll(() => vi.doUnmock("../kube/backoff.ts"));
 
 const MINUTE = 60_000;
 const log = { debug: vi.fn(), warn: vi.fn() };
