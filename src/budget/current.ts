@@ -7,15 +7,19 @@ import { withinTime } from "./stopwatch.ts";
 /** For a step outside any reconcile. */
 const USUAL_STEP_MS = 750;
 
-const storage = new AsyncLocalStorage<Budget | undefined>();
+const storage = new AsyncLocalStorage<{ namespace: string; budget?: Budget }>();
 
-export const withBudget = <T>(budget: Budget, work: () => T): T => storage.run(budget, work);
+export const withBudget = <T>(budget: Budget, work: () => T): T =>
+  storage.run({ namespace: budget.namespace, budget }, work);
 
 /** For work whose result other reconciles share, such as a login. One object's limits must not fail it for all. */
-export const outsideBudget = <T>(work: () => T): T => storage.run(undefined, work);
+export const outsideBudget = <T>(work: () => T): T => storage.run({ namespace: currentNamespace() }, work);
+
+/** The namespace whose reconcile began this work, even outside its budget. Empty if there is none. */
+export const currentNamespace = (): string => storage.getStore()?.namespace ?? "";
 
 export function currentBudget(): Budget | undefined {
-  const budget = storage.getStore();
+  const budget = storage.getStore()?.budget;
   // A timer or a connection keeps the context in which it was made.
   return budget?.ended ? undefined : budget;
 }

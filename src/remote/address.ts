@@ -1,10 +1,10 @@
 // Which servers a tenant's store may make the operator talk to.
-import { lookup } from "node:dns";
 import { BlockList, isIP, type LookupFunction } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import { matchesGlob } from "../formats/glob.ts";
 import { hostOf, portOf } from "../kube/proxy.ts";
 import { Problem } from "../problem.ts";
+import { fairLookup } from "./lookup.ts";
 
 /** Where only the proxy can resolve outside names, our own resolver may never answer. */
 const PROXIED_LOOKUP_MS = 2000;
@@ -64,7 +64,7 @@ export function checkTenantServer(url: URL, allowedServers: readonly string[]): 
 
 /** Checks the very addresses that the socket is given, so a name cannot change its answer in between. */
 export const guardedLookup =
-  (resolve: LookupFunction = lookup): LookupFunction =>
+  (resolve = fairLookup(false)): LookupFunction =>
   (hostname, options, callback) =>
     resolve(hostname, options, (error, found, family) => {
       const addresses = error ? [] : typeof found === "string" ? [found] : found.map(({ address }) => address);
@@ -78,7 +78,7 @@ export const guardedLookup =
 export async function checkProxiedServer(
   url: URL,
   allowedServers: readonly string[],
-  resolve: LookupFunction = lookup,
+  resolve = fairLookup(false),
 ): Promise<void> {
   if (isIP(hostOf(url))) return;
   if (url.protocol !== "https:" && !allowedServers.some((entry) => isListed(url, entry))) {

@@ -3,6 +3,7 @@ import type { Socket } from "node:net";
 import { Dialer, type TlsSettings } from "../kube/dial.ts";
 import { hostOf, proxyFor } from "../kube/proxy.ts";
 import { checkProxiedServer, guardedLookup, isForbiddenAddress } from "./address.ts";
+import { fairLookup } from "./lookup.ts";
 
 /** The operator's proxy for a store. Only this node can reach its metadata service, and only a Pod its cluster's Service. */
 export function storeProxy(server: URL, env = process.env): URL | undefined {
@@ -33,7 +34,7 @@ export function routeTo(server: URL, settings: RouteSettings, limits: Limits): S
   const { trusted, allowedServers, timeoutMs } = limits;
   const proxy = settings.proxy === undefined ? storeProxy(server) : (settings.proxy ?? undefined);
   // The operator's own proxy may be at any address.
-  const lookup = trusted || (proxy && !settings.proxy) ? undefined : guardedLookup();
+  const lookup = trusted || (proxy && !settings.proxy) ? fairLookup(true) : guardedLookup();
   const dialer = new Dialer(settings);
   return {
     proxy,

@@ -38,12 +38,13 @@ test("decryptions are charged no more than they took", async () => {
   expect(budget.costMs).toBeLessThanOrEqual(performance.now() - began);
 });
 
+// No decryption can end before the event loop turns.
+const microtasks = () => new Promise((resolve) => queueMicrotask(() => process.nextTick(resolve)));
+
 test("decryptions queue for the threads, but beside its own long work a namespace leaves one thread free", async () => {
   let begun = 0;
   const key = new PrivateKey(privateKey, () => begun++);
   const start = (budget) => withBudget(budget, () => key.unwrap(block, "label"));
-  // No decryption can end before the event loop turns.
-  const microtasks = () => new Promise((resolve) => queueMicrotask(() => process.nextTick(resolve)));
 
   const queued = Array.from({ length: 20 }, () => start(budgetOf(60_000)));
   await microtasks();
@@ -60,4 +61,21 @@ test("decryptions queue for the threads, but beside its own long work a namespac
   expect(begun).toBe(1);
   end();
   await Promise.all([...long, ...waiting]);
+});
+
+test("decryptions that were still waiting when long work began leave that thread free too", async () => {
+  let begun = 0;
+  const key = new PrivateKey(privateKey, () => begun++);
+  const inTeam = (work) => withBudget(budgetOf(60_000), work);
+  const all = Array.from({ length: 20 }, () => inTeam(() => key.unwrap(block, "label")));
+  await microtasks();
+  let end;
+  const ended = new Promise((resolve) => (end = resolve));
+  const long = [1, 2, 3].map(() => inTeam(() => onThread(() => ended)));
+  await Promise.all(all.slice(0, 14));
+  await microtasks();
+  const begunBesideLongWork = begun;
+  end();
+  await Promise.all([...long, ...all]);
+  expect([begunBesideLongWork, begun]).toEqual([14, 20]);
 });

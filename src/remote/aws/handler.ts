@@ -3,6 +3,7 @@ import { Agent as HttpsAgent } from "node:https";
 import { NodeHttpHandler } from "@smithy/node-http-handler";
 import { Dialer } from "../../kube/dial.ts";
 import { describeProxy, forwarding, ProxyError } from "../../kube/proxy.ts";
+import { fairLookup } from "../lookup.ts";
 import { forwardingFault } from "../network.ts";
 import { storeProxy } from "../route.ts";
 
@@ -19,7 +20,7 @@ function dialing<Agent extends HttpAgent>(agent: Agent, protocol: string, timeou
   const dialer = new Dialer({ extraCaFile: process.env.AWS_CA_BUNDLE });
   const dial = async ({ host, port }: ClientRequestArgs) => {
     const server = urlOf(protocol, host ?? "", port);
-    return dialer.dial(server, { proxy: storeProxy(server), timeoutMs });
+    return dialer.dial(server, { proxy: storeProxy(server), lookup: fairLookup(true), timeoutMs });
   };
   agent.createConnection = (options, done) => {
     const connected = done as (error: unknown, socket?: unknown) => void;
