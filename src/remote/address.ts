@@ -64,7 +64,7 @@ export function checkTenantServer(url: URL, allowedServers: readonly string[]): 
 
 /** Checks the very addresses that the socket is given, so a name cannot change its answer in between. */
 export const guardedLookup =
-  (resolve = fairLookup(false)): LookupFunction =>
+  (resolve: LookupFunction): LookupFunction =>
   (hostname, options, callback) =>
     resolve(hostname, options, (error, found, family) => {
       const addresses = error ? [] : typeof found === "string" ? [found] : found.map(({ address }) => address);
@@ -78,7 +78,7 @@ export const guardedLookup =
 export async function checkProxiedServer(
   url: URL,
   allowedServers: readonly string[],
-  resolve = fairLookup(false),
+  resolve = fairLookup(false, PROXIED_LOOKUP_MS),
 ): Promise<void> {
   if (isIP(hostOf(url))) return;
   if (url.protocol !== "https:" && !allowedServers.some((entry) => isListed(url, entry))) {

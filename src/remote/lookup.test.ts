@@ -3,11 +3,12 @@ import dns from "node:dns";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { syncBuiltinESMExports } from "node:module";
-import { setImmediate } from "node:timers/promises";
+import { setImmediate, setTimeout as sleep } from "node:timers/promises";
 import { beforeEach, expect, test, vi } from "vitest";
 import { Budget } from "../budget/budget.ts";
 import { outsideBudget, withBudget } from "../budget/current.ts";
 import { onThread } from "../budget/threads.ts";
+import { AwsHandler } from "./aws/handler.ts";
 import { Server } from "./http.ts";
 import { fairLookup } from "./lookup.ts";
 
@@ -31,8 +32,11 @@ beforeEach(() => {
 const asked = () => waiting.map(({ name }) => name);
 const LIMITS = { bytes: 1 << 20, cpuMs: 60_000, cryptoMs: 60_000, timeoutMs: 60_000 };
 const inNamespace = (namespace, work) => withBudget(new Budget(namespace, LIMITS), work);
-const resolve = (namespace, name) =>
-  inNamespace(namespace, () => new Promise((done) => fairLookup(false)(name, {}, (...answer) => done(answer))));
+const resolve = (namespace, name, timeoutMs = 30_000) =>
+  inNamespace(
+    namespace,
+    () => new Promise((done) => fairLookup(false, timeoutMs)(name, {}, (...answer) => done(answer))),
+  );
 
 async function failAll() {
   for (await setImmediate(); waiting.length > 0; await setImmediate())
@@ -75,6 +79,31 @@ test("those who wait for one name share its answer, which is not kept", async ()
   await setImmediate();
   waiting.shift().answer(null, "10.0.0.8", 4);
   expect(await later).toEqual([null, "10.0.0.8", 4]);
+});
+
+test("AWS's names count for the namespace, which chooses their region", async () => {
+  vi.stubEnv("no_proxy", "*").stubEnv("NO_PROXY", "*");
+  const handler = new AwsHandler(30_000);
+  const send = (hostname) =>
+    inNamespace("hog", () => handler.handle({ protocol: "http:", method: "GET", hostname, path: "/", headers: {} }));
+  const sent = Promise.allSettled(["sts.one.test", "sts.two.test"].map(send));
+  await vi.waitFor(() => expect(asked()).not.toEqual([]));
+  expect(await resolve("other", "healthy.test")).toEqual([null, "127.0.0.1", 4]);
+  expect(asked()).toEqual(["sts.one.test"]);
+  await failAll();
+  expect((await sent).map(({ reason }) => reason.code)).toEqual(["EAI_AGAIN", "EAI_AGAIN"]);
+});
+
+test("a lookup that everyone has given up is dropped before it begins", async () => {
+  void resolve("team", "silent.test");
+  const abandoned = resolve("team", "abandoned.test", 1);
+  void resolve("team", "wanted.test", 1);
+  void resolve("team", "wanted.test");
+  await sleep(5);
+  waiting.shift().answer(null, "10.0.0.7", 4);
+  expect((await abandoned)[0].code).toBe("ETIMEDOUT");
+  await setImmediate();
+  expect(asked()).toEqual(["wanted.test"]);
 });
 
 test("a lookup counts towards its namespace's three threads", async () => {

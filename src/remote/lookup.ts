@@ -8,8 +8,14 @@ import { holdingThread } from "../budget/threads.ts";
 
 type Answer = Parameters<Parameters<LookupFunction>[2]>;
 
+interface Question {
+  answer: Promise<Answer>;
+  /** When the last of those who wait for it gives up. */
+  wantedUntil: number;
+}
+
 const lookups = new FairPool(2);
-const unanswered = new Map<string, Promise<Answer>>();
+const unanswered = new Map<string, Question>();
 
 async function inTurn(owner: string, work: () => Promise<Answer>): Promise<Answer> {
   const giveBack = await lookups.acquire(owner);
@@ -19,16 +25,25 @@ async function inTurn(owner: string, work: () => Promise<Answer>): Promise<Answe
 /**
  * A namespace resolves one name at a time, and connections that wait for the same name share the answer.
  * @param trusted whether an administrator wrote the name. It serves many namespaces, so it has a turn of its own.
+ * @param timeoutMs how long the caller waits. A lookup that has not begun by then is dropped.
  */
 export const fairLookup =
-  (trusted: boolean): LookupFunction =>
+  (trusted: boolean, timeoutMs: number): LookupFunction =>
   (hostname, options, callback) => {
     const owner = trusted ? `server ${hostname}` : currentNamespace();
     const id = JSON.stringify([owner, hostname, options]);
-    const ask = () => new Promise<Answer>((done) => lookup(hostname, options, (...answer) => done(answer)));
-    const answer = unanswered.get(id) ?? inTurn(owner, ask).finally(() => unanswered.delete(id));
-    unanswered.set(id, answer);
-    answer.then(
+    const ask = () =>
+      new Promise<Answer>((done, fail) => {
+        if (performance.now() < question.wantedUntil) lookup(hostname, options, (...answer) => done(answer));
+        else fail(Object.assign(new Error("timed out"), { code: "ETIMEDOUT" }));
+      });
+    const question: Question = unanswered.get(id) ?? {
+      answer: inTurn(owner, ask).finally(() => unanswered.delete(id)),
+      wantedUntil: 0,
+    };
+    question.wantedUntil = Math.max(question.wantedUntil, performance.now() + timeoutMs);
+    unanswered.set(id, question);
+    question.answer.then(
       (found) => callback(...found),
       (error: unknown) => callback(error as Error, []),
     );

@@ -34,7 +34,8 @@ export function routeTo(server: URL, settings: RouteSettings, limits: Limits): S
   const { trusted, allowedServers, timeoutMs } = limits;
   const proxy = settings.proxy === undefined ? storeProxy(server) : (settings.proxy ?? undefined);
   // The operator's own proxy may be at any address.
-  const lookup = trusted || (proxy && !settings.proxy) ? fairLookup(true) : guardedLookup();
+  const isTrusted = trusted || (proxy !== undefined && !settings.proxy);
+  const lookup = isTrusted ? fairLookup(true, timeoutMs) : guardedLookup(fairLookup(false, timeoutMs));
   const dialer = new Dialer(settings);
   return {
     proxy,

@@ -20,7 +20,9 @@ function dialing<Agent extends HttpAgent>(agent: Agent, protocol: string, timeou
   const dialer = new Dialer({ extraCaFile: process.env.AWS_CA_BUNDLE });
   const dial = async ({ host, port }: ClientRequestArgs) => {
     const server = urlOf(protocol, host ?? "", port);
-    return dialer.dial(server, { proxy: storeProxy(server), lookup: fairLookup(true), timeoutMs });
+    const proxy = storeProxy(server);
+    // A tenant chooses part of AWS's host name, with the region.
+    return dialer.dial(server, { proxy, lookup: fairLookup(proxy !== undefined, timeoutMs), timeoutMs });
   };
   agent.createConnection = (options, done) => {
     const connected = done as (error: unknown, socket?: unknown) => void;

@@ -1,4 +1,5 @@
 // The threads that run 1Password's SDK. Each token has its own, since a token names a server that its SDK then trusts.
+import { AsyncResource } from "node:async_hooks";
 import { Worker } from "node:worker_threads";
 import { FairPool } from "../../../../budget/shares.ts";
 import { Problem } from "../../../../problem.ts";
@@ -53,7 +54,8 @@ export class SdkThread {
     const timer = setTimeout(() => this.close(), CALL_TIMEOUT_MS);
     try {
       const outcome = await new Promise<Outcome | undefined>((settle) => {
-        this.#call = { relay, settle };
+        // Otherwise its requests would count for the namespace that started the thread.
+        this.#call = { relay: AsyncResource.bind(relay), settle };
         (this.#worker ??= this.#start()).postMessage({ call });
       });
       if (outcome) return outcome;
