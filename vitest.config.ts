@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { availableParallelism } from "node:os";
 import { defineConfig } from "vitest/config";
 import { BaseSequencer } from "vitest/node";
@@ -9,9 +10,12 @@ const comparisons = process.env.PEER_FEATURE ? ["test/peer/*.peer.ts"] : [];
 const SLOW =
   /\/test\/(faults\/|rotation\/|kms\/|promises\/|sandbox\/package|install\/rights|\w+\/(limits|budgets|\w+-crds)\.)/;
 
+/** Installing CRDs takes seconds. So the files that want none run in a row, and the API servers change sets less often. */
+const wantsNoCrds = (file) => readFileSync(file, "utf8").includes('crds: "none"');
+
 class SlowFirst extends BaseSequencer {
   override async sort(files) {
-    const rank = ({ moduleId }) => Number(!SLOW.test(moduleId));
+    const rank = ({ moduleId }) => (SLOW.test(moduleId) ? 0 : wantsNoCrds(moduleId) ? 1 : 2);
     return (await super.sort(files)).toSorted((a, b) => rank(a) - rank(b));
   }
 }

@@ -89,6 +89,17 @@ export class Api {
     return (await this.#expect<{ items: KubeObject[] }>("GET", path)).items;
   }
 
+  /** Resolves as soon as a list with this query would have an item, or when the API server ends the watch. */
+  async waitForAny(kind: Kind, query: Record<string, string>): Promise<void> {
+    const { server, token } = this.credentials;
+    // From version 0, a watch begins with an event for each object that exists.
+    const watch = new URLSearchParams({ ...query, watch: "true", resourceVersion: "0" });
+    const url = `${server}${await this.path(kind)}?${watch.toString()}`;
+    const { body } = await request(url, { headers: { authorization: `Bearer ${token}` }, dispatcher: this.#agent });
+    await body[Symbol.asyncIterator]().next();
+    body.destroy();
+  }
+
   /** A JSON patch when given an array, else a merge patch. The name may end in `/status`. */
   async patch(
     kind: Kind,

@@ -3,6 +3,7 @@ import type { Pod } from "../kube/workloads.ts";
 import type { Api } from "./api.ts";
 
 const POLL_MS = 100;
+const PENDING = { fieldSelector: "status.phase=Pending" };
 
 /** Stands in for the nodes: it reports each new Pod as running and ready, so that rollouts proceed. No container runs. */
 export class Kubelet {
@@ -25,7 +26,8 @@ export class Kubelet {
   }
 
   async #startPending(): Promise<void> {
-    const pending = (await this.api.list("v1/Pod", "", { fieldSelector: "status.phase=Pending" })) as Pod[];
+    const pending = (await this.api.list("v1/Pod", "", PENDING)) as Pod[];
+    if (pending.length === 0) return this.api.waitForAny("v1/Pod", PENDING);
     await Promise.allSettled(
       pending.map(async (pod) => {
         const { namespace = "", name, uid, deletionTimestamp } = pod.metadata;

@@ -9,7 +9,7 @@ const USUAL_MS = ["external", "sops"].includes(process.env.PEER_FEATURE) ? 12_00
  */
 export async function eventually<T>(attempt: () => T | Promise<T>, { timeout = USUAL_MS } = {}): Promise<T> {
   const deadline = Date.now() + timeout;
-  for (let pause = 40; ; pause = Math.min(pause * 1.5, 250)) {
+  for (let pause = 80; ; pause = Math.min(pause * 1.5, 400)) {
     try {
       const result = await attempt();
       if (result === false) throw new Error(`still false after ${timeout} ms: ${attempt}`);

@@ -4,9 +4,11 @@ import { keepCrds } from "./crds.ts";
 import { startLender } from "./lender.ts";
 import { findPostgres } from "./postgres.ts";
 import { output, ROOT, run } from "./run.ts";
+import { switchProcessesLessOften } from "./scheduling.ts";
 
 /** Builds dist/. `npm test` and `npm run test:binary` also fetch the programs here, where no test's clock is running. */
 export default async function setup() {
+  await switchProcessesLessOften();
   await output(run(process.execPath, [`${ROOT}scripts/build.js`]));
   if (["test", "test:binary"].includes(process.env.npm_lifecycle_event))
     for (const program of Object.keys(CATALOG))
