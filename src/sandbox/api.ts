@@ -49,6 +49,8 @@ export class Api {
   constructor(readonly credentials: Credentials) {
     this.#agent = new Agent({
       connections: 32,
+      // Under the API server's own 90 s. A handshake costs more than a request.
+      keepAliveTimeout: 60_000,
       connect: { secureContext: createSecureContext({ ca: credentials.ca }) },
     });
   }
@@ -121,6 +123,10 @@ export class Api {
   /** Applies CRDs, and waits until their objects can be used. */
   async installCrds(crds: KubeObject[]): Promise<void> {
     await Promise.all(crds.map((crd) => this.apply(crd)));
+    await this.waitForCrds(crds);
+  }
+
+  async waitForCrds(crds: KubeObject[]): Promise<void> {
     for (const crd of crds) {
       const { kind } = (crd as KubeObject & { spec: { names: Served } }).spec.names;
       // Discovery can name a kind before its path answers.

@@ -47,7 +47,9 @@ beforeAll(async () => {
   await startOperator(cluster);
   ({ cli, ok } = workspace({}, cluster.env));
   await putInVault("app", "1");
-  await eventually(() => cluster.get("ConfigMap", "kube-system", "sealwright-certificate"));
+  await eventually(async () =>
+    expect(await cluster.get("ConfigMap", "kube-system", "sealwright-certificate")).toBeDefined(),
+  );
 });
 afterAll(() => cluster?.stop());
 

@@ -1,18 +1,10 @@
 // A stand-in for Cloud KMS, Google's token endpoint and the metadata server, written from their REST references.
-import {
-  createCipheriv,
-  createDecipheriv,
-  createHash,
-  generateKeyPairSync,
-  privateDecrypt,
-  randomBytes,
-  verify,
-} from "node:crypto";
+import { createCipheriv, createDecipheriv, createHash, privateDecrypt, randomBytes, verify } from "node:crypto";
 import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
+import { rsaKeyPair } from "../support/rsa.ts";
 
-const rsa = () => generateKeyPairSync("rsa", { modulusLength: 2048 });
 const refuse = (code: number, status: string) => [
   code,
   { error: { code, status, message: "a reply that must not be echoed" } },
@@ -20,7 +12,7 @@ const refuse = (code: number, status: string) => [
 
 /** Every key exists. Version 1 of any key is OAEP with SHA-256, and version 2 with SHA-512. */
 export async function startCloudKms() {
-  const [account, asymmetric, token] = [rsa(), rsa(), randomBytes(8).toString("hex")];
+  const [account, asymmetric, token] = [rsaKeyPair(), rsaKeyPair(), randomBytes(8).toString("hex")];
   const granted = [200, { access_token: token, expires_in: 3599, token_type: "Bearer" }];
 
   function signIn(form: URLSearchParams) {

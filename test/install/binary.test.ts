@@ -44,7 +44,9 @@ test.concurrent(
   "it seals as kubeseal, renders a template as the operator, and reports as a kubectl plugin",
   async () => {
     const namespace = await cluster.namespace();
-    await eventually(() => cluster.get("ConfigMap", "kube-system", "sealwright-certificate"));
+    await eventually(async () =>
+      expect(await cluster.get("ConfigMap", "kube-system", "sealwright-certificate")).toBeDefined(),
+    );
     const input = JSON.stringify({
       apiVersion: "v1",
       kind: "Secret",

@@ -7,7 +7,7 @@ import { findProgram } from "../../src/sandbox/programs.ts";
 import { deployment, migrate } from "../migrate/old-tools.ts";
 import { eventually, output, parseYaml, pathWith, ROOT, run, sealwright, startCluster } from "../support/index.ts";
 import { exercises } from "./exercises.ts";
-import { CHART, helm, install, may, only, rendered, runDeployment, template } from "./helm.ts";
+import { CHART, helm, install, may, NO_CRDS, only, rendered, runDeployment, template } from "./helm.ts";
 import { faulty, judged } from "./specs.ts";
 
 const CRD = "CustomResourceDefinition";
@@ -59,11 +59,11 @@ describe.concurrent("rendering", () => {
 
   test("a cloud identity can come from annotations, an existing account, or the environment", async () => {
     const annotations = { "eks.amazonaws.com/role-arn": "arn:aws:iam::123456789012:role/x" };
-    expect(ofKind(await rendered({ serviceAccount: { annotations } }), "ServiceAccount")).toMatchObject([
+    expect(ofKind(await rendered({ ...NO_CRDS, serviceAccount: { annotations } }), "ServiceAccount")).toMatchObject([
       { metadata: { annotations } },
     ]);
     const extraEnv = [{ name: "AWS_REGION", value: "eu-west-1" }];
-    const objects = await rendered({ serviceAccount: { create: false, name: "old" }, extraEnv });
+    const objects = await rendered({ ...NO_CRDS, serviceAccount: { create: false, name: "old" }, extraEnv });
     expect(ofKind(objects, "ServiceAccount")).toEqual([]);
     expect(ofKind(objects, "ClusterRoleBinding")).toMatchObject([{ subjects: [{ name: "old" }] }]);
     const { serviceAccountName, containers } = ofKind(objects, "Deployment")[0].spec.template.spec;
@@ -72,13 +72,13 @@ describe.concurrent("rendering", () => {
 
   test("flags keep their form, be they lists, maps, large numbers, zero or false", async () => {
     const flags = { a: ["x", "y"], b: { k: "v", l: "w" }, c: 10_000_000, d: 0, e: false, f: "a: b # c" };
-    const [{ args }] = ofKind(await rendered({ flags }), "Deployment")[0].spec.template.spec.containers;
+    const [{ args }] = ofKind(await rendered({ ...NO_CRDS, flags }), "Deployment")[0].spec.template.spec.containers;
     expect(args.slice(-6)).toEqual(["--a=x,y", "--b=k=v,l=w", "--c=10000000", "--d=0", "--e=false", "--f=a: b # c"]);
   });
 
   test("the ServiceMonitor selects the metrics Service, whose name the alerts use", async () => {
     const alerts = { enabled: true, disabled: ["SealwrightQueueSlow"], maxKeyAgeDays: 0 };
-    const objects = await rendered({ monitoring: { serviceMonitor: { enabled: true }, alerts } });
+    const objects = await rendered({ ...NO_CRDS, monitoring: { serviceMonitor: { enabled: true }, alerts } });
     const { selector, endpoints } = ofKind(objects, "ServiceMonitor")[0].spec;
     const selected = ofKind(objects, "Service").filter(({ metadata }) =>
       Object.entries(selector.matchLabels).every(([name, value]) => metadata.labels[name] === value),
@@ -115,10 +115,7 @@ describe.concurrent("rendering", () => {
     [["admin"], { view: ["admin"], edit: ["admin"] }],
     [[], {}],
   ])("external.aggregateRoles %j adds to no other role", async ([aggregateRoles, expected]) => {
-    const roles = ofKind(
-      await rendered({ external: { aggregateRoles }, crds: { install: false } }),
-      "ClusterRole",
-    ).slice(1);
+    const roles = ofKind(await rendered({ external: { aggregateRoles }, ...NO_CRDS }), "ClusterRole").slice(1);
     const targets = ({ labels }) => Object.keys(labels).flatMap((label) => label.split("aggregate-to-").slice(1));
     expect(
       Object.fromEntries(roles.map(({ metadata }) => [metadata.name.split(".").at(-1), targets(metadata)])),
@@ -128,7 +125,7 @@ describe.concurrent("rendering", () => {
   test("the Job of diff is the operator's Pod with another command, and nothing of the operator selects it", async () => {
     const values = {
       diff: { enabled: true },
-      crds: { install: false },
+      ...NO_CRDS,
       flags: { "controller-class": "blue" },
       extraEnv: [{ name: "SSL_CERT_DIR", value: "/ca" }],
       extraVolumes: [{ name: "ca", configMap: { name: "ca" } }],
@@ -155,8 +152,7 @@ describe.concurrent("rendering", () => {
 
   test("an upgrade that reuses older values, and so lacks the newer ones, renders the same", async () => {
     const older = { diff: null, specPolicy: null, sealed: { service: { port: null } } };
-    const base = { crds: { install: false } };
-    expect(await rendered({ ...base, ...older })).toEqual(await rendered(base));
+    expect(await rendered({ ...NO_CRDS, ...older })).toEqual(await rendered(NO_CRDS));
   });
 
   test.for([
@@ -251,6 +247,7 @@ describe("on a cluster", () => {
     const peers = [{ namespaceSelector: { matchLabels: { a: "b" } } }];
     const networkPolicy = { enabled: true, metricsFrom: peers, egress: [{ ports: [{ port: 443 }] }] };
     await install(cluster, {
+      ...NO_CRDS,
       networkPolicy,
       typePolicy: { enabled: true },
       monitoring: { dashboard: { enabled: true } },
@@ -284,7 +281,7 @@ describe("on a cluster", () => {
     };
     beforeAll(async () => {
       await cluster.create(held);
-      await install(cluster, { specPolicy: { enabled: true } });
+      await install(cluster, { ...NO_CRDS, specPolicy: { enabled: true } });
       // A new policy takes a moment to come into force.
       for (const kind of new Set(judged.map(([object]) => object.kind))) {
         const [object] = judged.find(([each, refusal]) => each.kind === kind && refusal);

@@ -11,6 +11,9 @@ export const ALL_FEATURES = features.map(({ name }) => name);
 export const only = (...wanted) =>
   Object.fromEntries(ALL_FEATURES.map((feature) => [feature, { enabled: wanted.includes(feature) }]));
 
+/** To render, parse or install the CRDs takes most of Helm's time. These values are for tests of something else. */
+export const NO_CRDS = { crds: { install: false } };
+
 export const template = (values = {}) =>
   run("helm", ["template", "sealwright", CHART, "-n", "kube-system", "-f", "-"], { input: JSON.stringify(values) });
 

@@ -20,7 +20,7 @@ import {
   startOperator,
 } from "../support/index.ts";
 import { exercises, externalSecret, fakeStore, fetching } from "./exercises.ts";
-import { ALL_FEATURES, CHART, FEATURES, helm, install, may, only, rendered, runDeployment } from "./helm.ts";
+import { ALL_FEATURES, CHART, FEATURES, helm, install, may, NO_CRDS, only, rendered, runDeployment } from "./helm.ts";
 
 const OPERATOR = "system:serviceaccount:kube-system:sealwright";
 const RIGHTS = {
@@ -57,7 +57,10 @@ test("with no values every feature works, and each metric of the alerts and the 
   const { operator, forbidden } = await exercise(FEATURES);
   expect(forbidden).toEqual([]);
 
-  const objects = await rendered({ monitoring: { alerts: { enabled: true }, dashboard: { enabled: true } } });
+  const objects = await rendered({
+    ...NO_CRDS,
+    monitoring: { alerts: { enabled: true }, dashboard: { enabled: true } },
+  });
   const dashboard = JSON.parse(objects.find(({ kind }) => kind === "ConfigMap").data["sealwright.json"]);
   const queries = [
     ...objects.find(({ kind }) => kind === "PrometheusRule").spec.groups[0].rules,
@@ -168,7 +171,7 @@ test("a switch that is off takes its rights with it, and generic targets bring t
     "false",
   ]);
   const flags = { ...Object.fromEntries(off), "unsafe-allow-generic-targets": true };
-  await install(cluster, { ...only("external"), external: { serviceAccountTokens: false }, flags });
+  await install(cluster, { ...NO_CRDS, ...only("external"), external: { serviceAccountTokens: false }, flags });
   const rights = {
     "update configmaps": true,
     "get serviceaccounts": true,
@@ -259,7 +262,7 @@ test("the certificate for the metrics is read from its folder, and again when it
 
 test("an install for some namespaces works with no cluster-wide right at all", async () => {
   const [home, ...namespaces] = await Promise.all([1, 2, 3].map(() => cluster.namespace()));
-  await install(cluster, { namespaces, rbac: { clusterRead: false }, crds: { install: false } }, { namespace: home });
+  await install(cluster, { namespaces, rbac: { clusterRead: false }, ...NO_CRDS }, { namespace: home });
   expect(await helm(cluster, ["get", "manifest", "sealwright", "-n", home])).not.toContain("Cluster");
   expect(await may(cluster, `system:serviceaccount:${home}:sealwright`, "get secrets", "default")).toBe(false);
   const { operator, forbidden } = await exercise(FEATURES, { home, namespaces });
@@ -270,7 +273,7 @@ test("an install for some namespaces works with no cluster-wide right at all", a
 
 test("with its read-only ClusterRole, such an install also uses ClusterSecretStores", async () => {
   const home = await cluster.namespace();
-  await install(cluster, { ...only("external"), namespaces: [home] }, { namespace: home });
+  await install(cluster, { ...NO_CRDS, ...only("external"), namespaces: [home] }, { namespace: home });
   expect(await may(cluster, `system:serviceaccount:${home}:sealwright`, "list secrets")).toBe(false);
   await runDeployment(cluster, home);
   await cluster.apply(fakeStore("ClusterSecretStore", { name: home }));

@@ -1,7 +1,8 @@
 // A stand-in for the keys of Azure Key Vault, written from its REST reference.
-import { generateKeyPairSync, privateDecrypt, publicEncrypt, randomBytes } from "node:crypto";
+import { privateDecrypt, publicEncrypt, randomBytes } from "node:crypto";
 import { startMock } from "../external/mock.ts";
 import { CLIENT_SECRET, entra } from "../external/services/entra.ts";
+import { rsaKeyPair } from "../support/rsa.ts";
 
 const refuse = (status, code) => ({ status, json: { error: { code, message: "a reply that must not be echoed" } } });
 
@@ -29,7 +30,7 @@ export async function startKeyVault({ tls = false } = {}) {
     env: { ...entra.env, AZURE_TENANT_ID: "tenant", AZURE_CLIENT_ID: "client", AZURE_CLIENT_SECRET: CLIENT_SECRET },
     rotate(name) {
       const version = randomBytes(16).toString("hex");
-      keys.set(name, [...(keys.get(name) ?? []), { version, ...generateKeyPairSync("rsa", { modulusLength: 2048 }) }]);
+      keys.set(name, [...(keys.get(name) ?? []), { version, ...rsaKeyPair() }]);
       return version;
     },
   });

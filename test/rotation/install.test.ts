@@ -1,6 +1,6 @@
 // With the chart's own rights, for a release that serves one namespace and not its own.
 import { afterAll, beforeAll, expect, test } from "vitest";
-import { install, only, runDeployment } from "../install/helm.ts";
+import { install, NO_CRDS, only, runDeployment } from "../install/helm.ts";
 import { eventually, startCluster } from "../support/index.ts";
 import { startPostgres } from "../support/postgres.ts";
 import { connectVault, database, mirroredTo, REVOKING } from "./database.ts";
@@ -20,7 +20,7 @@ test(
   async () => {
     const { cluster } = world;
     const t = await database(world);
-    const release = (...features) => install(cluster, { ...only(...features), namespaces: [t.ns] });
+    const release = (...features) => install(cluster, { ...NO_CRDS, ...only(...features), namespaces: [t.ns] });
     await release("external");
     const operator = await runDeployment(cluster);
     const first = await t.declare();

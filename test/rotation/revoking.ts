@@ -1,10 +1,9 @@
-import { generateKeyPairSync } from "node:crypto";
 import { expect, test } from "vitest";
 import { openApiDocument, startMock } from "../external/mock.ts";
 import { entry, generated } from "../external/world.ts";
 import { reflector } from "../mirror/mirroring.ts";
 import { fromKey } from "../restart/workloads.ts";
-import { base64Of, eventually, metric, secretWith } from "../support/index.ts";
+import { base64Of, eventually, metric, rsaKeyPair, secretWith } from "../support/index.ts";
 import { database, mirroredTo, nextSecond, RENEWING, REVOKING, S } from "./database.ts";
 
 export function revoking(world) {
@@ -257,7 +256,7 @@ export function revoking(world) {
     );
     onTestFinished(() => github.stop());
     const t = await database(world);
-    const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+    const { privateKey } = rsaKeyPair();
     await t.secret("app", { pem: privateKey.export({ type: "pkcs1", format: "pem" }) });
     const auth = { privateKey: { secretRef: { name: "app", key: "pem" } } };
     await t.generator("GithubAccessToken", "it", { url: github.url, appID: "7", installID: "1", auth });

@@ -26,6 +26,7 @@ test("a reset removes objects and CRDs, undoes edits, and refuses a server with 
   const operator = new Api({ ...server.access.admin, token: server.access.operatorToken });
   await operator.request("GET", "/api/v1/secrets");
   const { metadata } = await api.get("CustomResourceDefinition", "", sealed.metadata.name);
+  const { metadata: replaced } = await api.get("CustomResourceDefinition", "", edited.metadata.name);
 
   expect(await server.reset([sealed, edited])).toBe(true);
 
@@ -36,6 +37,7 @@ test("a reset removes objects and CRDs, undoes edits, and refuses a server with 
   const crds = await api.list("CustomResourceDefinition");
   expect(crds.map((crd) => crd.metadata.name).sort()).toEqual([sealed, edited].map((crd) => crd.metadata.name).sort());
   expect(crds.map((crd) => crd.metadata.uid)).toContain(metadata.uid);
+  expect(crds.map((crd) => crd.metadata.uid)).not.toContain(replaced.uid);
   expect(crds.filter((crd) => crd.metadata.labels?.left)).toEqual([]);
   expect(await readFile(server.access.auditLog, "utf8")).toBe("");
 

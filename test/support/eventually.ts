@@ -10,6 +10,7 @@ const USUAL_MS = ["external", "sops"].includes(process.env.PEER_FEATURE) ? 12_00
 export async function eventually<T>(attempt: () => T | Promise<T>, { timeout = USUAL_MS } = {}): Promise<T> {
   const deadline = Date.now() + timeout;
   for (let pause = 80; ; pause = Math.min(pause * 1.5, 400)) {
+    const began = performance.now();
     try {
       const result = await attempt();
       if (result === false) throw new Error(`still false after ${timeout} ms: ${attempt}`);
@@ -17,6 +18,7 @@ export async function eventually<T>(attempt: () => T | Promise<T>, { timeout = U
     } catch (error) {
       if (Date.now() > deadline) throw error;
     }
-    await sleep(pause);
+    // An attempt that was slow is costly, or the machine is busy. Either way, more of them would only delay the result.
+    await sleep(Math.min(Math.max(pause, 2 * (performance.now() - began)), 1000));
   }
 }

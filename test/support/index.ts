@@ -4,6 +4,7 @@ export { parseYaml, readCrds } from "./crds.ts";
 export { eventually } from "./eventually.ts";
 export { startMoto } from "./moto.ts";
 export { IN_SHELL, output, pathWith, ROOT, run, SEALWRIGHT, sealwright } from "./run.ts";
+export { rsaKeyPair } from "./rsa.ts";
 export { idle, isHealthyToFlux, metric } from "./observe.ts";
 export { differs, extension, EXTERNAL_PEER_ARGS, onPeer, peerFeature, startPeer } from "./peer.ts";
 export { base64Of, gone, secretWith, textOf } from "./secrets.ts";

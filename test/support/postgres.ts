@@ -3,7 +3,7 @@ import { chown, mkdtemp, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { Client } from "pg";
+import { Client, Pool } from "pg";
 import { cleanEnvironment, Daemon } from "../../src/sandbox/daemon.ts";
 import { freePort, LOOPBACK } from "../../src/sandbox/ports.ts";
 import { findProgram } from "../../src/sandbox/programs.ts";
@@ -38,14 +38,20 @@ export async function startPostgres() {
   const flags = Object.entries(settings).map(([name, value]) => `--${name}=${value}`);
   const daemon = new Daemon("postgres", join(bin, "postgres"), ["-D", data, ...flags], env, user);
 
-  /** Logs in anew. Resolves with the rows, one string each. */
-  async function query(sql, { username = "admin", password = "" } = {}) {
-    const client = new Client({ host: LOOPBACK, port, user: username, password, database: "postgres", ssl: false });
-    // A query reports its own failure.
+  const server = { host: LOOPBACK, port, database: "postgres", ssl: false };
+  // A query reports its own failure.
+  const admin = new Pool({ ...server, user: "admin", max: 2 }).on("error", () => undefined);
+  const rowsOf = async (client, text) =>
+    (await client.query({ text, rowMode: "array" })).rows.map((row) => row.join("|"));
+
+  /** With a login, it logs in anew. Resolves with the rows, one string each. */
+  async function query(sql, login?) {
+    if (!login) return rowsOf(admin, sql);
+    const client = new Client({ ...server, user: login.username, password: login.password });
     client.on("error", () => undefined);
     try {
       await client.connect();
-      return (await client.query({ text: sql, rowMode: "array" })).rows.map((row) => row.join("|"));
+      return await rowsOf(client, sql);
     } finally {
       await client.end();
     }
@@ -55,6 +61,7 @@ export async function startPostgres() {
     url: `postgresql://admin@${LOOPBACK}:${port}/postgres?sslmode=disable`,
     query,
     async stop() {
+      await admin.end();
       await daemon.stop("SIGQUIT");
       await rm(folder, { recursive: true, force: true });
     },

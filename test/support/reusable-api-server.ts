@@ -5,6 +5,7 @@ import { Api } from "../../src/sandbox/api.ts";
 import { temporaryFolder } from "../../src/sandbox/sandbox.ts";
 import { eventually } from "./eventually.ts";
 import { LESS_GO_GC } from "./run.ts";
+import { keepStored, storedValueOf, wasStored } from "./stored-crds.ts";
 
 const CRDS = "/registry/apiextensions.k8s.io/customresourcedefinitions/";
 /** The API server keeps these in step by itself. */
@@ -70,13 +71,25 @@ export class ReusableApiServer {
       // Discovery lags behind a deletion, and would then vouch for the CRD that replaces the deleted one.
       const kept = crds.filter((crd) => !missing.includes(crd)).map(({ metadata }) => metadata.name);
       await eventually(async () => (await customResources(api)).every((name) => kept.includes(name)));
-      await api.installCrds(missing);
+      await this.#install(api, missing);
     } finally {
       api.close();
     }
     const stored = await this.#stored();
     this.#installed = new Map(crds.map((crd) => [keyOf(crd), { crd, revision: stored.get(keyOf(crd)).mod_revision }]));
     this.crds = crds;
+  }
+
+  async #install(api, crds) {
+    const [known, unknown] = [crds.filter(wasStored), crds.filter((crd) => !wasStored(crd))];
+    for (const crd of known) await this.#etcd("put", { key: btoa(keyOf(crd)), value: storedValueOf(crd) });
+    await api.installCrds(unknown);
+    await api.waitForCrds(known);
+    for (const crd of unknown) {
+      const { metadata } = await api.get("CustomResourceDefinition", "", crd.metadata.name);
+      const { kvs } = await this.#etcd("range", { key: btoa(keyOf(crd)) });
+      keepStored(crd, metadata.uid, kvs[0].value);
+    }
   }
 
   /** By key. In etcd's own fields, keys and values are base64. */

@@ -1,11 +1,11 @@
 // The generators that ask a service for a token, and those that need no service.
-import { createPublicKey, generateKeyPairSync, verify } from "node:crypto";
+import { createPublicKey, verify } from "node:crypto";
 import { afterAll, expect, test } from "vitest";
-import { differs, eventually, extension } from "../../support/index.ts";
+import { differs, eventually, extension, rsaKeyPair } from "../../support/index.ts";
 import { openApiDocument, startMock } from "../mock.ts";
 import { base64, generated, type World } from "../world.ts";
 
-const { privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+const { privateKey } = rsaKeyPair();
 const claimsOf = (jwt) => JSON.parse(Buffer.from(jwt.split(".")[1], "base64url"));
 const jwtWith = (claims) => `e30.${Buffer.from(JSON.stringify(claims)).toString("base64url")}.c2ln`;
 const SEED = "gezd gnbv gy3t qojq GEZD GNBV GY3T QOJQ";

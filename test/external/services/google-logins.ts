@@ -1,5 +1,4 @@
 // The ways of logging in to Google, through the gcpsm provider.
-import { generateKeyPairSync } from "node:crypto";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -8,6 +7,7 @@ import { gcpsm } from "../../../src/features/external/providers/gcpsm/definition
 import { SharedObjects } from "../../../src/remote/shared.ts";
 import { entry, generated } from "../world.ts";
 import { AWS_SECRET, checkAwsSignature, claimsOf, EMAIL, SCOPE } from "./google.ts";
+import { rsaKeyPair } from "../../support/rsa.ts";
 
 const AUDIENCE = "//iam.googleapis.com/projects/42/locations/global/workloadIdentityPools/pool/providers/cluster";
 const EXCHANGE = {
@@ -72,7 +72,7 @@ export function loginsAlone(connect, { mock, key, logins, loginFor }) {
   });
 
   test("a bad key is refused with its cure, and not quoted", async () => {
-    const other = generateKeyPairSync("rsa", { modulusLength: 2048 }).privateKey.export({
+    const other = rsaKeyPair().privateKey.export({
       type: "pkcs8",
       format: "pem",
     });

@@ -1,7 +1,8 @@
 // A stand-in for Google's logins and metadata server, and for Secret Manager.
-import { createHash, createHmac, generateKeyPairSync, verify } from "node:crypto";
+import { createHash, createHmac, verify } from "node:crypto";
 import { signJwt } from "../../../src/remote/jwt.ts";
 import { startMock } from "../mock.ts";
+import { rsaKeyPair } from "../../support/rsa.ts";
 
 export const SCOPE = "https://www.googleapis.com/auth/cloud-platform";
 export const EMAIL = "app@shop.iam.gserviceaccount.com";
@@ -9,7 +10,7 @@ export const AWS_SECRET = "made-up-aws-secret";
 export const claimsOf = (jwt) => JSON.parse(Buffer.from(jwt.split(".")[1], "base64url"));
 
 const pem = { type: "pkcs8", format: "pem" };
-const keys = generateKeyPairSync("rsa", { modulusLength: 2048 });
+const keys = rsaKeyPair();
 export const PUBLIC_KEY = keys.publicKey.export({ type: "spki", format: "pem" });
 const signed = (claims) => signJwt(keys.privateKey, claims);
 

@@ -1,4 +1,4 @@
-import { createHash, generateKeyPairSync, verify } from "node:crypto";
+import { createHash, verify } from "node:crypto";
 import { expect, test } from "vitest";
 import { endpointOf } from "../../../src/features/external/providers/oracle/client.ts";
 import { oracle } from "../../../src/features/external/providers/oracle/definition.ts";
@@ -6,6 +6,7 @@ import { SharedObjects } from "../../../src/remote/shared.ts";
 import { to } from "../behaviours/pushing.ts";
 import { startMock } from "../mock.ts";
 import { entry } from "../world.ts";
+import { rsaKeyPair } from "../../support/rsa.ts";
 
 const PAGE = 10;
 const STORE = {
@@ -15,7 +16,7 @@ const STORE = {
   encryptionKey: "key",
 };
 const UNSEEN = { status: 404, json: { code: "NotAuthorizedOrNotFound", message: "refused" } };
-const user = generateKeyPairSync("rsa", { modulusLength: 2048 });
+const user = rsaKeyPair();
 const PEM = user.privateKey.export({ type: "pkcs8", format: "pem" });
 const authWith = (privatekey, fingerprint) => ({
   tenancy: "tenancy",

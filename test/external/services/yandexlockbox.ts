@@ -1,9 +1,10 @@
-import { constants, generateKeyPairSync, verify } from "node:crypto";
+import { constants, verify } from "node:crypto";
 import { expect, test } from "vitest";
 import { SharedObjects } from "../../../src/remote/shared.ts";
 import { startMock } from "../mock.ts";
+import { rsaKeyPair } from "../../support/rsa.ts";
 
-const { publicKey, privateKey } = generateKeyPairSync("rsa", { modulusLength: 2048 });
+const { publicKey, privateKey } = rsaKeyPair();
 const KEY = {
   id: "key-id",
   service_account_id: "account",
