@@ -33,8 +33,8 @@ export default defineConfig({
         },
       },
     ],
-    // Tests spend much of their time waiting on servers, so three files share even a small machine.
-    maxWorkers: Math.min(Math.max(availableParallelism(), 3), 6),
+    // Tests spend much of their time waiting on servers, so four files share even a small machine.
+    maxWorkers: Math.min(Math.max(availableParallelism(), 4), 6),
     // A worker serves many files, so that Vitest and the libraries load once. Our own modules are new for each file.
     isolate: false,
     setupFiles: "test/support/fresh-modules.ts",

@@ -21,9 +21,13 @@ export const rendered = async (values?) => parseYaml(await output(template(value
 
 export const helm = (cluster, args, input?) => output(run("helm", args, { env: cluster.env, input }));
 
-/** Installs or upgrades a release, and resolves to its notes. */
+/** Installs or upgrades a release, and resolves to its notes. Given no values, Helm would keep the earlier ones. */
 export const install = (cluster, values = {}, { name = "sealwright", namespace = "kube-system", chart = CHART } = {}) =>
-  helm(cluster, ["upgrade", "--install", name, chart, "-n", namespace, "-f", "-"], JSON.stringify(values));
+  helm(
+    cluster,
+    ["upgrade", "--install", name, chart, "-n", namespace, "--reset-values", "-f", "-"],
+    JSON.stringify(values),
+  );
 
 /** Runs a Deployment's container as a process, on its account's token and its arguments. It listens on loopback. */
 export async function runDeployment(cluster, namespace = "kube-system", name = "sealwright") {
