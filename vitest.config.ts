@@ -40,7 +40,8 @@ export default defineConfig({
     setupFiles: "test/support/fresh-modules.ts",
     execArgv: ["--v8-pool-size=1"],
     sequence: { sequencer: SlowFirst },
-    testTimeout: 60_000,
+    // This only ends a test that hangs. One that computes for 10 s can take 40 while it shares two cores.
+    testTimeout: 120_000,
     hookTimeout: 120_000,
   },
 });
