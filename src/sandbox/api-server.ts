@@ -104,7 +104,7 @@ export class ApiServer {
       // In megabytes. Before Kubernetes 1.36, 0 does not turn rotation off.
       "--audit-log-maxsize=1000000",
     ]);
-    await daemon.ready(async () => {
+    const isReady = async (): Promise<boolean> => {
       this.#ca = await readFile(file("apiserver.crt"), "utf8");
       const api = new Api(this.access.admin);
       try {
@@ -114,7 +114,9 @@ export class ApiServer {
       } finally {
         api.close();
       }
-    });
+    };
+    // Each probe costs a TLS handshake, and the start takes seconds.
+    await daemon.ready(isReady, 250);
   }
 
   async #startEtcd(): Promise<void> {

@@ -91,13 +91,15 @@ export class Api {
     return (await this.#expect<{ items: KubeObject[] }>("GET", path)).items;
   }
 
-  /** Resolves as soon as a list with this query would have an item, or when the API server ends the watch. */
+  /** Resolves as soon as a list with this query would have an item, and after four minutes at the latest. */
   async waitForAny(kind: Kind, query: Record<string, string>): Promise<void> {
     const { server, token } = this.credentials;
     // From version 0, a watch begins with an event for each object that exists.
-    const watch = new URLSearchParams({ ...query, watch: "true", resourceVersion: "0" });
+    const watch = new URLSearchParams({ ...query, watch: "true", resourceVersion: "0", timeoutSeconds: "240" });
     const url = `${server}${await this.path(kind)}?${watch.toString()}`;
-    const { body } = await request(url, { headers: { authorization: `Bearer ${token}` }, dispatcher: this.#agent });
+    const headers = { authorization: `Bearer ${token}` };
+    const { statusCode, body } = await request(url, { headers, dispatcher: this.#agent });
+    if (statusCode !== 200) throw new Refusal(statusCode, `GET ${url}: ${statusCode} ${await body.text()}`);
     await body[Symbol.asyncIterator]().next();
     body.destroy();
   }

@@ -57,12 +57,11 @@ export class Daemon {
   }
 
   /** Waits until `probe` gives true. If the process exits or takes too long, it is ended and its last lines are thrown. */
-  async ready(probe: () => boolean | Promise<boolean>): Promise<void> {
-    const began = Date.now();
-    while (this.#running && Date.now() < began + READY_TIMEOUT_MS) {
+  async ready(probe: () => boolean | Promise<boolean>, pauseMs = 50): Promise<void> {
+    const deadline = Date.now() + READY_TIMEOUT_MS;
+    while (this.#running && Date.now() < deadline) {
       if (await (async () => probe())().catch(() => false)) return;
-      // Probes take CPU time from the start that they wait for, so a long start gets fewer.
-      await sleep(Math.min(Math.max((Date.now() - began) / 8, 50), 250));
+      await sleep(pauseMs);
     }
     const fault = this.#running ? "did not become ready" : "exited while starting";
     await this.stop("SIGKILL");

@@ -67,7 +67,7 @@ test("edits of one file that run at once all take effect, also through a link", 
   const keys = Object.keys(decodeData(await openWithKubeseal(read("db.yaml"), key.keyFile)));
   expect(keys.sort().join(" ")).toBe("kept merged1 merged2 set1 set2 set3 set4 set5");
   expect(readdirSync(cwd).filter((name) => name.startsWith(".db"))).toEqual([]);
-}, 60_000);
+});
 
 test.each([
   ["key.pem", "unseal db.yaml --backup key.pem -w key.pem"],

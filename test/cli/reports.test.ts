@@ -271,7 +271,7 @@ test("status and explain judge by the flags of the operator's Deployment", async
   expect(await statusWith([], [{ name: "SEALWRIGHT_MIRROR_EXCLUDE_NAMESPACES", value: "beyond" }])).toEqual([0]);
   expect(await statusWith(["--mirror-exclude-namespaces", "tmp-*", "--mirror-exclude-namespaces=x"])).toEqual([0]);
   expect(await ok(`explain beyond/wide --controller-namespace ${home}`)).toMatch(/tmp-1\s+.*the operator's flags/);
-}, 60_000);
+});
 
 test("status knows the namespaces that an operator with no Deployment excludes", async () => {
   await operator.restart({ args: ["--mirror-exclude-namespaces=tmp-*"] });

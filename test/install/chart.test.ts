@@ -342,6 +342,7 @@ describe("on a cluster", () => {
       file,
       (await readFile(file, "utf8")).replace("    singular:", "    categories: [next]\n    singular:"),
     );
+    await install(cluster);
     await install(cluster, {}, { chart });
     expect((await cluster.get(CRD, "", SEALED)).spec.names.categories).toEqual(["next"]);
 

@@ -54,7 +54,9 @@ export function revoking(world) {
     await t.has(first, second);
     await t.annotate({ [`${S}revoke-grace`]: "3s" });
     await t.has(second);
-    expect(Date.now() - ended).toBeGreaterThanOrEqual(3000);
+    const revocation = new RegExp(`^.*"${t.ns}/db".*revoked credential.*$`, "m");
+    const [line] = await eventually(() => revocation.exec(world.operator.logs()) ?? false);
+    expect(Date.parse(JSON.parse(line).time) - ended).toBeGreaterThanOrEqual(3000);
   });
 
   test("a Pod that got the old value from a mirror that lagged holds it up, though it is newer than the change", async () => {

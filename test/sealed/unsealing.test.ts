@@ -238,7 +238,9 @@ onBothCrds((crds) => {
         async () => expect(textOf(await cluster.get("Secret", namespace, "db"))).toEqual({ a: "1" }),
         soon,
       );
-      expect(Date.now() - deletedAt).toBeGreaterThan(900);
+      const isCreation = ({ verb, resource, code }) => verb === "create" && resource === "secrets" && code === 201;
+      const { at } = await eventually(async () => (await cluster.writes(namespace)).find(isCreation) ?? false);
+      expect(at - deletedAt).toBeGreaterThan(900);
     },
   );
 

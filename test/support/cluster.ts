@@ -43,7 +43,7 @@ export async function startCluster({
     return lines
       .map((line) => JSON.parse(line))
       .filter(({ verb, stage }) => stage === (verb === "watch" ? "ResponseStarted" : "ResponseComplete"))
-      .map(({ verb, user, objectRef, requestURI, responseStatus }) => ({
+      .map(({ verb, user, objectRef, requestURI, requestReceivedTimestamp, responseStatus }) => ({
         verb,
         user: user.username,
         resource: objectRef?.resource,
@@ -51,6 +51,7 @@ export async function startCluster({
         namespace: objectRef?.namespace,
         name: objectRef?.name,
         uri: requestURI,
+        at: Date.parse(requestReceivedTimestamp),
         code: responseStatus?.code,
       }));
   }
