@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { workload } from "../restart/workloads.ts";
 import { connectVault, database, mirroredTo, RENEWING, REVOKING, S } from "../rotation/database.ts";
-import { eventually, metric, secretWith, startCluster, startOperator, textOf } from "../support/index.ts";
+import { eventually, metric, secretWith, startCluster, startOperator, startProxy, textOf } from "../support/index.ts";
 import { startPostgres } from "../support/postgres.ts";
 
 const ROTATIONS = 20;
@@ -18,8 +18,10 @@ beforeAll(async () => {
     startPostgres(),
   ]);
   await connectVault(world.cluster, world.postgres);
+  // If its caller hangs up, Vault can make a user and record no lease, which no client can mend. A proxy hears it out.
+  world.proxy = await startProxy(world.cluster.vault.url);
 }, 240_000);
-afterAll(() => Promise.all([world.cluster?.stop(), world.postgres?.stop()]));
+afterAll(() => Promise.all([world.cluster?.stop(), world.postgres?.stop(), world.proxy?.stop()]));
 
 function standIns({ cluster, postgres }) {
   const seen = { logins: 0, failures: [], users: new Set(), running: new Map(), isOver: false };
@@ -65,7 +67,7 @@ test(
         return false;
       }, PATIENT);
 
-    const t = await database(world);
+    const t = await database(world, { server: world.proxy.url });
     const other = await cluster.namespace();
     const first = await t.declare({ ...REVOKING, ...RENEWING, ...mirroredTo(other) });
     await secretWith(cluster, other, "db", first);
@@ -97,7 +99,8 @@ test(
       if (random() < 0.6) await eventually(async () => expect(await t.users()).not.toContain(before), PATIENT);
     }
 
-    await eventually(async () => expect(await t.users()).toEqual([await t.user()]), PATIENT);
+    const recorded = async () => `the ledger has ${(await t.ledger()).credentials.length} credentials`;
+    await eventually(async () => expect(await t.users(), await recorded()).toEqual([await t.user()]), PATIENT);
     seen.isOver = true;
     await Promise.all(seen.running.values());
     console.info(`${seen.logins} logins by ${seen.running.size} Pods as ${seen.users.size} users, ${kills} kills`);
