@@ -3,6 +3,9 @@ import { createServer } from "node:net";
 
 export const LOOPBACK = "127.0.0.1";
 
+/** `fetch` refuses some ports, of which 10080 is the highest. */
+export const FIRST_PORT = 10_081;
+
 const given = new Set<number>();
 
 /**
@@ -11,7 +14,7 @@ const given = new Set<number>();
  */
 export async function freePort(): Promise<number> {
   for (;;) {
-    const port = randomInt(10_000, 32_000);
+    const port = randomInt(FIRST_PORT, 32_000);
     if (given.has(port)) continue;
     given.add(port);
     if (await canListen(port)) return port;
