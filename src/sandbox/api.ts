@@ -49,7 +49,7 @@ export class Api {
   constructor(readonly credentials: Credentials) {
     this.#agent = new Agent({
       connections: 32,
-      // Under the API server's own 90 s. A handshake costs more than a request.
+      // A handshake costs more than a request. The API server closes an idle connection after 90 s.
       keepAliveTimeout: 60_000,
       connect: { secureContext: createSecureContext({ ca: credentials.ca }) },
     });

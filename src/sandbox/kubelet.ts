@@ -21,6 +21,7 @@ export class Kubelet {
     }
   }
 
+  /** If no Pod is pending, `run` waits on a watch, and ends only when the `Api` is closed. */
   stop(): void {
     this.#stopped = true;
   }

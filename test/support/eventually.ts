@@ -6,6 +6,7 @@ const USUAL_MS = ["external", "sops"].includes(process.env.PEER_FEATURE) ? 12_00
 /**
  * Calls `attempt` until it neither throws nor gives `false`, and resolves to what it gave. To wait for an object,
  * assert on it inside: `undefined` counts as success. On timeout, the last failure is thrown.
+ * It may notice a change a second late, so to check when something happened, read a time that was recorded.
  */
 export async function eventually<T>(attempt: () => T | Promise<T>, { timeout = USUAL_MS } = {}): Promise<T> {
   const deadline = Date.now() + timeout;
